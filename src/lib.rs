@@ -3,8 +3,15 @@
 mod catalog;
 mod cli;
 mod decode;
+mod demangle;
 mod error;
+mod filter;
+mod input;
 mod model;
+mod output;
+mod render;
+mod show;
+mod summary;
 
 #[doc(hidden)]
 pub use cli::run_command_line;

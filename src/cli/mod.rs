@@ -1,6 +1,81 @@
-//! The command line.
+//! The command line: one module a subcommand, each with its `Args` and its `run`.
+
+mod advice;
+mod catalog_list;
+mod job;
+mod options;
+mod show;
+mod status;
+mod summary;
+
+use crate::{error::Error, render};
+use clap::{CommandFactory, Parser, Subcommand};
+use status::Status;
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
 
 /// Runs the `passtrace` command. Not part of the library's stable surface.
-pub fn run_command_line() -> std::process::ExitCode {
-    std::process::ExitCode::from(2)
+pub fn run_command_line() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(status) => status.into(),
+        Err(error) if is_closed_pipe(&error) => Status::Success.into(),
+        Err(error) => {
+            tell(format!("{error:#}"));
+            Status::Failure.into()
+        }
+    }
+}
+
+/// Says which pass, source site and IR function printed each line of LLVM's -debug output.
+///
+/// With no command, prints a summary of the logs: one row a pass or, with --pass, one row a message.
+#[derive(Debug, Parser)]
+#[command(
+    name = "passtrace",
+    version,
+    max_term_width = 100,
+    args_conflicts_with_subcommands = true,
+    after_help = summary::EXAMPLES
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    summary: summary::Args,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Show(show::Args),
+}
+
+fn run(cli: Cli) -> anyhow::Result<Status> {
+    match cli.command {
+        Some(Command::Show(args)) => show::run(args),
+        None if std::env::args_os().len() == 1 && io::stdin().is_terminal() => short_help(),
+        None => summary::run(cli.summary),
+    }
+}
+
+fn short_help() -> anyhow::Result<Status> {
+    let template = "{about}\n\n{usage-heading} {usage}\n\nCommands:\n{subcommands}{after-help}\n\n\
+                    `passtrace --help` lists the options.";
+    Cli::command().help_template(template).print_help()?;
+    Ok(Status::Success)
+}
+
+/// Writes one line to stderr. If that fails, there is nowhere left to say so.
+fn tell(message: impl AsRef<str>) {
+    let message = render::safe(message.as_ref().as_bytes());
+    let _ = writeln!(io::stderr(), "passtrace: {message}");
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let cause = match cause.downcast_ref() {
+            Some(Error::Io(cause)) => Some(cause),
+            _ => cause.downcast_ref::<io::Error>(),
+        };
+        cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+    })
 }

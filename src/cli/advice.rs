@@ -1,0 +1,85 @@
+//! Hints for a log that is not what its user meant to get.
+
+use crate::decode::{Findings, Line};
+use crate::input::Ending;
+use crate::render::grouped;
+use bstr::ByteSlice;
+
+/// A tool refuses its flags before it does anything else, but a build log has a preamble.
+const LINES_SEARCHED_FOR_REFUSAL: u64 = 1000;
+/// Fewer unknown lines than this are a prompt or a comment, whatever their share.
+const MANY_UNKNOWN_LINES: u64 = 20;
+/// One line in this many.
+const MUCH_UNKNOWN: u64 = 10;
+
+const EMPTY: &str = "the input is empty: -debug writes to stderr, so a pipe needs `2>&1`, \
+                     as in `llc -debug x.ll 2>&1 | passtrace`";
+/// What to do about a tool that refuses `-debug`.
+pub const NO_ASSERTIONS: &str = "this LLVM was built without assertions, so it has no -debug: build one with \
+     `cmake -DLLVM_ENABLE_ASSERTIONS=ON` (a Release build will do)";
+const BINARY: &str = "the input holds bitcode or an object file, which is of no pass: \
+                      add `-disable-output` to opt, or `-o /dev/null`";
+const NOT_LLVM: &str = "warning: this does not look like LLVM's -debug output \
+                        (which goes to stderr, so a pipe needs `2>&1`)";
+
+/// Watches one log.
+#[derive(Debug, Default)]
+pub struct Advice {
+    lines: u64,
+    has_pass: bool,
+    binary: bool,
+    refused_debug: bool,
+}
+
+impl Advice {
+    /// Takes the next line.
+    pub fn observe(&mut self, line: &Line<'_>) {
+        self.lines += 1;
+        self.has_pass |= line.pass.is_some();
+        self.binary |= line.binary;
+        if self.lines <= LINES_SEARCHED_FOR_REFUSAL {
+            self.refused_debug |= refuses_debug(line.text);
+        }
+    }
+
+    /// What the user should be told, a line each.
+    pub fn hints(&self, findings: &Findings, ending: &Ending) -> Vec<String> {
+        let mut hints = Vec::new();
+        let unknown = findings.unknown_lines;
+        if self.lines == 0 {
+            if matches!(ending, Ending::Whole) {
+                hints.push(EMPTY.to_owned());
+            }
+        } else if self.refused_debug {
+            hints.push(NO_ASSERTIONS.to_owned());
+        } else if !self.has_pass {
+            hints.push(NOT_LLVM.to_owned());
+        } else if unknown >= MANY_UNKNOWN_LINES && unknown * MUCH_UNKNOWN >= self.lines {
+            if findings.recognised_lines * MUCH_UNKNOWN < unknown {
+                hints.push(NOT_LLVM.to_owned());
+            }
+            hints.push(format!(
+                "warning: no catalog knows {} of the {} lines; for a fork or an out-of-tree pass, \
+                 run `passtrace catalog build TREE -o my.catalog` and add `--catalog my.catalog`",
+                grouped(unknown),
+                grouped(self.lines),
+            ));
+        }
+        if self.binary {
+            hints.push(BINARY.to_owned());
+        }
+        if matches!(ending, Ending::Interrupted) {
+            hints.push(format!("interrupted after {} lines", grouped(self.lines)));
+        }
+        hints
+    }
+}
+
+/// Whether `text` is the complaint of a tool that has no assertions about `-debug` or `-debug-only`.
+pub fn refuses_debug(text: &[u8]) -> bool {
+    let Some((_, flag)) = text.split_once_str("Unknown command line argument '") else {
+        return false;
+    };
+    let flag = flag.trim_start_with(|c| c == '-');
+    flag.starts_with(b"debug'") || flag.starts_with(b"debug-only")
+}

@@ -1,0 +1,157 @@
+//! `passtrace catalog list`.
+
+use super::Status;
+use super::options::{CatalogArgs, OutputArgs};
+use crate::filter::passes_named;
+use crate::model::{ListedSite, Model, PassId};
+use crate::render::table::{Cell, Column, Table, TableFormat};
+use crate::render::{self, file_name, grouped};
+use indexmap::IndexMap;
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+const EXAMPLES: &str = "\
+Examples:
+  passtrace catalog list                     every name that -debug-only takes
+  passtrace catalog list --pass regalloc     the sites of one pass
+  passtrace catalog list --llvm 16 --pass 'loop-*' --format json";
+
+/// List the passes, which are the names that -debug-only takes, or the sites of some
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// List the sites of these passes
+    #[arg(long, value_name = "GLOB", value_delimiter = ',')]
+    pass: Vec<String>,
+    /// How to write the list
+    #[arg(long, value_enum, default_value_t)]
+    format: TableFormat,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    catalogs: CatalogArgs,
+}
+
+/// Runs the command.
+pub fn run(args: Args) -> anyhow::Result<Status> {
+    let model = args.catalogs.model()?;
+    let sites = model.listed_sites();
+    let mut output = args.output.open(&args.catalogs.catalog)?;
+    let screen = output.screen();
+    let is_empty;
+    if args.pass.is_empty() {
+        let rows = pass_rows(&model, &sites);
+        is_empty = rows.is_empty();
+        match args.format {
+            TableFormat::Json => render::json::write_line(&mut output, &rows)?,
+            format => pass_table(&rows).write(&mut output, format, screen)?,
+        }
+    } else {
+        let passes = passes_named(&model, "--pass", &args.pass)?;
+        let rows = site_rows(&model, &sites, &passes);
+        is_empty = rows.is_empty();
+        match args.format {
+            TableFormat::Json => render::json::write_line(&mut output, &rows)?,
+            format => site_table(&rows).write(&mut output, format, screen)?,
+        }
+    }
+    output.commit()?;
+    if is_empty {
+        super::tell("no site in this release; --llvm chooses another");
+        return Ok(Status::Negative);
+    }
+    Ok(Status::Success)
+}
+
+#[derive(Serialize)]
+struct PassRow<'m> {
+    pass: &'m str,
+    sites: u64,
+    /// The file with the most sites comes first.
+    source_files: Vec<&'m str>,
+}
+
+#[derive(Serialize)]
+struct SiteRow<'m> {
+    pass: &'m str,
+    source_file: &'m str,
+    source_line: Option<u32>,
+    source_function: Option<&'m str>,
+    messages: Vec<String>,
+}
+
+fn pass_rows<'m>(model: &'m Model, sites: &[ListedSite]) -> Vec<PassRow<'m>> {
+    let mut passes = BTreeMap::<&str, IndexMap<&str, u64>>::new();
+    for site in sites {
+        for &pass in &site.passes {
+            let files = passes.entry(model.pass_name(pass)).or_default();
+            *files.entry(model.origin(site.origin).file).or_default() += 1;
+        }
+    }
+    let row = |(pass, mut files): (&'m str, IndexMap<&'m str, u64>)| {
+        files.sort_by(|_, a, _, b| b.cmp(a));
+        PassRow {
+            pass,
+            sites: files.values().sum(),
+            source_files: files.into_keys().collect(),
+        }
+    };
+    passes.into_iter().map(row).collect()
+}
+
+fn site_rows<'m>(model: &'m Model, sites: &[ListedSite], passes: &[PassId]) -> Vec<SiteRow<'m>> {
+    let mut rows = Vec::new();
+    for site in sites {
+        let origin = model.origin(site.origin);
+        for &pass in site.passes.iter().filter(|pass| passes.contains(pass)) {
+            rows.push(SiteRow {
+                pass: model.pass_name(pass),
+                source_file: origin.file,
+                source_line: origin.line,
+                source_function: origin.function,
+                messages: site.messages.iter().map(|&id| model.message(id)).collect(),
+            });
+        }
+    }
+    rows.sort_by_key(|row| (row.pass, row.source_file, row.source_line));
+    rows
+}
+
+fn pass_table(rows: &[PassRow<'_>]) -> Table {
+    let mut table = Table::new([
+        Column::whole("pass"),
+        Column::number("sites"),
+        Column::text("files"),
+    ]);
+    for row in rows {
+        let files: Vec<_> = row
+            .source_files
+            .iter()
+            .map(|path| file_name(path))
+            .collect();
+        table.push([
+            Cell::pass(row.pass),
+            grouped(row.sites).into(),
+            files.join(" ").into(),
+        ]);
+    }
+    table
+}
+
+fn site_table(rows: &[SiteRow<'_>]) -> Table {
+    let mut table = Table::new([
+        Column::name("pass").unless_constant(),
+        Column::whole("site"),
+        Column::text("messages"),
+        Column::name("source function").beneath_if_narrow(),
+    ]);
+    for row in rows {
+        table.push([
+            Cell::pass(row.pass),
+            render::place(file_name(row.source_file), row.source_line).into(),
+            row.messages.join(" … ").into(),
+            row.source_function.unwrap_or_default().into(),
+        ]);
+    }
+    table
+}

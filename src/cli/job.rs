@@ -1,0 +1,153 @@
+//! Reading logs into a view: what the summary and `show` have in common.
+
+use super::{Status, advice::Advice, options::ReadingArgs, tell};
+use crate::decode::{Line, Sink};
+use crate::filter::Filter;
+use crate::input::{Ending, Input, Interrupt, LogReader, View};
+use crate::model::{Model, Release};
+use crate::output::Output;
+use std::io;
+
+/// Logs to read, and how.
+pub struct Job<'a> {
+    /// The options as they were given.
+    pub args: &'a ReadingArgs,
+    /// The filters of `args`, compiled.
+    pub filter: Filter<'a>,
+    /// Catches Ctrl-C, so that the results so far are still printed.
+    pub reader: LogReader<'a>,
+}
+
+impl<'a> Job<'a> {
+    /// Fails on a bad filter, so call it before anything slow is started.
+    pub fn new(args: &'a ReadingArgs, model: &'a Model) -> anyhow::Result<Self> {
+        let mut reader = args.reader(model)?;
+        reader.interrupt = Some(Interrupt::catch()?);
+        Ok(Job {
+            args,
+            filter: Filter::new(&args.filters, model)?,
+            reader,
+        })
+    }
+}
+
+/// How the reading of some logs went.
+#[derive(Default)]
+pub struct Outcome {
+    /// The release of each log that has one, without repeats.
+    pub releases: Vec<Release>,
+    /// Ctrl-C ended the reading.
+    pub interrupted: bool,
+    faults: Vec<anyhow::Error>,
+    hints: Vec<String>,
+}
+
+impl Outcome {
+    /// Reads the logs in turn, and goes on after a damaged one. Fails only if `view` does.
+    pub fn of_reading(
+        reader: &LogReader<'_>,
+        inputs: Vec<Input>,
+        view: &mut dyn View,
+    ) -> io::Result<Outcome> {
+        let mut outcome = Outcome::default();
+        let several = inputs.len() > 1;
+        for input in inputs {
+            let name = input.name().to_owned();
+            let mut advised = Advised {
+                view,
+                advice: Advice::default(),
+            };
+            advised.view.begin_log(several.then_some(&name))?;
+            let (findings, ending) = reader.watch(input, &mut advised)?;
+            advised.view.end_log()?;
+
+            let label = if several {
+                format!("{name}: ")
+            } else {
+                String::new()
+            };
+            let hints = advised.advice.hints(&findings, &ending);
+            outcome
+                .hints
+                .extend(hints.iter().map(|hint| format!("{label}{hint}")));
+            if let Some(release) = findings.release
+                && !outcome.releases.contains(&release)
+            {
+                outcome.releases.push(release);
+            }
+            match ending {
+                Ending::Whole => {}
+                Ending::Fault(fault) => outcome.faults.push(fault),
+                Ending::Interrupted => {
+                    outcome.interrupted = true;
+                    break;
+                }
+            }
+        }
+        Ok(outcome)
+    }
+
+    /// Adds a line to those that `conclude` tells.
+    pub fn hint(&mut self, hint: String) {
+        self.hints.push(hint);
+    }
+
+    /// Says why no line was selected, unless a fault or another hint does.
+    pub fn explain_no_selection(&mut self, filter: &Filter<'_>) {
+        if self.hints.is_empty() && self.faults.is_empty() {
+            self.hints.push(filter.why_nothing_matched());
+        }
+    }
+
+    /// Ends the output, and then tells the hints and faults, so that they are the last on screen.
+    /// A file is replaced only by a result that is `whole` and comes from undamaged logs.
+    pub fn conclude(self, output: Output, whole: bool, selected: bool) -> anyhow::Result<Status> {
+        let untouched = if whole && self.faults.is_empty() {
+            output.commit().map(|()| None)
+        } else {
+            output.abandon()
+        };
+        self.hints.iter().for_each(tell);
+        for fault in &self.faults {
+            tell(format!("{fault:#}"));
+        }
+        match untouched {
+            Ok(None) => {}
+            Ok(Some(name)) => tell(format!(
+                "{name} was not written; without -o, the results so far are printed"
+            )),
+            Err(error) => return Err(error.into()),
+        }
+        Ok(if !self.faults.is_empty() {
+            Status::Failure
+        } else if self.interrupted {
+            Status::Interrupted
+        } else if selected {
+            Status::Success
+        } else {
+            Status::Negative
+        })
+    }
+}
+
+/// A view, with `Advice` looking over its shoulder.
+struct Advised<'v> {
+    view: &'v mut dyn View,
+    advice: Advice,
+}
+
+impl Sink for Advised<'_> {
+    fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
+        self.advice.observe(line);
+        self.view.line(line)
+    }
+}
+
+impl View for Advised<'_> {
+    fn is_live(&self) -> bool {
+        self.view.is_live()
+    }
+    fn pause(&mut self, quiet: bool) -> io::Result<()> {
+        self.view.pause(quiet)
+    }
+}

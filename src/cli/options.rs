@@ -1,0 +1,128 @@
+//! The options that several commands share.
+
+use crate::catalog::Catalog;
+use crate::filter::{self, Criteria};
+use crate::input::{Input, LogReader};
+use crate::model::{CatalogChoice, Model, Release};
+use crate::output::Output;
+use anyhow::{Context, bail};
+use clap::ValueHint;
+use std::fs::{self, File};
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+/// What every command that reads a log takes, apart from the log.
+#[derive(Debug, clap::Args)]
+pub struct ReadingArgs {
+    /// Print C++ and Rust names of IR functions demangled
+    #[arg(long)]
+    pub demangle: bool,
+    /// Remove this from the start of each line (the usual prefixes need no flag)
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    pub strip_prefix: Option<String>,
+    #[command(flatten)]
+    pub filters: Criteria,
+    #[command(flatten)]
+    pub catalogs: CatalogArgs,
+}
+
+impl ReadingArgs {
+    /// A reader that decodes with `model` and these options, and shows its progress.
+    pub fn reader<'m>(&self, model: &'m Model) -> anyhow::Result<LogReader<'m>> {
+        let pattern = self.strip_prefix.as_deref();
+        let strip_prefix = pattern.map(|pattern| filter::regex("--strip-prefix", pattern));
+        Ok(LogReader {
+            model,
+            strip_prefix: strip_prefix.transpose()?,
+            progress: true,
+            interrupt: None,
+        })
+    }
+}
+
+/// Which catalogs to use.
+#[derive(Debug, Clone, clap::Args)]
+pub struct CatalogArgs {
+    /// The LLVM release that wrote the log, such as 21 [default: told from the log]
+    #[arg(long, value_name = "RELEASE", value_parser = release, help_heading = "Catalogs")]
+    pub llvm: Option<Release>,
+    /// Also use this catalog, which wins over the built-in ones
+    #[arg(long, value_name = "FILE", help_heading = "Catalogs")]
+    pub catalog: Vec<PathBuf>,
+    /// Leave the built-in catalogs out
+    #[arg(long, requires = "catalog", help_heading = "Catalogs")]
+    pub no_builtin: bool,
+}
+
+impl CatalogArgs {
+    /// Reads the user's catalogs and merges them with the built-in ones.
+    pub fn model(&self) -> anyhow::Result<Model> {
+        let mut catalogs = Vec::new();
+        for path in &self.catalog {
+            let name = || path.display().to_string();
+            let file = File::open(path).with_context(name)?;
+            catalogs.push(Catalog::read(file).with_context(name)?);
+        }
+        Ok(Model::new(CatalogChoice {
+            catalogs,
+            no_builtin: self.no_builtin,
+            release: self.llvm,
+        })?)
+    }
+}
+
+/// Takes a whole version too, as `llc --version` prints it.
+fn release(version: &str) -> Result<Release, &'static str> {
+    let major = version.split('.').next().unwrap_or(version);
+    major.parse().or(Err("expected a release, such as 21"))
+}
+
+/// Any number of logs.
+#[derive(Debug, clap::Args)]
+pub struct LogArgs {
+    /// Logs, plain or compressed; none, or `-`, is standard input
+    #[arg(value_name = "LOG", value_hint = ValueHint::FilePath)]
+    pub logs: Vec<PathBuf>,
+}
+
+impl LogArgs {
+    /// Checks that every log is there, before any is read.
+    pub fn inputs(&self) -> anyhow::Result<Vec<Input>> {
+        if !self.logs.is_empty() {
+            return self.logs.iter().map(|path| Input::named(path)).collect();
+        }
+        if io::stdin().is_terminal() {
+            bail!(
+                "no log: name a file, pipe one in (`llc -debug x.ll 2>&1 |`), or give `-` and paste"
+            );
+        }
+        Ok(vec![Input::stdin()])
+    }
+}
+
+/// Where the result goes.
+#[derive(Debug, clap::Args)]
+pub struct OutputArgs {
+    /// Write to this file, which is replaced only once the result is whole
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+impl OutputArgs {
+    /// Opens the output. Refuses to replace one of `inputs`.
+    pub fn open(&self, inputs: &[PathBuf]) -> anyhow::Result<Output> {
+        let Some(path) = &self.output else {
+            return Ok(Output::stdout());
+        };
+        let real_file = |path: &PathBuf| fs::canonicalize(path).ok().filter(|real| real.is_file());
+        if let Some(target) = real_file(path)
+            && inputs
+                .iter()
+                .filter_map(real_file)
+                .any(|real| real == target)
+        {
+            bail!("{} is both the input and the output", path.display());
+        }
+        Ok(Output::create(path)?)
+    }
+}

@@ -1,0 +1,55 @@
+//! `passtrace` with no command: the summary.
+
+use super::Status;
+use super::job::Job;
+use super::options::{LogArgs, OutputArgs, ReadingArgs};
+use crate::render::table::TableFormat;
+use crate::summary::Options;
+use crate::{input::Input, output::Output};
+
+/// The end of `passtrace --help`.
+pub const EXAMPLES: &str = "\
+Examples:
+  llc -debug x.ll 2>&1 | passtrace                    one row a pass
+  llc -debug x.ll 2>&1 | passtrace --pass regalloc    what that pass did
+  passtrace --by function --top 10 x.log.xz           the noisiest IR functions
+  passtrace --grep 'Inline spilling' --expand x.log   what was spilled
+  passtrace show --pass regalloc --function f x.log   the lines themselves";
+
+/// The arguments of the summary.
+#[derive(Debug, clap::Args)]
+#[group(id = "summary")]
+pub struct Args {
+    #[command(flatten)]
+    logs: LogArgs,
+    #[command(flatten)]
+    options: Options,
+    /// How to write the summary
+    #[arg(long, value_enum, default_value_t)]
+    format: TableFormat,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    reading: ReadingArgs,
+}
+
+/// Runs the command.
+pub fn run(args: Args) -> anyhow::Result<Status> {
+    let model = args.reading.catalogs.model()?;
+    let job = Job::new(&args.reading, &model)?;
+    let inputs = args.logs.inputs()?;
+    let output = args.output.open(&args.logs.logs)?;
+    print(job, &args.options, args.format, inputs, output)
+}
+
+/// Reads `inputs`, writes their summary, and tells the hints and faults.
+pub fn print(
+    job: Job<'_>,
+    options: &Options,
+    format: TableFormat,
+    inputs: Vec<Input>,
+    output: Output,
+) -> anyhow::Result<Status> {
+    let _ = (job, options, format, inputs, output);
+    unimplemented!()
+}

@@ -1,0 +1,170 @@
+//! Selects lines by pass, origin, IR function and text.
+
+mod names;
+mod sites;
+
+pub use names::passes_named;
+
+use crate::decode::Line;
+use crate::model::{Model, PassId};
+use anyhow::anyhow;
+use names::NameFilter;
+use regex::bytes::Regex;
+
+/// The filters as the user gave them. A line must meet every kind, and any one of a kind.
+#[derive(Debug, Default, Clone, clap::Args)]
+#[command(next_help_heading = "Filters (all repeat; names take globs)")]
+pub struct Criteria {
+    /// Only these passes, with commas as in -debug-only
+    #[arg(long, value_name = "PASS", value_delimiter = ',')]
+    pub pass: Vec<String>,
+    /// Not these passes
+    #[arg(long, value_name = "PASS", value_delimiter = ',')]
+    pub exclude_pass: Vec<String>,
+    /// Only while this IR function was compiled, named mangled or demangled
+    #[arg(long, value_name = "NAME")]
+    pub function: Vec<String>,
+    /// Only the sites in this C++ function, with or without its class
+    #[arg(long, value_name = "NAME")]
+    pub source_function: Vec<String>,
+    /// Only the sites in this C++ file, or the one at this line
+    #[arg(long, value_name = "FILE[:LINE]")]
+    pub site: Vec<String>,
+    /// Only while the pass manager ran this pass (the log needs markers)
+    #[arg(long, value_name = "NAME")]
+    pub running_pass: Vec<String>,
+    /// Only the lines whose text matches
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    pub grep: Vec<String>,
+}
+
+/// `Criteria` compiled for one model. Each name is judged once, not once a line.
+#[derive(Clone)]
+pub struct Filter<'m> {
+    model: &'m Model,
+    /// By `PassId`; `None` where every pass will do.
+    included: Option<Vec<bool>>,
+    excluded: Option<Vec<bool>>,
+    /// By `OriginId`.
+    origins: Option<Vec<bool>>,
+    function: Option<NameFilter>,
+    running_pass: Option<NameFilter>,
+    patterns: Vec<Regex>,
+}
+
+impl<'m> Filter<'m> {
+    /// Fails on a bad pattern, and on a pass, source function or site that no catalog has.
+    pub fn new(criteria: &Criteria, model: &'m Model) -> anyhow::Result<Self> {
+        let pass_set = |flag, patterns: &[String]| -> anyhow::Result<_> {
+            if patterns.is_empty() {
+                return Ok(None);
+            }
+            let mut set = vec![false; model.pass_count()];
+            for pass in passes_named(model, flag, patterns)? {
+                set[pass.0 as usize] = true;
+            }
+            Ok(Some(set))
+        };
+        let patterns = criteria.grep.iter().map(|pattern| regex("--grep", pattern));
+        Ok(Filter {
+            model,
+            included: pass_set("--pass", &criteria.pass)?,
+            excluded: pass_set("--exclude-pass", &criteria.exclude_pass)?,
+            origins: sites::chosen_origins(model, &criteria.source_function, &criteria.site)?,
+            function: NameFilter::new(&criteria.function),
+            running_pass: NameFilter::new(&criteria.running_pass),
+            patterns: patterns.collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// Whether `line` is selected.
+    #[inline]
+    pub fn matches(&mut self, line: &Line<'_>) -> bool {
+        self.matches_but_for_pass(line) && self.includes(line.pass)
+    }
+
+    /// Whether `line` meets every filter other than `--pass`.
+    #[inline]
+    pub fn matches_but_for_pass(&mut self, line: &Line<'_>) -> bool {
+        self.function
+            .as_mut()
+            .is_none_or(|names| names.matches(line.ir_function))
+            && self
+                .running_pass
+                .as_mut()
+                .is_none_or(|names| names.matches(line.running_pass))
+            && !self.excludes(line.pass)
+            && self
+                .origins
+                .as_ref()
+                .is_none_or(|set| line.origin.is_some_and(|id| set[id.0 as usize]))
+            && (self.patterns.is_empty()
+                || self.patterns.iter().any(|regex| regex.is_match(line.text)))
+    }
+
+    /// Whether `--pass` lets `pass` through.
+    #[inline]
+    pub fn includes(&self, pass: Option<PassId>) -> bool {
+        self.included
+            .as_ref()
+            .is_none_or(|set| pass.is_some_and(|id| set[id.0 as usize]))
+    }
+
+    /// Whether `--exclude-pass` names `pass`.
+    #[inline]
+    pub fn excludes(&self, pass: Option<PassId>) -> bool {
+        self.excluded
+            .as_ref()
+            .is_some_and(|set| pass.is_some_and(|id| set[id.0 as usize]))
+    }
+
+    /// The passes that `--pass` names; none if it was not given.
+    pub fn chosen_passes(&self) -> Vec<PassId> {
+        let set = self.included.iter().flatten().zip(0..);
+        set.filter_map(|(&chosen, id)| chosen.then_some(PassId(id)))
+            .collect()
+    }
+
+    /// Whether no filter was given.
+    pub fn selects_everything(&self) -> bool {
+        self.included.is_none()
+            && self.excluded.is_none()
+            && self.origins.is_none()
+            && self.function.is_none()
+            && self.running_pass.is_none()
+            && self.patterns.is_empty()
+    }
+
+    /// One line for the user, once a log has gone by without a match.
+    pub fn why_nothing_matched(&self) -> String {
+        let function = self.function.as_ref().and_then(|names| {
+            names.complaint("IR function", "-debug names them, but -debug-only may not")
+        });
+        let running_pass = self.running_pass.as_ref().and_then(|names| {
+            names.complaint(
+                "running pass",
+                "add -debug-pass=Executions to llc, or -debug-pass-manager to opt",
+            )
+        });
+        function
+            .or(running_pass)
+            .unwrap_or_else(|| match self.chosen_passes()[..] {
+                [pass] => format!("no line of {} is selected", self.model.pass_name(pass)),
+                _ => "no line is selected".to_owned(),
+            })
+    }
+}
+
+/// Compiles the value of `flag`, or says in one line what is wrong with it.
+pub fn regex(flag: &str, pattern: &str) -> anyhow::Result<Regex> {
+    Regex::new(pattern).map_err(|error| {
+        // The lines before the last draw the pattern, with a caret.
+        let error = error.to_string();
+        let cause = error
+            .lines()
+            .last()
+            .unwrap_or_default()
+            .trim_start_matches("error: ");
+        anyhow!("{flag} '{pattern}' is not a valid regex: {cause}")
+    })
+}

@@ -1,0 +1,5 @@
+//! The lines themselves.
+
+mod options;
+
+pub use options::{LineFormat, Options};

@@ -1,0 +1,81 @@
+//! Running the command, and the logs to run it on.
+
+use serde_json::Value;
+use std::io::Read;
+use std::path::PathBuf;
+use std::process::Command;
+
+/// What the command did.
+#[derive(Debug)]
+pub struct Outcome {
+    pub status: i32,
+    pub bytes: Vec<u8>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Outcome {
+    /// Asserts the exit status.
+    #[track_caller]
+    pub fn expect_status(self, status: i32) -> Outcome {
+        assert_eq!(self.status, status, "stderr: {}", self.stderr);
+        self
+    }
+
+    /// Asserts exit status 2 and a single line on stderr that holds `cause`.
+    #[track_caller]
+    pub fn expect_error(self, cause: &str) -> Outcome {
+        assert_eq!(self.stderr.lines().count(), 1, "stderr: {}", self.stderr);
+        assert!(self.stderr.contains(cause), "stderr: {}", self.stderr);
+        self.expect_status(2)
+    }
+
+    /// Stdout as one JSON value.
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).expect("stdout is JSON")
+    }
+
+    /// Stdout as a JSON value a line.
+    #[track_caller]
+    pub fn records(&self) -> Vec<Value> {
+        let record = |line| serde_json::from_str(line).expect("each line is JSON");
+        self.stdout.lines().map(record).collect()
+    }
+}
+
+/// The command, in the project's root, whatever the terminal of the test is like.
+pub fn command(args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_passtrace"));
+    command.args(args).current_dir(env!("CARGO_MANIFEST_DIR"));
+    for variable in ["COLUMNS", "NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE"] {
+        command.env_remove(variable);
+    }
+    command
+}
+
+/// Runs `command` to its end, with `stdin` as its standard input.
+pub fn finish(command: Command, stdin: impl AsRef<[u8]>) -> Outcome {
+    let mut command = assert_cmd::Command::from_std(command);
+    let output = command.write_stdin(stdin.as_ref()).output().unwrap();
+    Outcome {
+        status: output.status.code().expect("no signal ended the command"),
+        stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+        stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        bytes: output.stdout,
+    }
+}
+
+/// Runs passtrace with `stdin` as its standard input.
+pub fn passtrace(args: &[&str], stdin: impl AsRef<[u8]>) -> Outcome {
+    finish(command(args), stdin)
+}
+
+/// The unpacked bytes of a file in `samples/`.
+pub fn sample(name: &str) -> Vec<u8> {
+    let path = PathBuf::from_iter([env!("CARGO_MANIFEST_DIR"), "samples", name]);
+    let mut bytes = Vec::new();
+    let (mut reader, _) = niffler::from_path(path).unwrap();
+    reader.read_to_end(&mut bytes).unwrap();
+    bytes
+}
