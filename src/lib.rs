@@ -4,12 +4,14 @@ mod catalog;
 mod cli;
 mod decode;
 mod demangle;
+mod diff;
 mod error;
 mod filter;
 mod input;
 mod model;
 mod output;
 mod render;
+mod run;
 mod show;
 mod summary;
 

@@ -2,8 +2,10 @@
 
 mod advice;
 mod catalog_list;
+mod diff;
 mod job;
 mod options;
+mod run;
 mod show;
 mod status;
 mod summary;
@@ -47,11 +49,15 @@ struct Cli {
 #[derive(Debug, Subcommand)]
 enum Command {
     Show(show::Args),
+    Run(run::Args),
+    Diff(diff::Args),
 }
 
 fn run(cli: Cli) -> anyhow::Result<Status> {
     match cli.command {
         Some(Command::Show(args)) => show::run(args),
+        Some(Command::Run(args)) => run::run(args),
+        Some(Command::Diff(args)) => diff::run(args),
         None if std::env::args_os().len() == 1 && io::stdin().is_terminal() => short_help(),
         None => summary::run(cli.summary),
     }

@@ -1,0 +1,127 @@
+//! `passtrace diff`.
+
+use super::Status;
+use super::job::Outcome;
+use super::options::{OutputArgs, ReadingArgs};
+use crate::decode::{Line, Sink};
+use crate::diff::{Comparison, Report, Transcript, write_unified};
+use crate::filter::Filter;
+use crate::input::{Input, View};
+use crate::render::{counted, json, table::TableFormat};
+use anyhow::ensure;
+use clap::ValueHint;
+use std::io;
+use std::path::{Path, PathBuf};
+
+const DEFAULT_ROWS: usize = 10;
+
+const EXAMPLES: &str = "\
+Examples:
+  passtrace diff good.log bad.log                            where the runs part, and what follows
+  passtrace diff --lines --pass regalloc good.log bad.log    every changed line of one pass
+  llc -debug x.ll 2>&1 | passtrace diff good.log.xz -        against a saved run
+
+Addresses, timestamps, the command line and mere order within a pass are no difference.
+The exit status is 0 if the logs do not differ, and 1 if they do.";
+
+/// Find where two logs part, and what changed after that
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The log whose lines are marked `-`
+    #[arg(value_hint = ValueHint::FilePath)]
+    first: PathBuf,
+    /// The log whose lines are marked `+`
+    #[arg(value_hint = ValueHint::FilePath)]
+    second: PathBuf,
+    /// Print a unified diff, with the pass and the function in each hunk's header
+    #[arg(long, conflicts_with_all = ["top", "format"])]
+    lines: bool,
+    /// Only the first N rows of each table [default: 10; all for JSON]
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
+    /// How to write the report
+    #[arg(long, value_enum, default_value_t)]
+    format: TableFormat,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    reading: ReadingArgs,
+}
+
+/// Runs the command.
+pub fn run(args: Args) -> anyhow::Result<Status> {
+    let paths = [args.first, args.second];
+    ensure!(
+        paths != [Path::new("-"); 2],
+        "only one of the logs can be standard input"
+    );
+    let model = args.reading.catalogs.model()?;
+    let mut selection = Selection {
+        filter: Filter::new(&args.reading.filters, &model)?,
+        logs: Default::default(),
+        ended_logs: 0,
+        is_empty: true,
+    };
+    let inputs = [Input::named(&paths[0])?, Input::named(&paths[1])?];
+    let names = inputs.each_ref().map(|input| input.name().to_owned());
+    let mut output = args.output.open(&paths)?;
+    let screen = output.screen();
+
+    let mut outcome =
+        Outcome::of_reading(&args.reading.reader(&model)?, inputs.into(), &mut selection)?;
+    if selection.is_empty {
+        outcome.explain_no_selection(&selection.filter);
+        return outcome.conclude(output, true, false);
+    }
+    let comparison = Comparison::new(&model, names, selection.logs, args.reading.demangle);
+    let differs = if args.lines {
+        for (pass, lines) in comparison.reordered() {
+            outcome.hint(format!(
+                "left out {} that {pass} printed in another order",
+                counted(lines, "line")
+            ));
+        }
+        write_unified(&comparison, &mut output, screen)?
+    } else {
+        let mut report = Report::new(&comparison);
+        if args.format == TableFormat::Json {
+            report.truncate(args.top.unwrap_or(usize::MAX));
+            json::write_line(&mut output, &report)?;
+        } else {
+            report.write(
+                &mut output,
+                args.format,
+                screen,
+                args.top.unwrap_or(DEFAULT_ROWS),
+            )?;
+        }
+        report.differs()
+    };
+    outcome.conclude(output, true, !differs)
+}
+
+/// Keeps the selected lines of both logs.
+struct Selection<'m> {
+    filter: Filter<'m>,
+    logs: [Transcript; 2],
+    ended_logs: usize,
+    is_empty: bool,
+}
+
+impl Sink for Selection<'_> {
+    fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
+        if self.filter.matches(line) {
+            self.logs[self.ended_logs].push(line);
+            self.is_empty = false;
+        }
+        Ok(())
+    }
+}
+
+impl View for Selection<'_> {
+    fn end_log(&mut self) -> io::Result<()> {
+        self.ended_logs += 1;
+        Ok(())
+    }
+}

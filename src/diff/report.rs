@@ -1,0 +1,202 @@
+//! What `diff` has to say, as plain data. It is also the JSON format.
+
+use super::parting::{self, Parting};
+use super::transcript::Entry;
+use super::{Comparison, Pair, SIDES, counts};
+use serde::Serialize;
+
+/// The differences between two logs, the most telling first.
+#[derive(Serialize)]
+pub struct Report<'a> {
+    pub(super) logs: &'a [String; 2],
+    /// `None` if the logs do not differ.
+    pub(super) first: Option<FirstDifference<'a>>,
+    pub(super) functions: Vec<ChangedFunction<'a>>,
+    pub(super) passes: Vec<ChangedPass<'a>>,
+    pub(super) messages: Vec<ChangedMessage<'a>>,
+    pub(super) reordered: Vec<ReorderedPass<'a>>,
+}
+
+/// The earliest point at which the logs part.
+#[derive(Serialize)]
+pub(super) struct FirstDifference<'a> {
+    #[serde(flatten)]
+    pub at: Point<'a>,
+    pub common: Vec<QuotedLine<'a>>,
+    pub next: [Vec<QuotedLine<'a>>; 2],
+}
+
+/// A line that one log has where the other has something else.
+#[derive(Serialize)]
+pub(super) struct Point<'a> {
+    /// The index of that log.
+    pub log: usize,
+    #[serde(flatten)]
+    pub quoted: QuotedLine<'a>,
+    pub source_file: Option<&'a str>,
+    pub source_line: Option<u32>,
+    pub source_function: Option<&'a str>,
+    pub ir_function: Option<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct QuotedLine<'a> {
+    pub line: u64,
+    pub text: String,
+    pub pass: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+pub(super) struct ChangedFunction<'a> {
+    pub change: Change,
+    #[serde(flatten)]
+    pub at: Point<'a>,
+}
+
+#[derive(Serialize, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Change {
+    /// Another sequence of sites.
+    Path,
+    Removed,
+    Added,
+    /// The same sites, printing other text.
+    Values,
+}
+
+#[derive(Serialize)]
+pub(super) struct ChangedPass<'a> {
+    pub pass: Option<&'a str>,
+    pub lines: [u64; 2],
+}
+
+#[derive(Serialize)]
+pub(super) struct ChangedMessage<'a> {
+    pub pass: &'a str,
+    pub message: String,
+    pub count: [u64; 2],
+}
+
+#[derive(Serialize)]
+pub(super) struct ReorderedPass<'a> {
+    pub pass: &'a str,
+    pub lines: u64,
+}
+
+impl<'a> Report<'a> {
+    /// Finds the differences.
+    pub fn new(comparison: &'a Comparison<'_>) -> Self {
+        let Comparison { model, logs, .. } = comparison;
+        let reordered = comparison.reordered();
+        let mut report = Report {
+            logs: &comparison.names,
+            first: None,
+            functions: Vec::new(),
+            passes: Vec::new(),
+            messages: Vec::new(),
+            reordered: reordered
+                .map(|(pass, lines)| ReorderedPass { pass, lines })
+                .collect(),
+        };
+        let pairs = comparison.changed_functions();
+        report.functions.extend(
+            pairs
+                .into_iter()
+                .filter_map(|pair| changed_function(comparison, &pair)),
+        );
+        report.functions.sort_by_key(|function| function.change);
+        if report.functions.is_empty() {
+            return report;
+        }
+        report.first = first_difference(comparison);
+        for (pass, lines) in counts::changed_passes(logs) {
+            report.passes.push(ChangedPass {
+                pass: comparison.pass_name(pass),
+                lines,
+            });
+        }
+        for ((pass, message), count) in counts::changed_messages(logs) {
+            report.messages.push(ChangedMessage {
+                pass: model.pass_name(pass),
+                message: model.message(message),
+                count,
+            });
+        }
+        report
+    }
+
+    /// Whether there is a difference other than mere order.
+    pub fn differs(&self) -> bool {
+        self.first.is_some()
+    }
+
+    /// Keeps the first `rows` of each list.
+    pub fn truncate(&mut self, rows: usize) {
+        self.functions.truncate(rows);
+        self.passes.truncate(rows);
+        self.messages.truncate(rows);
+    }
+}
+
+fn first_difference<'a>(comparison: &'a Comparison<'_>) -> Option<FirstDifference<'a>> {
+    let logs = &comparison.logs;
+    let parting = parting::in_text(
+        logs,
+        &logs.each_ref().map(|log| log.entries.iter().collect()),
+    )?;
+    let quote_all = |side, entries: &[&Entry]| {
+        entries
+            .iter()
+            .map(|entry| quote(comparison, side, entry))
+            .collect()
+    };
+    Some(FirstDifference {
+        at: point(comparison, &parting),
+        common: quote_all(0, &parting.before),
+        next: SIDES.map(|side| quote_all(side, &parting.after[side])),
+    })
+}
+
+fn changed_function<'a>(
+    comparison: &'a Comparison<'_>,
+    pair: &Pair<'_>,
+) -> Option<ChangedFunction<'a>> {
+    let logs = &comparison.logs;
+    let in_text = || parting::in_text(logs, &pair.lines);
+    let (change, parting) = match (&pair.ir_function, &pair.lines) {
+        (Some(_), [_, b]) if b.is_empty() => (Change::Removed, in_text()?),
+        (Some(_), [a, _]) if a.is_empty() => (Change::Added, in_text()?),
+        _ => match parting::in_path(logs, &pair.lines) {
+            Some(parting) => (Change::Path, parting),
+            None => (Change::Values, in_text()?),
+        },
+    };
+    Some(ChangedFunction {
+        change,
+        at: point(comparison, &parting),
+    })
+}
+
+fn point<'a>(comparison: &'a Comparison<'_>, parting: &Parting<'_>) -> Point<'a> {
+    let attribution = comparison.logs[parting.side].attribution(parting.line);
+    let origin = attribution
+        .origin
+        .map(|origin| comparison.model.origin(origin));
+    Point {
+        log: parting.side,
+        quoted: quote(comparison, parting.side, parting.line),
+        source_file: origin.map(|origin| origin.file),
+        source_line: origin.and_then(|origin| origin.line),
+        source_function: origin.and_then(|origin| origin.function),
+        ir_function: comparison.function_name(attribution.ir_function.as_ref()),
+    }
+}
+
+fn quote<'a>(comparison: &'a Comparison<'_>, side: usize, entry: &Entry) -> QuotedLine<'a> {
+    let log = &comparison.logs[side];
+    QuotedLine {
+        line: entry.number,
+        text: String::from_utf8_lossy(log.text(entry)).into_owned(),
+        pass: comparison.pass_name(log.attribution(entry).pass),
+    }
+}

@@ -1,0 +1,122 @@
+//! Starts a compiler so that it prints its debug output, and hands that on as a log.
+
+mod plan;
+
+use crate::{input::Input, model::Release};
+use anyhow::{Context, ensure};
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+/// A compiler that has not been started.
+pub struct Compiler {
+    program: PathBuf,
+    plan: plan::Plan,
+}
+
+impl Compiler {
+    /// Asks `program` for its version, and works out the flags to add to `arguments`.
+    pub fn prepare(program: &Path, arguments: &[OsString]) -> anyhow::Result<Compiler> {
+        let ask = |question: &[&str]| {
+            let answer = Command::new(program).args(question).output()?;
+            Ok(String::from_utf8_lossy(&answer.stdout).into_owned())
+        };
+        let plan = plan::plan(program, arguments, ask).with_context(|| cannot_run(program))?;
+        Ok(Compiler {
+            program: program.to_owned(),
+            plan,
+        })
+    }
+
+    /// Its LLVM release, if it tells.
+    pub fn release(&self) -> Option<Release> {
+        self.plan.release
+    }
+
+    /// Starts it with our stdin and stdout. The log is its stderr, of which `save` gets a copy.
+    pub fn start(&self, save: Option<&Path>) -> anyhow::Result<(Child, Input)> {
+        let copy = save.map(|path| self.create_copy(path)).transpose()?;
+        let mut command = Command::new(&self.program);
+        command.args(&self.plan.arguments).stderr(Stdio::piped());
+        #[cfg(target_os = "linux")]
+        fix_addresses(&mut command);
+        let mut child = command.spawn().with_context(|| cannot_run(&self.program))?;
+        let log = child.stderr.take().expect("stderr is piped");
+        let name = self.program.display().to_string();
+        let input = match copy {
+            Some((file, path)) => Input::stream(&name, Saved { log, file, path }),
+            None => Input::stream(&name, log),
+        };
+        Ok((child, input))
+    }
+
+    /// The copy is written as the log arrives, so that it outlasts a compiler that never ends.
+    fn create_copy(&self, path: &Path) -> anyhow::Result<(File, PathBuf)> {
+        if let Ok(target) = fs::canonicalize(path)
+            && target.is_file()
+        {
+            let mut arguments = self.plan.arguments.iter().flat_map(fs::canonicalize);
+            ensure!(
+                !arguments.any(|argument| argument == target),
+                "--save would overwrite {}, which the compiler is given",
+                path.display()
+            );
+        }
+        let file =
+            File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
+        Ok((file, path.to_owned()))
+    }
+}
+
+/// The status as a shell would report it.
+pub fn exit_code(status: ExitStatus) -> u8 {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return 128 + signal as u8;
+    }
+    status
+        .code()
+        .and_then(|code| code.try_into().ok())
+        .unwrap_or(u8::MAX)
+}
+
+fn cannot_run(program: &Path) -> String {
+    format!("cannot run {}", program.display())
+}
+
+/// Turns address randomisation off, so that runs repeat. A container may forbid that, harmlessly.
+#[cfg(target_os = "linux")]
+fn fix_addresses(command: &mut Command) {
+    use std::os::unix::process::CommandExt;
+    const QUERY: libc::c_ulong = 0xffff_ffff;
+    // SAFETY: `personality` is a plain system call, which may be made between fork and exec.
+    unsafe {
+        command.pre_exec(|| {
+            let current = libc::personality(QUERY);
+            if current >= 0 {
+                libc::personality((current | libc::ADDR_NO_RANDOMIZE) as libc::c_ulong);
+            }
+            Ok(())
+        });
+    }
+}
+
+/// A log that is copied to a file as it is read.
+struct Saved<R> {
+    log: R,
+    file: File,
+    path: PathBuf,
+}
+
+impl<R: Read> Read for Saved<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.log.read(buffer)?;
+        let written = self.file.write_all(&buffer[..length]);
+        written.map_err(|error| {
+            io::Error::other(format!("cannot write {}: {error}", self.path.display()))
+        })?;
+        Ok(length)
+    }
+}
