@@ -1,5 +1,6 @@
 //! Attributes each line of LLVM's `-debug` output to its pass, site and IR function.
 
+mod alarm;
 mod catalog;
 mod cli;
 mod decode;

@@ -42,6 +42,11 @@ impl Advice {
         }
     }
 
+    /// Without one, the log's release is a mere default.
+    pub fn has_seen_a_pass(&self) -> bool {
+        self.has_pass
+    }
+
     /// What the user should be told, a line each.
     pub fn hints(&self, findings: &Findings, ending: &Ending) -> Vec<String> {
         let mut hints = Vec::new();

@@ -70,7 +70,9 @@ impl Outcome {
             outcome
                 .hints
                 .extend(hints.iter().map(|hint| format!("{label}{hint}")));
-            if let Some(release) = findings.release
+            if let Some(release) = findings
+                .release
+                .filter(|_| advised.advice.has_seen_a_pass())
                 && !outcome.releases.contains(&release)
             {
                 outcome.releases.push(release);
@@ -90,6 +92,22 @@ impl Outcome {
     /// Adds a line to those that `conclude` tells.
     pub fn hint(&mut self, hint: String) {
         self.hints.push(hint);
+    }
+
+    /// Says whose line numbers are given, unless that is the release that the user `chose`.
+    pub fn release_note(&self, chose: Option<Release>) -> Option<String> {
+        let releases: Vec<_> = self.releases.iter().map(Release::to_string).collect();
+        let releases = releases.join(" and ");
+        match chose {
+            _ if self.releases.is_empty() => None,
+            None => Some(format!(
+                "Line numbers assume LLVM {releases}, told from the log; --llvm sets it."
+            )),
+            Some(chosen) if self.releases == [chosen] => None,
+            Some(chosen) => Some(format!(
+                "Line numbers are those of LLVM {releases}; {chosen} is not built in."
+            )),
+        }
     }
 
     /// Says why no line was selected, unless a fault or another hint does.

@@ -50,7 +50,7 @@ pub struct CatalogArgs {
     #[arg(long, value_name = "FILE", help_heading = "Catalogs")]
     pub catalog: Vec<PathBuf>,
     /// Leave the built-in catalogs out
-    #[arg(long, requires = "catalog", help_heading = "Catalogs")]
+    #[arg(long, help_heading = "Catalogs")]
     pub no_builtin: bool,
 }
 

@@ -1,10 +1,15 @@
 //! `passtrace show`.
 
 use super::Status;
-use super::job::Job;
+use super::job::{Job, Outcome};
 use super::options::{LogArgs, OutputArgs, ReadingArgs};
-use crate::show::{LineFormat, Options};
+use crate::alarm::Errors;
+use crate::decode::{Line, Sink};
+use crate::input::View;
+use crate::show::{LineFormat, Options, Show};
 use crate::{input::Input, output::Output};
+use anyhow::bail;
+use std::io;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -44,12 +49,97 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
 
 /// Reads `inputs`, writes the selected lines, and tells the hints and faults.
 pub fn print(
-    job: Job<'_>,
+    mut job: Job<'_>,
     options: &Options,
     format: LineFormat,
     inputs: Vec<Input>,
     output: Output,
 ) -> anyhow::Result<Status> {
-    let _ = (job, options, format, inputs, output);
-    unimplemented!()
+    if let Some(root) = options.source_root.as_ref().filter(|root| !root.is_dir()) {
+        bail!("--source-root: {} is not a directory", root.display());
+    }
+    // A bar would draw over the lines, or over the pager that shows them.
+    job.reader.progress &= output.is_file();
+    let is_filtered = !job.filter.selects_everything() || !options.value.is_empty();
+    let mut view = Guarded {
+        show: Show::new(
+            job.reader.model,
+            job.filter,
+            options,
+            format,
+            job.args.demangle,
+            output,
+        ),
+        errors: is_filtered.then(Errors::default),
+        reports: Vec::new(),
+    };
+    let mut outcome = Outcome::of_reading(&job.reader, inputs, &mut view)?;
+    let selected = view.show.has_selected();
+    let (filter, output) = view.show.into_parts();
+    if !selected {
+        outcome.explain_no_selection(&filter);
+    } else if format != LineFormat::Raw {
+        let note = outcome.release_note(job.args.catalogs.llvm);
+        note.into_iter().for_each(|note| outcome.hint(note));
+    }
+    view.reports
+        .into_iter()
+        .for_each(|report| outcome.hint(report));
+    let whole = !outcome.interrupted;
+    outcome.conclude(output, whole, selected)
+}
+
+/// `Show`, with the compiler's errors kept for stderr, since a filter would swallow them.
+struct Guarded<'a> {
+    show: Show<'a>,
+    errors: Option<Errors>,
+    reports: Vec<String>,
+}
+
+impl Sink for Guarded<'_> {
+    fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
+        if let Some(errors) = &mut self.errors {
+            errors.observe(line);
+        }
+        self.show.line(line)
+    }
+}
+
+impl View for Guarded<'_> {
+    fn begin_log(&mut self, name: Option<&str>) -> io::Result<()> {
+        self.show.begin_log(name)
+    }
+
+    fn end_log(&mut self) -> io::Result<()> {
+        if let Some(errors) = &mut self.errors {
+            let found = std::mem::take(errors).finish();
+            for error in found.others.iter().chain(&found.crash) {
+                self.reports.push(format!(
+                    "the compiler reported an error, at line {}:",
+                    error.line
+                ));
+                self.reports.extend(
+                    error
+                        .text
+                        .iter()
+                        .chain(&error.stack)
+                        .map(|text| format!("  {text}")),
+                );
+            }
+            self.reports.extend(
+                found
+                    .omitted
+                    .map(|(_, count)| format!("and {count} more errors")),
+            );
+        }
+        self.show.end_log()
+    }
+
+    fn is_live(&self) -> bool {
+        self.show.is_live()
+    }
+
+    fn pause(&mut self, quiet: bool) -> io::Result<()> {
+        self.show.pause(quiet)
+    }
 }

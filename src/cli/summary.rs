@@ -1,10 +1,10 @@
 //! `passtrace` with no command: the summary.
 
 use super::Status;
-use super::job::Job;
+use super::job::{Job, Outcome};
 use super::options::{LogArgs, OutputArgs, ReadingArgs};
 use crate::render::table::TableFormat;
-use crate::summary::Options;
+use crate::summary::{Options, Summary};
 use crate::{input::Input, output::Output};
 
 /// The end of `passtrace --help`.
@@ -48,8 +48,22 @@ pub fn print(
     options: &Options,
     format: TableFormat,
     inputs: Vec<Input>,
-    output: Output,
+    mut output: Output,
 ) -> anyhow::Result<Status> {
-    let _ = (job, options, format, inputs, output);
-    unimplemented!()
+    let mut summary = Summary::new(job.reader.model, job.filter, options, job.args.demangle)?;
+    let mut outcome = Outcome::of_reading(&job.reader, inputs, &mut summary)?;
+    let selected = summary.has_selected();
+    if !selected {
+        outcome.explain_no_selection(summary.filter());
+    }
+    summary
+        .hint()
+        .into_iter()
+        .for_each(|hint| outcome.hint(hint.to_owned()));
+    let release = outcome.releases.first().copied();
+    let release_note = outcome.release_note(job.args.catalogs.llvm);
+    let screen = output.screen();
+    summary.write(&mut output, format, screen, release, release_note)?;
+    // Ctrl-C is how the log of a compiler that hangs is ended, so its summary is whole.
+    outcome.conclude(output, true, selected)
 }

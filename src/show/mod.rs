@@ -1,5 +1,182 @@
 //! The lines themselves.
+//!
+//! The filter gives each line a role. Stages, one for each option in use, then change roles, and
+//! may hold lines back to do so. Every line reaches the printer, in order, so that it can count
+//! the hidden ones.
 
+mod backlog;
+mod block;
+mod context;
+mod gap;
+mod heading;
+mod landmarks;
+mod margin;
+mod nested;
 mod options;
+mod printer;
+mod record;
+mod value;
 
 pub use options::{LineFormat, Options};
+
+use crate::decode::{Line, Sink};
+use crate::{filter::Filter, input::View, model::Model, output::Output};
+use printer::Printer;
+use std::io;
+
+/// Why a line is shown, if it is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Hidden,
+    /// For the sake of a selected line nearby.
+    Context,
+    Selected,
+}
+
+/// Takes a line from a stage.
+type Next<'n> = dyn FnMut(&Line<'_>, Role) -> io::Result<()> + 'n;
+
+/// Hands on each line once, in order, but perhaps later and in another role.
+trait Stage {
+    fn push(&mut self, line: &Line<'_>, role: Role, next: &mut Next<'_>) -> io::Result<()>;
+    /// Hands on all that is held, and forgets the log.
+    fn finish(&mut self, next: &mut Next<'_>) -> io::Result<()>;
+    /// A live pipe has gone quiet: hands on what would be shown if the log ended here.
+    fn hurry(&mut self, _next: &mut Next<'_>) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// The view that prints lines.
+pub struct Show<'a> {
+    filter: Filter<'a>,
+    /// Then `--pass` is the first stage's business, not the filter's.
+    is_nested: bool,
+    stages: Vec<Box<dyn Stage + 'a>>,
+    printer: Printer<'a>,
+}
+
+impl<'a> Show<'a> {
+    /// A view that writes to `output`.
+    pub fn new(
+        model: &'a Model,
+        filter: Filter<'a>,
+        options: &'a Options,
+        format: LineFormat,
+        demangle: bool,
+        output: Output,
+    ) -> Self {
+        let before = options.before_context.or(options.context).unwrap_or(0);
+        let after = options.after_context.or(options.context).unwrap_or(0);
+        let chosen = filter.chosen_passes();
+        let is_filtered = !filter.selects_everything() || !options.value.is_empty();
+        let is_nested = options.nested && !chosen.is_empty();
+        let mut stages: Vec<Box<dyn Stage>> = Vec::new();
+        if is_nested {
+            stages.push(Box::new(nested::Nested::new(model, &chosen)));
+        }
+        if !options.value.is_empty() {
+            stages.push(Box::new(value::Values::new(&options.value)));
+        }
+        if options.block {
+            stages.push(Box::new(block::Blocks::new(model, filter.clone())));
+        }
+        if before > 0 || after > 0 {
+            stages.push(Box::new(context::Context::new(before, after)));
+        }
+        let only_passes = if stages.is_empty() { &chosen[..] } else { &[] };
+        let layout = printer::Layout {
+            format,
+            demangle,
+            only_passes,
+            is_filtered,
+        };
+        Show {
+            printer: Printer::new(model, options, &layout, output),
+            filter,
+            is_nested,
+            stages,
+        }
+    }
+
+    /// Whether any line has been selected.
+    pub fn has_selected(&self) -> bool {
+        self.printer.has_selected()
+    }
+
+    /// The filter, which has seen the log, and the output, which is still to be committed.
+    pub fn into_parts(self) -> (Filter<'a>, Output) {
+        (self.filter, self.printer.into_output())
+    }
+
+    /// Lets each stage in turn hand on what it holds.
+    fn drain(
+        &mut self,
+        release: fn(&mut dyn Stage, &mut Next<'_>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut stages = &mut self.stages[..];
+        while let [stage, later @ ..] = stages {
+            release(stage.as_mut(), &mut |line, role| {
+                pass_on(later, &mut self.printer, line, role)
+            })?;
+            stages = later;
+        }
+        Ok(())
+    }
+}
+
+fn pass_on(
+    stages: &mut [Box<dyn Stage + '_>],
+    printer: &mut Printer<'_>,
+    line: &Line<'_>,
+    role: Role,
+) -> io::Result<()> {
+    match stages {
+        [] => printer.line(line, role),
+        [stage, later @ ..] => stage.push(line, role, &mut |line, role| {
+            pass_on(later, printer, line, role)
+        }),
+    }
+}
+
+impl Sink for Show<'_> {
+    fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
+        let is_selected = match self.is_nested {
+            true => self.filter.matches_but_for_pass(line),
+            false => self.filter.matches(line),
+        };
+        let role = if is_selected {
+            Role::Selected
+        } else {
+            Role::Hidden
+        };
+        pass_on(&mut self.stages, &mut self.printer, line, role)
+    }
+}
+
+impl View for Show<'_> {
+    fn begin_log(&mut self, name: Option<&str>) -> io::Result<()> {
+        self.printer.begin_log(name);
+        Ok(())
+    }
+
+    fn end_log(&mut self) -> io::Result<()> {
+        self.drain(|stage, next| stage.finish(next))?;
+        self.printer.end_log()
+    }
+
+    fn is_live(&self) -> bool {
+        self.printer.is_terminal()
+    }
+
+    fn pause(&mut self, quiet: bool) -> io::Result<()> {
+        if quiet && self.is_live() {
+            self.drain(|stage, next| stage.hurry(next))?;
+        }
+        if quiet || self.is_live() {
+            self.printer.flush()
+        } else {
+            Ok(())
+        }
+    }
+}

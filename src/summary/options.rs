@@ -16,8 +16,22 @@ pub struct Options {
     #[arg(long, value_name = "N")]
     pub top: Option<usize>,
     /// List what filled the holes of each message
-    #[arg(long, conflicts_with = "by")]
+    #[arg(long)]
     pub expand: bool,
+}
+
+impl Options {
+    /// What a row is, given whether `--pass` narrows the summary.
+    pub fn grouping(&self, has_pass_filter: bool) -> anyhow::Result<Grouping> {
+        match self.by {
+            None if self.expand || has_pass_filter => Ok(Grouping::Message),
+            None => Ok(Grouping::Pass),
+            Some(grouping) if grouping == Grouping::Message || !self.expand => Ok(grouping),
+            Some(_) => {
+                anyhow::bail!("--expand lists the holes of messages, so it needs --by message")
+            }
+        }
+    }
 }
 
 /// The values of `--by`.

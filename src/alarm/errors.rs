@@ -1,0 +1,236 @@
+//! Picks the compiler's own errors out of a log.
+
+use crate::decode::Line;
+use regex::bytes::Regex;
+use std::sync::LazyLock;
+
+/// Further errors are only counted, once those of a log take this much.
+const MAX_KEPT_BYTES: usize = 1 << 20;
+/// A longer error is cut, with a line that says so.
+const MAX_ERROR_BYTES: usize = 256 << 10;
+/// The verifier explains before it fails; anything longer is not its explanation.
+const MAX_PREAMBLE_BYTES: usize = 4096;
+const CUT: &str = "[cut here; `passtrace show` has the rest]";
+
+macro_rules! patterns {
+    ($($(#[$doc:meta])* $name:ident = $pattern:expr;)*) => {$(
+        $(#[$doc])*
+        static $name: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(concat!("(?-u)", $pattern)).expect("the pattern is valid"));
+    )*};
+}
+
+patterns! {
+    /// The compiler dies. This may follow a message that has no line end, but not a quotation mark.
+    FATAL = r#"^[^"]*(LLVM ERROR: |Assertion( [`'].*| )failed[.:]|UNREACHABLE executed|PLEASE submit a bug report|Stack dump:\s*$|\*\*\* Bad machine code: |terminate called |ERROR: \w+Sanitizer|fatal error: error in backend: )"#;
+    /// In IR, `error:` may be a label, or inside a string or a comment.
+    DIAGNOSTIC = r#"^([^\s@;!"][^"]*: )?((fatal )?error(\[\w+\])?|BOLT-ERROR|Unknown command line argument '[^']*'\.|for the -\S+ option):? +[^\s;]"#;
+    /// The reason stands on the lines before.
+    EXPLAINED_ABOVE = r"UNREACHABLE executed|Broken (module|function)|is broken";
+    /// Text of no pass that is no part of an error either.
+    OTHER_BUSINESS = r"^(Args: |[#;]? ?\*\*\* IR Dump|\[\d{4}-|(Running|Invalidating|Skipping) (pass|analysis)|===-|\t\.|(\S+ )?(warning|remark): |\$ )";
+    /// What LLVM prints around the entries of a stack dump: frames, and requests to report them.
+    STACK_DUMP = r"^(PLEASE submit a bug report|Stack dump)";
+    STACK_ENTRY = r"^\d+\.\s";
+    FUNCTION = r#"(?:on function ['"]@?"?|^In function: |^- function: +)([^'"]+)"#;
+}
+
+/// One error, whole.
+#[derive(Debug, Default)]
+pub struct CompilerError {
+    /// Where it begins.
+    pub line: u64,
+    /// Empty for a bare stack dump.
+    pub text: Vec<String>,
+    /// The numbered entries of its stack dump, such as `Running pass`.
+    pub stack: Vec<String>,
+    is_fatal: bool,
+    in_stack_dump: bool,
+    bytes: usize,
+}
+
+impl CompilerError {
+    /// The IR function that it names.
+    pub fn ir_function(&self) -> Option<&str> {
+        let mut lines = self.stack.iter().rev().chain(&self.text);
+        lines.find_map(|line| line.get(FUNCTION.captures(line.as_bytes())?.get(1)?.range()))
+    }
+
+    fn push(&mut self, text: &[u8]) {
+        self.in_stack_dump |= STACK_DUMP.is_match(text);
+        let lines = match self.in_stack_dump {
+            false => &mut self.text,
+            true if STACK_ENTRY.is_match(text) => &mut self.stack,
+            true => return,
+        };
+        // A stack dump has room of its own, so that a long error does not crowd it out.
+        let limit = MAX_ERROR_BYTES * (1 + usize::from(self.in_stack_dump));
+        let Some(room) = limit.checked_sub(self.bytes) else {
+            return;
+        };
+        let kept = &text[..text.len().min(room)];
+        lines.push(String::from_utf8_lossy(kept).into_owned());
+        self.bytes += kept.len() + size_of::<String>();
+        if self.bytes > limit {
+            lines.push(CUT.to_owned());
+        }
+    }
+
+    fn is_continued_by(&self, line: &Line<'_>) -> bool {
+        // An error quotes DAGs and instructions, which look like a pass's own.
+        let is_debug_output =
+            line.pass.is_some() && (!self.is_fatal || (line.certain && line.begins_message));
+        let is_another = DIAGNOSTIC.is_match(line.text) && !STACK_ENTRY.is_match(line.text);
+        let is_next_crash =
+            self.in_stack_dump && FATAL.is_match(line.text) && !STACK_DUMP.is_match(line.text);
+        !(is_debug_output
+            || is_another
+            || is_next_crash
+            || line.binary
+            || OTHER_BUSINESS.is_match(line.text))
+    }
+}
+
+/// The errors of a log that has ended.
+#[derive(Debug, Default)]
+pub struct Found {
+    /// A fatal error after which no pass printed.
+    pub crash: Option<CompilerError>,
+    pub others: Vec<CompilerError>,
+    /// The first line and the number of the errors that there was no room for.
+    pub omitted: Option<(u64, u64)>,
+}
+
+/// Watches one log.
+#[derive(Debug, Default)]
+pub struct Errors {
+    open: Option<CompilerError>,
+    found: Found,
+    kept_bytes: usize,
+    /// The lines of no pass just before, each with its line end.
+    preamble: Vec<u8>,
+    /// The number and the text of the last line, if it was taken for a pass's.
+    last: (u64, Vec<u8>),
+}
+
+impl Errors {
+    /// Takes the next line, and says whether it is part of an error.
+    #[inline]
+    pub fn observe(&mut self, line: &Line<'_>) -> bool {
+        if line.pass.is_none() || !line.certain || self.open.is_some() || self.found.crash.is_some()
+        {
+            return self.examine(line);
+        }
+        self.pass_by(line);
+        false
+    }
+
+    /// Ends the log.
+    pub fn finish(mut self) -> Found {
+        self.open_if_glued();
+        self.close();
+        self.found
+    }
+
+    #[inline]
+    fn pass_by(&mut self, line: &Line<'_>) {
+        self.preamble.clear();
+        self.last.0 = line.number;
+        self.last.1.clear();
+        self.last
+            .1
+            .extend_from_slice(&line.text[..line.text.len().min(MAX_PREAMBLE_BYTES)]);
+    }
+
+    fn examine(&mut self, line: &Line<'_>) -> bool {
+        self.open_if_glued();
+        if let Some(open) = &mut self.open {
+            if open.is_continued_by(line) {
+                open.is_fatal |= FATAL.is_match(line.text);
+                open.push(line.text);
+                return true;
+            }
+            self.close();
+        }
+        if line.binary {
+            return false;
+        }
+        let is_fatal = FATAL.is_match(line.text);
+        if is_fatal || DIAGNOSTIC.is_match(line.text) {
+            self.begin(line.number, line.text, is_fatal);
+            return true;
+        }
+        if line.pass.is_some() && line.certain {
+            if line.begins_message {
+                self.demote_crash();
+            }
+            self.pass_by(line);
+        } else if OTHER_BUSINESS.is_match(line.text) || (line.pass.is_some() && line.begins_message)
+        {
+            self.preamble.clear();
+        } else if self.preamble.len() <= MAX_PREAMBLE_BYTES {
+            self.preamble
+                .extend(line.text.iter().take(MAX_PREAMBLE_BYTES).chain(b"\n"));
+        }
+        false
+    }
+
+    /// A compiler that dies in the middle of a message writes its error on that message's line.
+    fn open_if_glued(&mut self) {
+        if !self.last.1.is_empty() && FATAL.is_match(&self.last.1) {
+            let (number, text) = std::mem::take(&mut self.last);
+            self.begin(number, &text, true);
+        }
+        self.last.1.clear();
+    }
+
+    fn begin(&mut self, line: u64, text: &[u8], is_fatal: bool) {
+        let mut error = CompilerError {
+            line,
+            is_fatal,
+            ..CompilerError::default()
+        };
+        if self.preamble.len() <= MAX_PREAMBLE_BYTES && EXPLAINED_ABOVE.is_match(text) {
+            for text in bstr::ByteSlice::lines(&self.preamble[..]) {
+                error.line -= 1;
+                error.push(text);
+            }
+        }
+        self.preamble.clear();
+        error.push(text);
+        self.open = Some(error);
+    }
+
+    fn close(&mut self) {
+        let Some(mut error) = self.open.take() else {
+            return;
+        };
+        while error.text.pop_if(|line| line.trim().is_empty()).is_some() {}
+        if error.is_fatal {
+            self.demote_crash();
+            self.found.crash = Some(error);
+        } else {
+            self.keep(error);
+        }
+    }
+
+    /// The log goes on, so it does not end in the crash that it had.
+    fn demote_crash(&mut self) {
+        if let Some(error) = self.found.crash.take() {
+            self.keep(error);
+        }
+    }
+
+    fn keep(&mut self, error: CompilerError) {
+        if self.kept_bytes < MAX_KEPT_BYTES {
+            self.kept_bytes += error.bytes + size_of::<CompilerError>();
+            let others = &mut self.found.others;
+            others.insert(
+                others.partition_point(|other| other.line < error.line),
+                error,
+            );
+        } else {
+            self.found.omitted.get_or_insert((error.line, 0)).1 += 1;
+        }
+    }
+}

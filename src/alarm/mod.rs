@@ -1,0 +1,142 @@
+//! What a summary must not leave to be found: compiler errors, a crash, an endless cycle.
+
+mod cycle;
+mod errors;
+mod recent;
+mod report;
+
+pub use errors::{CompilerError, Errors};
+pub use report::write;
+
+use crate::{decode::Line, demangle, model::Model};
+use recent::{Recent, Step};
+use serde::Serialize;
+
+const LINES_BEFORE_CRASH: usize = 6;
+
+/// Something that is wrong with the compiler's run.
+#[derive(Debug, Serialize)]
+pub struct Alarm<'m> {
+    /// The log's name, if it is one of several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    log: Option<String>,
+    /// Where in the log it begins.
+    line: u64,
+    #[serde(flatten)]
+    kind: Kind<'m>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum Kind<'m> {
+    /// The log ends in an assertion, an `LLVM ERROR` or a stack dump.
+    Crash {
+        error: Vec<String>,
+        stack: Vec<String>,
+        ir_function: Option<String>,
+        last_lines: Vec<Quote<'m>>,
+    },
+    /// The log ends by going round.
+    Cycle {
+        rounds: u64,
+        ir_function: Option<String>,
+        /// The first line of each message of the last round.
+        last_round: Vec<Quote<'m>>,
+    },
+    /// Any other error of the compiler.
+    Error {
+        error: Vec<String>,
+        stack: Vec<String>,
+    },
+    /// The errors that there was no room for.
+    MoreErrors { count: u64 },
+}
+
+/// A line of the log, with its origin.
+#[derive(Debug, Serialize)]
+struct Quote<'m> {
+    line: u64,
+    text: String,
+    pass: &'m str,
+    source_file: Option<&'m str>,
+    source_line: Option<u32>,
+    source_function: Option<&'m str>,
+}
+
+/// Watches one log, whatever the filters.
+#[derive(Default)]
+pub struct Watch {
+    recent: Recent,
+    errors: Errors,
+}
+
+impl Watch {
+    /// Takes the next line.
+    #[inline]
+    pub fn observe(&mut self, line: &Line<'_>) {
+        if !self.errors.observe(line) {
+            self.recent.push(line);
+        }
+    }
+
+    /// The alarms, gravest first.
+    pub fn finish<'m>(self, model: &'m Model, log: Option<&str>, demangle: bool) -> Vec<Alarm<'m>> {
+        let Watch { recent, errors } = self;
+        let quote = |step: &Step| {
+            let origin = step.origin.map(|origin| model.origin(origin));
+            Quote {
+                line: step.number,
+                text: String::from_utf8_lossy(recent.text(step)).into_owned(),
+                pass: model.pass_name(step.pass),
+                source_file: origin.map(|origin| origin.file),
+                source_line: origin.and_then(|origin| origin.line),
+                source_function: origin.and_then(|origin| origin.function),
+            }
+        };
+        let displayed = |name: &str| demangle::displayed(name, demangle).into_owned();
+        let last_function = recent.ir_function().map(displayed);
+        let mut alarms = Vec::new();
+        let found = errors.finish();
+        if let Some(crash) = found.crash {
+            let before = recent
+                .steps()
+                .iter()
+                .filter(|step| step.number <= crash.line);
+            let mut last_lines: Vec<_> = before.rev().take(LINES_BEFORE_CRASH).map(quote).collect();
+            last_lines.reverse();
+            let kind = Kind::Crash {
+                ir_function: crash.ir_function().map(displayed).or(last_function.clone()),
+                error: crash.text,
+                stack: crash.stack,
+                last_lines,
+            };
+            alarms.push((crash.line, kind));
+        }
+        if let Some(cycle) = cycle::at_end(&recent) {
+            let kind = Kind::Cycle {
+                rounds: cycle.rounds,
+                ir_function: last_function,
+                last_round: cycle.last_round.into_iter().map(quote).collect(),
+            };
+            alarms.push((cycle.first_line, kind));
+        }
+        for CompilerError {
+            line, text, stack, ..
+        } in found.others
+        {
+            alarms.push((line, Kind::Error { error: text, stack }));
+        }
+        if let Some((line, count)) = found.omitted {
+            alarms.push((line, Kind::MoreErrors { count }));
+        }
+        let log = log.map(str::to_owned);
+        alarms
+            .into_iter()
+            .map(|(line, kind)| Alarm {
+                log: log.clone(),
+                line,
+                kind,
+            })
+            .collect()
+    }
+}

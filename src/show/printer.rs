@@ -1,0 +1,224 @@
+//! Writes the lines that are shown, in any format, and marks what is not.
+
+use super::margin::{Margin, NUMBER_WIDTH};
+use super::{LineFormat, Options, Role, gap::Gap, heading::Headings, record::Records};
+use crate::decode::Line;
+use crate::model::{Model, Origin, OriginId, PassId};
+use crate::output::Output;
+use crate::render::{self, Screen, safe};
+use anstyle::Style;
+use rustc_hash::FxHashMap;
+use std::io::{self, Write};
+use std::path::Path;
+
+/// How to print.
+pub struct Layout<'a> {
+    pub format: LineFormat,
+    pub demangle: bool,
+    /// The passes that will be shown, in order; none if any may be.
+    pub only_passes: &'a [PassId],
+    /// A view of every line has one row a line, and no headings.
+    pub is_filtered: bool,
+}
+
+enum Rows<'a> {
+    Text(Margin),
+    Raw,
+    Jsonl(Records),
+    Quickfix { source_root: &'a Path },
+}
+
+/// The end of the stages.
+pub struct Printer<'a> {
+    model: &'a Model,
+    output: Output,
+    screen: Screen,
+    is_terminal: bool,
+    hides_binary: bool,
+    rows: Rows<'a>,
+    /// What the format writes about a site, made when the site is first shown.
+    labels: FxHashMap<(Option<PassId>, Option<OriginId>), Vec<u8>>,
+    row: Vec<u8>,
+    gap: Gap,
+    headings: Option<Headings>,
+    /// To be written before the log's first shown line.
+    log_name: Option<String>,
+    log_is_shown: bool,
+    /// The last raw line had no line end.
+    is_mid_line: bool,
+    has_selected: bool,
+}
+
+impl<'a> Printer<'a> {
+    /// A printer that writes to `output`.
+    pub fn new(
+        model: &'a Model,
+        options: &'a Options,
+        layout: &Layout<'_>,
+        output: Output,
+    ) -> Self {
+        let (screen, is_terminal) = (output.screen(), output.is_terminal());
+        let rows = match layout.format {
+            LineFormat::Text => Rows::Text(Margin::new(model, layout.only_passes, screen)),
+            LineFormat::Raw => Rows::Raw,
+            LineFormat::Jsonl => Rows::Jsonl(Records::new(layout.demangle)),
+            LineFormat::Quickfix => Rows::Quickfix {
+                source_root: options.source_root.as_deref().unwrap_or(Path::new("")),
+            },
+        };
+        let has_headings = layout.is_filtered && layout.format == LineFormat::Text;
+        Printer {
+            model,
+            output,
+            screen,
+            is_terminal,
+            hides_binary: is_terminal || matches!(rows, Rows::Text(_) | Rows::Quickfix { .. }),
+            rows,
+            labels: FxHashMap::default(),
+            row: Vec::new(),
+            gap: Gap::new(model),
+            headings: has_headings.then(|| Headings::new(&options.value, layout.demangle)),
+            log_name: None,
+            log_is_shown: false,
+            is_mid_line: false,
+            has_selected: false,
+        }
+    }
+
+    /// A log begins, with a name if it is one of several.
+    pub fn begin_log(&mut self, name: Option<&str>) {
+        self.log_name = name.map(str::to_owned);
+        self.log_is_shown = false;
+        self.headings.iter_mut().for_each(Headings::restart);
+    }
+
+    /// Takes each line, shown or not.
+    pub fn line(&mut self, line: &Line<'_>, role: Role) -> io::Result<()> {
+        self.has_selected |= role == Role::Selected;
+        if let Some(headings) = &mut self.headings {
+            headings.observe(line);
+        }
+        if role == Role::Hidden || (line.binary && self.hides_binary) {
+            self.gap.add(line);
+            return Ok(());
+        }
+        match self.rows {
+            Rows::Raw => return self.write_raw(line),
+            Rows::Text(_) => self.write_notes(line, role)?,
+            _ => {}
+        }
+        let label = self
+            .labels
+            .entry((line.pass, line.origin))
+            .or_insert_with(|| {
+                let pass = line.pass.map(|pass| self.model.pass_name(pass));
+                self.rows
+                    .label(pass, line.origin.map(|origin| self.model.origin(origin)))
+            });
+        let row = &mut self.row;
+        row.clear();
+        match &mut self.rows {
+            Rows::Text(_) => Margin::push_row(row, line, role, label),
+            Rows::Jsonl(records) => records.push_row(row, line, label),
+            _ => {
+                row.extend_from_slice(label);
+                render::push_safe(row, line.text);
+            }
+        }
+        row.push(b'\n');
+        self.output.write_all(row)
+    }
+
+    /// The log has ended.
+    pub fn end_log(&mut self) -> io::Result<()> {
+        match self.gap.take(self.model) {
+            Some(gap) if self.log_is_shown => self.write_gap(&gap),
+            _ => Ok(()),
+        }
+    }
+
+    /// Lets the reader have what has been written.
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.output.flush()
+    }
+
+    /// Whether a person is watching.
+    pub fn is_terminal(&self) -> bool {
+        self.is_terminal
+    }
+
+    /// Whether any line has been selected.
+    pub fn has_selected(&self) -> bool {
+        self.has_selected
+    }
+
+    /// The output, still to be committed.
+    pub fn into_output(self) -> Output {
+        self.output
+    }
+
+    fn write_raw(&mut self, line: &Line<'_>) -> io::Result<()> {
+        if self.is_mid_line {
+            self.output.write_all(b"\n")?;
+        }
+        self.is_mid_line = line.raw.last() != Some(&b'\n');
+        self.output.write_all(line.raw)
+    }
+
+    /// Writes the log's name, the gap and the heading that are due before `line`.
+    fn write_notes(&mut self, line: &Line<'_>, role: Role) -> io::Result<()> {
+        self.log_is_shown = true;
+        if let Some(name) = self.log_name.take() {
+            self.write_note(Style::new().bold(), &format!("==> {name} <=="))?;
+        }
+        if let Some(gap) = self.gap.take(self.model) {
+            self.write_gap(&gap)?;
+        }
+        let headings = self.headings.as_mut();
+        match headings
+            .and_then(|headings| headings.before(line, role == Role::Selected, self.model))
+        {
+            Some(heading) => self.write_note(
+                Style::new().bold(),
+                &format!("{:─<NUMBER_WIDTH$} {heading}", ""),
+            ),
+            None => Ok(()),
+        }
+    }
+
+    fn write_gap(&mut self, gap: &str) -> io::Result<()> {
+        self.write_note(
+            Style::new().dimmed(),
+            &format!("{:>NUMBER_WIDTH$} {gap}", "⋯"),
+        )
+    }
+
+    fn write_note(&mut self, style: Style, text: &str) -> io::Result<()> {
+        writeln!(
+            self.output,
+            "{}",
+            self.screen.paint(style, &safe(text.as_bytes()))
+        )
+    }
+}
+
+impl Rows<'_> {
+    fn label(&self, pass: Option<&str>, origin: Option<Origin<'_>>) -> Vec<u8> {
+        match (self, origin) {
+            (Rows::Text(margin), _) => margin.label(pass, origin),
+            (Rows::Jsonl(_), _) => Records::label(pass, origin),
+            (
+                Rows::Quickfix { source_root },
+                Some(Origin {
+                    file,
+                    line: Some(line),
+                    ..
+                }),
+            ) => {
+                let place = format!("{}:{line}: ", source_root.join(file).display());
+                safe(place.as_bytes()).into_owned().into_bytes()
+            }
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! The records of `--format jsonl`, put together from parts that are serialised once.
+
+use crate::render::{json, push_number};
+use crate::{decode::Line, demangle, model::Origin};
+use std::sync::Arc;
+
+/// Writes records.
+pub struct Records {
+    demangle: bool,
+    /// The IR function and the running pass of the last line.
+    names: (Option<Arc<str>>, Option<Arc<str>>),
+    /// Their fields; empty before the first line.
+    name_fields: Vec<u8>,
+}
+
+impl Records {
+    /// With IR functions demangled or not.
+    pub fn new(demangle: bool) -> Records {
+        Records {
+            demangle,
+            names: (None, None),
+            name_fields: Vec::new(),
+        }
+    }
+
+    /// The fields that are the same for all the lines of one site.
+    pub fn label(pass: Option<&str>, origin: Option<Origin<'_>>) -> Vec<u8> {
+        let mut fields = Vec::new();
+        push_field(&mut fields, "pass", &pass);
+        push_field(
+            &mut fields,
+            "source_file",
+            &origin.map(|origin| origin.file),
+        );
+        push_field(
+            &mut fields,
+            "source_line",
+            &origin.and_then(|origin| origin.line),
+        );
+        push_field(
+            &mut fields,
+            "source_function",
+            &origin.and_then(|origin| origin.function),
+        );
+        fields
+    }
+
+    /// Appends the record of `line`, with the `label` of its site.
+    pub fn push_row(&mut self, row: &mut Vec<u8>, line: &Line<'_>, label: &[u8]) {
+        let names = (line.ir_function, line.running_pass);
+        if self.name_fields.is_empty() || names != (self.names.0.as_ref(), self.names.1.as_ref()) {
+            self.names = (names.0.cloned(), names.1.cloned());
+            let function = line
+                .ir_function
+                .map(|name| demangle::displayed(name, self.demangle));
+            self.name_fields.clear();
+            push_field(&mut self.name_fields, "ir_function", &function);
+            push_field(
+                &mut self.name_fields,
+                "running_pass",
+                &line.running_pass.map(|name| &**name),
+            );
+        }
+        row.extend_from_slice(b"{\"line\":");
+        push_number(row, line.number, 0);
+        push_field(row, "text", &String::from_utf8_lossy(line.text));
+        row.extend_from_slice(label);
+        row.extend_from_slice(&self.name_fields);
+        push_field(row, "certain", &line.certain);
+        row.push(b'}');
+    }
+}
+
+fn push_field(out: &mut Vec<u8>, name: &str, value: &impl serde::Serialize) {
+    for part in [",\"", name, "\":"] {
+        out.extend_from_slice(part.as_bytes());
+    }
+    json::push(out, value);
+}

@@ -1,0 +1,80 @@
+//! `--expand`: what filled the holes of each message.
+
+use super::tally::Key;
+use crate::{decode::Line, model::Model, render::fit};
+use bstr::ByteSlice;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::Serialize;
+use std::ops::Range;
+
+/// Of one message. Further ones are only counted.
+const MAX_FILLINGS: usize = 100;
+const MAX_KEPT_BYTES: usize = 16 << 20;
+const MAX_HOLE_WIDTH: usize = 200;
+
+/// One way in which a message's holes were filled.
+#[derive(Debug, Serialize)]
+pub struct Filling<'a> {
+    /// One for each hole of the message's first line; `None` for all the ways that were not kept.
+    pub values: Option<&'a [String]>,
+    pub count: u64,
+}
+
+/// The fillings of every message.
+#[derive(Default)]
+pub struct Holes {
+    messages: FxHashMap<Key, Fillings>,
+    kept_bytes: usize,
+}
+
+#[derive(Default)]
+struct Fillings {
+    kept: IndexMap<Vec<String>, u64, FxBuildHasher>,
+    others: u64,
+}
+
+impl Holes {
+    /// Takes a selected line, which is counted under `key`.
+    pub fn add(&mut self, key: Key, line: &Line<'_>, model: &Model) {
+        let message = line.message.filter(|_| line.begins_message);
+        let holes = message.and_then(|message| model.holes(message, line.text));
+        let Some(holes) = holes.filter(|holes| !holes.is_empty()) else {
+            return;
+        };
+        let value = |hole: Range<usize>| {
+            fit(&line.text[hole].trim().to_str_lossy(), MAX_HOLE_WIDTH).into_owned()
+        };
+        let values: Vec<_> = holes.into_iter().map(value).collect();
+        let fillings = self.messages.entry(key).or_default();
+        if let Some(count) = fillings.kept.get_mut(&values) {
+            *count += 1;
+        } else if fillings.kept.len() < MAX_FILLINGS && self.kept_bytes < MAX_KEPT_BYTES {
+            self.kept_bytes += values
+                .iter()
+                .map(|value| value.len() + size_of::<String>())
+                .sum::<usize>();
+            fillings.kept.insert(values, 1);
+        } else {
+            fillings.others += 1;
+        }
+    }
+
+    /// Those of the message with `key`, commonest first.
+    pub fn of(&self, key: Key) -> Vec<Filling<'_>> {
+        let Some(Fillings { kept, others }) = self.messages.get(&key) else {
+            return Vec::new();
+        };
+        let kept = kept.iter().map(|(values, &count)| Filling {
+            values: Some(values),
+            count,
+        });
+        let mut fillings: Vec<_> = kept.collect();
+        fillings.sort_by_key(|filling| std::cmp::Reverse(filling.count));
+        fillings.extend((*others > 0).then_some(Filling {
+            values: None,
+            count: *others,
+        }));
+        fillings
+    }
+}

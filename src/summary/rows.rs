@@ -1,0 +1,159 @@
+//! The rows of a summary, which are also its JSON.
+
+use super::holes::Filling;
+use super::options::{Grouping, Order};
+use super::tally::{Counts, Key, Tally};
+use crate::demangle;
+use crate::model::Model;
+use indexmap::IndexMap;
+use serde::Serialize;
+use std::{borrow::Cow, cmp::Reverse, hash::Hash};
+
+/// The lines that have one subject.
+#[derive(Debug, Serialize)]
+pub struct Row<'a> {
+    #[serde(flatten)]
+    pub subject: Subject<'a>,
+    #[serde(flatten)]
+    pub counts: Counts,
+}
+
+/// What a row is about, for each grouping. `None` is unknown, or no pass.
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Subject<'a> {
+    Pass {
+        pass: Option<&'a str>,
+        commonest_message: Option<String>,
+    },
+    Message {
+        pass: Option<&'a str>,
+        message: Option<String>,
+        source_file: Option<&'a str>,
+        source_line: Option<u32>,
+        source_function: Option<&'a str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        holes: Option<Vec<Filling<'a>>>,
+    },
+    SourceFunction {
+        source_function: Option<&'a str>,
+        source_file: Option<&'a str>,
+        largest_pass: Option<&'a str>,
+    },
+    Function {
+        ir_function: Option<Cow<'a, str>>,
+        largest_pass: Option<&'a str>,
+    },
+    RunningPass {
+        running_pass: Option<&'a str>,
+        largest_pass: Option<&'a str>,
+    },
+}
+
+type Cell = (Key, Counts);
+
+/// The rows of `tally`, in `order`.
+pub fn of<'a>(
+    tally: &'a Tally,
+    model: &'a Model,
+    grouping: Grouping,
+    order: Order,
+    demangle: bool,
+) -> Vec<Row<'a>> {
+    let origin = |key: Key| key.origin.map(|origin| model.origin(origin));
+    let groups = match grouping {
+        Grouping::Pass => grouped(tally.cells(), |key| key.pass),
+        Grouping::Message => grouped(tally.cells(), |key| key),
+        Grouping::SourceFunction => grouped(tally.cells(), |key| {
+            origin(key).map(|at| (at.file, at.function))
+        }),
+        Grouping::Function | Grouping::RunningPass => grouped(tally.cells(), |key| key.name),
+    };
+    let row = |cells: Vec<Cell>| {
+        let key = cells[0].0;
+        let pass = key.pass.map(|pass| model.pass_name(pass));
+        let source_file = origin(key).map(|origin| origin.file);
+        let source_function = origin(key).and_then(|origin| origin.function);
+        let subject = match grouping {
+            Grouping::Pass => Subject::Pass {
+                pass,
+                commonest_message: commonest_message(&cells, model),
+            },
+            Grouping::Message => Subject::Message {
+                pass,
+                message: key.message.map(|message| model.message(message)),
+                source_file,
+                source_line: origin(key).and_then(|origin| origin.line),
+                source_function,
+                holes: tally.holes().map(|holes| holes.of(key)),
+            },
+            Grouping::SourceFunction => Subject::SourceFunction {
+                source_function,
+                source_file,
+                largest_pass: largest_pass(&cells, model),
+            },
+            Grouping::Function => Subject::Function {
+                ir_function: tally
+                    .name(key.name)
+                    .map(|name| demangle::displayed(name, demangle)),
+                largest_pass: largest_pass(&cells, model),
+            },
+            Grouping::RunningPass => Subject::RunningPass {
+                running_pass: tally.name(key.name),
+                largest_pass: largest_pass(&cells, model),
+            },
+        };
+        Row {
+            subject,
+            counts: sum(&cells),
+        }
+    };
+    let mut rows: Vec<_> = groups.into_iter().map(row).collect();
+    if order == Order::Lines {
+        rows.sort_by_key(|row| Reverse(row.counts.lines));
+    }
+    rows
+}
+
+/// In the order of first appearance.
+fn grouped<G: Hash + Eq>(
+    cells: impl Iterator<Item = Cell>,
+    group: impl Fn(Key) -> G,
+) -> Vec<Vec<Cell>> {
+    let mut groups = IndexMap::<G, Vec<Cell>>::new();
+    for cell in cells {
+        groups
+            .entry(group(cell.0))
+            .or_insert_with(|| Vec::with_capacity(1))
+            .push(cell);
+    }
+    groups.into_values().collect()
+}
+
+fn sum(cells: &[Cell]) -> Counts {
+    let mut sum = Counts::default();
+    cells.iter().for_each(|(_, counts)| sum += *counts);
+    sum
+}
+
+/// A message that is all holes says nothing, so any with words comes first.
+fn commonest_message(cells: &[Cell], model: &Model) -> Option<String> {
+    let groups = grouped(cells.iter().copied(), |key| key.message);
+    let messages = groups
+        .iter()
+        .filter_map(|cells| Some((model.message(cells[0].0.message?), sum(cells))));
+    let rank = |(text, counts): &(String, Counts)| {
+        Reverse((text.contains(char::is_alphabetic), counts.messages))
+    };
+    messages.min_by_key(rank).map(|(text, _)| text)
+}
+
+fn largest_pass<'m>(cells: &[Cell], model: &'m Model) -> Option<&'m str> {
+    let groups = grouped(cells.iter().copied(), |key| key.pass);
+    let passes = groups
+        .iter()
+        .filter_map(|cells| Some((cells[0].0.pass?, sum(cells).lines)));
+    passes
+        .min_by_key(|&(_, lines)| Reverse(lines))
+        .map(|(pass, _)| model.pass_name(pass))
+}
