@@ -59,8 +59,17 @@ fn run(cli: Cli) -> anyhow::Result<Status> {
         Some(Command::Run(args)) => run::run(args),
         Some(Command::Diff(args)) => diff::run(args),
         None if std::env::args_os().len() == 1 && io::stdin().is_terminal() => short_help(),
-        None => summary::run(cli.summary),
+        None => {
+            if let Some(name) = cli.summary.missing_logs().find_map(subcommand_named) {
+                anyhow::bail!("a command comes before the options: `passtrace {name} [OPTIONS]`");
+            }
+            summary::run(cli.summary)
+        }
     }
+}
+
+fn subcommand_named(word: &std::path::Path) -> Option<&str> {
+    word.to_str().filter(|name| Command::has_subcommand(name))
 }
 
 fn short_help() -> anyhow::Result<Status> {

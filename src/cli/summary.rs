@@ -6,6 +6,7 @@ use super::options::{LogArgs, OutputArgs, ReadingArgs};
 use crate::render::table::TableFormat;
 use crate::summary::{Options, Summary};
 use crate::{input::Input, output::Output};
+use std::path::{Path, PathBuf};
 
 /// The end of `passtrace --help`.
 pub const EXAMPLES: &str = "\
@@ -31,6 +32,17 @@ pub struct Args {
     output: OutputArgs,
     #[command(flatten)]
     reading: ReadingArgs,
+}
+
+impl Args {
+    /// The logs that are named, but are not there.
+    pub fn missing_logs(&self) -> impl Iterator<Item = &Path> {
+        self.logs
+            .logs
+            .iter()
+            .map(PathBuf::as_path)
+            .filter(|path| !path.exists())
+    }
 }
 
 /// Runs the command.

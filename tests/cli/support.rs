@@ -79,3 +79,47 @@ pub fn sample(name: &str) -> Vec<u8> {
     reader.read_to_end(&mut bytes).unwrap();
     bytes
 }
+
+/// The lines of a sample from the first that starts with `start`, at most `count` of them.
+pub fn excerpt(name: &str, start: &str, count: usize) -> String {
+    let log = String::from_utf8(sample(name)).unwrap();
+    let lines = log.split_inclusive('\n');
+    let excerpt: String = lines
+        .skip_while(|line| !line.starts_with(start))
+        .take(count)
+        .collect();
+    assert!(
+        !excerpt.is_empty(),
+        "{name} has no line that starts with {start}"
+    );
+    excerpt
+}
+
+/// The records that `show --format jsonl` gives for `log` with `args`.
+#[track_caller]
+pub fn records(args: &[&str], log: impl AsRef<[u8]>) -> Vec<Value> {
+    let args = [&["show", "--format", "jsonl"], args].concat();
+    passtrace(&args, log).expect_status(0).records()
+}
+
+/// The summary of `log` with `args`, as JSON.
+#[track_caller]
+pub fn summary(args: &[&str], log: impl AsRef<[u8]>) -> Value {
+    passtrace(&[&["--format", "json"], args].concat(), log)
+        .expect_status(0)
+        .json()
+}
+
+/// The sum of a field over the rows of a summary.
+pub fn sum(summary: &Value, field: &str) -> u64 {
+    let rows = summary["rows"].as_array().unwrap();
+    rows.iter().map(|row| row[field].as_u64().unwrap()).sum()
+}
+
+/// The text of each record.
+pub fn texts(records: &[Value]) -> Vec<&str> {
+    records
+        .iter()
+        .map(|record| record["text"].as_str().unwrap())
+        .collect()
+}

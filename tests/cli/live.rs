@@ -1,0 +1,165 @@
+//! Terminals, slow pipes, Ctrl-C, and memory.
+#![cfg(target_os = "linux")]
+
+use crate::support::{command, excerpt, passtrace, sample};
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::os::fd::{AsRawFd, FromRawFd};
+use std::process::{Child, Command, Stdio};
+use std::{ptr, thread, time::Duration};
+
+const SPILLS: &str = "x86-spills.log.xz";
+/// Only so that a failure is not a hang.
+const PATIENCE_MILLISECONDS: i32 = 60_000;
+
+struct Terminal {
+    screen: File,
+    device: File,
+}
+
+impl Terminal {
+    fn new() -> Terminal {
+        let (mut screen, mut device) = (0, 0);
+        // SAFETY: openpty fills in two new descriptors, which the files then own.
+        unsafe {
+            assert_eq!(
+                libc::openpty(
+                    &mut screen,
+                    &mut device,
+                    ptr::null_mut(),
+                    ptr::null(),
+                    ptr::null()
+                ),
+                0
+            );
+            Terminal {
+                screen: File::from_raw_fd(screen),
+                device: File::from_raw_fd(device),
+            }
+        }
+    }
+
+    fn stdio(&self) -> Stdio {
+        self.device.try_clone().unwrap().into()
+    }
+
+    /// All that appears, up to `expected` at least.
+    fn wait_for(&mut self, expected: &str) -> String {
+        let mut seen = Vec::new();
+        loop {
+            let text = String::from_utf8_lossy(&seen);
+            if text.contains(expected) {
+                return text.into_owned();
+            }
+            let mut poll = libc::pollfd {
+                fd: self.screen.as_raw_fd(),
+                events: libc::POLLIN,
+                revents: 0,
+            };
+            // SAFETY: the pointer is to one live pollfd.
+            assert_eq!(
+                unsafe { libc::poll(&mut poll, 1, PATIENCE_MILLISECONDS) },
+                1,
+                "no {expected} in {text}"
+            );
+            let mut buffer = [0; 4096];
+            let length = self.screen.read(&mut buffer).unwrap();
+            seen.extend(&buffer[..length]);
+        }
+    }
+}
+
+/// Starts `command` on a pipe that holds `log` and stays open.
+fn start(command: &mut Command, log: impl AsRef<[u8]>) -> Child {
+    let mut child = command
+        .env("TERM", "xterm")
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child
+        .stdin
+        .as_mut()
+        .unwrap()
+        .write_all(log.as_ref())
+        .unwrap();
+    child
+}
+
+#[test]
+fn a_bare_command_on_a_terminal_prints_help_and_does_not_wait() {
+    let terminal = Terminal::new();
+    let output = command(&[]).stdin(terminal.stdio()).output().unwrap();
+    assert!(output.status.success());
+    assert!(String::from_utf8_lossy(&output.stdout).contains("2>&1 | passtrace"));
+}
+
+#[test]
+fn a_terminal_gets_the_last_line_of_a_quiet_pipe_in_colour() {
+    let mut terminal = Terminal::new();
+    let log = excerpt(SPILLS, "Inline spilling", 2);
+    let mut child = start(
+        command(&["show"])
+            .stdout(terminal.stdio())
+            .stderr(Stdio::null()),
+        log,
+    );
+    assert!(terminal.wait_for("From original").contains("\x1b[38;5;"));
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn ctrl_c_on_a_hanging_compiler_prints_the_summary_so_far() {
+    let mut terminal = Terminal::new();
+    let mut command = command(&["--format=json"]);
+    command.stdout(Stdio::piped()).stderr(terminal.stdio());
+    let mut child = start(&mut command, excerpt(SPILLS, "Args:", 123));
+    let _still_open = child.stdin.take();
+    terminal.wait_for("123 lines");
+    // SAFETY: it only sends a signal, to a child that has not been waited for.
+    assert_eq!(unsafe { libc::kill(child.id() as i32, libc::SIGINT) }, 0);
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(130));
+    assert!(output.stdout.starts_with(br#"{"lines":123,"#));
+}
+
+#[test]
+fn a_pause_changes_nothing_off_a_terminal() {
+    let log = excerpt(SPILLS, "selectOrSplit", 30);
+    let args = ["show", "--format=jsonl"];
+    let mut child = start(
+        command(&args).stdout(Stdio::piped()).stderr(Stdio::null()),
+        "",
+    );
+    for (index, piece) in log.as_bytes().chunks(3).enumerate() {
+        child.stdin.as_mut().unwrap().write_all(piece).unwrap();
+        thread::sleep(Duration::from_micros(if index == 100 {
+            1_200_000
+        } else {
+            100
+        }));
+    }
+    assert!(child.wait_with_output().unwrap().stdout == passtrace(&args, &log).bytes);
+}
+
+#[test]
+fn memory_does_not_grow_with_the_log() {
+    let log = sample(SPILLS);
+    let copies = (24 << 20) / log.len();
+    for args in [
+        "--by=function",
+        "--expand",
+        "show --grep=^none$ --block -B999999999",
+    ] {
+        let mut command = command(&args.split(' ').collect::<Vec<_>>());
+        let mut child = start(command.stdout(Stdio::null()).stderr(Stdio::null()), "");
+        let mut peak_kibibytes_after_more = || -> u64 {
+            (0..copies).for_each(|_| child.stdin.as_mut().unwrap().write_all(&log).unwrap());
+            let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+            let peak = status.split("VmHWM:").nth(1).unwrap();
+            peak.split_whitespace().next().unwrap().parse().unwrap()
+        };
+        let (early, late) = (peak_kibibytes_after_more(), peak_kibibytes_after_more());
+        assert!(late < early + 4096, "{args}: {early} KiB, then {late}");
+        child.wait().unwrap();
+    }
+}
