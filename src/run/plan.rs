@@ -12,6 +12,7 @@ pub enum Tool {
     Opt,
     Clang,
     Lld,
+    LldLink,
     Bolt,
     Rustc,
     /// Any other: `llvm-mc`, `lli`, or a tool of the user's own.
@@ -82,6 +83,7 @@ impl Tool {
             // `mlir-opt` and its kin have a pass manager of their own.
             "opt" if index == 0 => Some(Tool::Opt),
             "clang" | "clang++" => Some(Tool::Clang),
+            "lld" if name.contains("lld-link") => Some(Tool::LldLink),
             "lld" => Some(Tool::Lld),
             "bolt" => Some(Tool::Bolt),
             "rustc" => Some(Tool::Rustc),
@@ -102,7 +104,13 @@ impl Tool {
                 &["-mllvm", "-debug-pass=Executions"],
                 &["-Xclang", "-fdebug-pass-manager"],
             ],
-            Tool::Lld => &[&["-mllvm", "-debug"], &["-mllvm", "-debug-pass=Executions"]],
+            Tool::Lld => &[
+                &["-mllvm", "-debug"],
+                &["-mllvm", "-debug-pass=Executions"],
+                &["--lto-debug-pass-manager"],
+                &["--threads=1"],
+            ],
+            Tool::LldLink => &[&["-mllvm:-debug"], &["-threads:1"]],
             Tool::Bolt => &[&["-debug"], &["--no-threads"]],
             Tool::Rustc => &[&["-Cllvm-args=-debug"]],
             Tool::Other => &[&["-debug"]],
