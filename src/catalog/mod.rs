@@ -1,14 +1,155 @@
 //! A catalog as plain data, and its file format.
 
-use crate::error::Error;
+pub(crate) mod fields;
+mod read;
+mod template;
+mod write;
 
-/// The sites of one source tree or listing.
+pub(crate) use read::read_text;
+pub(crate) use template::{Piece, Template};
+
+/// An LLVM major version.
+pub type Release = u32;
+
+/// The version of the file format that this build writes, and the latest that it reads.
+const FORMAT_VERSION: u32 = 1;
+const FORMAT_NAME: &str = "passtrace-catalog";
+
+/// The pass of a site whose debug type is known only at run time.
+pub(crate) const RUN_TIME_PASS: &str = "?";
+
+/// The debug sites of one source tree or listing, as `passtrace catalog` writes them.
 #[derive(Debug, Default, Clone, PartialEq)]
-pub struct Catalog {}
+pub struct Catalog {
+    pub(crate) release: Option<Release>,
+    pub(crate) files: Vec<SourceFile>,
+}
 
 impl Catalog {
-    /// Reads a catalog file. Errors give the line, not the file's name.
-    pub fn read(_reader: impl std::io::Read) -> Result<Catalog, Error> {
-        unimplemented!()
+    pub(crate) fn site_count(&self) -> usize {
+        self.files.iter().map(|file| file.sites.len()).sum()
+    }
+}
+
+/// The last component of a catalog's path.
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// What one file of C++ prints.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(crate) struct SourceFile {
+    pub path: String,
+    pub sites: Vec<Site>,
+    pub helpers: Vec<Helper>,
+    pub words: Vec<Words>,
+}
+
+/// One use of a debug macro.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(crate) struct Site {
+    /// Sites in TableGen's output have none.
+    pub line: Option<u32>,
+    pub function: Option<String>,
+    /// Never empty. Several for a site that is compiled into several files.
+    pub passes: Vec<SitePass>,
+    pub output: Output,
+}
+
+/// A pass under which a site prints.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct SitePass {
+    pub name: String,
+    /// The including file that gives the site this pass.
+    pub includer: Option<String>,
+}
+
+/// A function that prints for sites, such as `MachineFunction::print`.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(crate) struct Helper {
+    pub name: String,
+    pub output: Output,
+}
+
+/// Text that a call hands to a function whose site prints it.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(crate) struct Words {
+    pub line: u32,
+    pub function: Option<String>,
+    pub text: String,
+}
+
+/// The lines that a site or a helper may print.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(crate) struct Output {
+    pub messages: Vec<Message>,
+    pub calls: Vec<Call>,
+}
+
+/// One line of output.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Message {
+    pub template: Template,
+    pub role: Role,
+}
+
+/// Where a message stands among the lines of its site or helper.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(crate) struct Role {
+    /// It may be the first line with visible text.
+    pub first: bool,
+    /// It may come after another line.
+    pub later: bool,
+    /// The output may end after it.
+    pub last: bool,
+    /// It may have no line end, so that the next site's text is glued on.
+    pub open: bool,
+    /// A hole of it may run on for more lines.
+    pub dumps: bool,
+    /// The line ends that are written before it when it is first.
+    pub newlines_before: u8,
+}
+
+impl Role {
+    /// Widens this role to allow whatever `other` does.
+    pub fn absorb(&mut self, other: Role) {
+        self.first |= other.first;
+        self.later |= other.later;
+        self.last |= other.last;
+        self.open |= other.open;
+        self.dumps |= other.dumps;
+        self.newlines_before = self.newlines_before.max(other.newlines_before);
+    }
+}
+
+/// A call to a helper.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Call {
+    pub helper: String,
+    pub position: CallPosition,
+}
+
+/// How much has been printed when a helper is called.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(crate) enum CallPosition {
+    /// Nothing visible.
+    First,
+    /// Whole lines.
+    LineStart,
+    /// Part of a line, so the helper's first line only fills a hole.
+    MidLine,
+}
+
+impl CallPosition {
+    const ALL: [CallPosition; 3] = [Self::First, Self::LineStart, Self::MidLine];
+
+    fn keyword(self) -> &'static str {
+        match self {
+            Self::First => "first",
+            Self::LineStart => "later",
+            Self::MidLine => "within",
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The command line: one module a subcommand, each with its `Args` and its `run`.
 
 mod advice;
+mod catalog;
 mod catalog_list;
 mod diff;
 mod job;
@@ -51,6 +52,7 @@ enum Command {
     Show(show::Args),
     Run(run::Args),
     Diff(diff::Args),
+    Catalog(catalog::Args),
 }
 
 fn run(cli: Cli) -> anyhow::Result<Status> {
@@ -58,6 +60,7 @@ fn run(cli: Cli) -> anyhow::Result<Status> {
         Some(Command::Show(args)) => show::run(args),
         Some(Command::Run(args)) => run::run(args),
         Some(Command::Diff(args)) => diff::run(args),
+        Some(Command::Catalog(args)) => catalog::run(args),
         None if std::env::args_os().len() == 1 && io::stdin().is_terminal() => short_help(),
         None => {
             if let Some(name) = cli.summary.missing_logs().find_map(subcommand_named) {

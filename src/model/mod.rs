@@ -1,24 +1,25 @@
-//! Catalogs merged and compiled for decoding.
+//! The catalogs in use, compiled for decoding.
 
-use crate::{catalog::Catalog, error::Error};
+mod fit;
+mod holes;
+mod lookup;
+mod matcher;
+mod priors;
+
+pub use crate::catalog::Release;
+pub use crate::tables::{MessageId, OriginId, PassId, SiteId};
+pub use fit::{Emission, Fitter, Reading, STRONG, WEAK};
+pub use holes::Holes;
+pub use lookup::{Candidate, ListedSite};
+pub use matcher::Matcher;
+pub use priors::Priors;
+
+use crate::catalog::{Catalog, Template};
+use crate::error::Error;
+use crate::tables::{CatalogSet, LISTINGS, Merger, Place, RULES, Tables, USER};
 use std::ops::Range;
 
-/// An LLVM major version.
-pub type Release = u32;
-
-/// Dense index of a pass, below `Model::pass_count`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct PassId(pub u32);
-/// Dense index of a site, below `Model::site_count`. A site is the same in all releases that
-/// print the same text from it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct SiteId(pub u32);
-/// Dense index of a site's place in one catalog, below `Model::origin_count`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct OriginId(pub u32);
-/// Dense index of a message, below `Model::message_count`. Sites may share one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct MessageId(pub u32);
+static BUILT_IN: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tables"));
 
 /// A place in C++ source.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,85 +43,90 @@ pub struct CatalogChoice {
     pub release: Option<Release>,
 }
 
-/// One site, as `catalog list` shows it.
-#[derive(Debug, Clone)]
-pub struct ListedSite {
-    pub site: SiteId,
-    pub origin: OriginId,
-    pub passes: Vec<PassId>,
-    pub messages: Vec<MessageId>,
-}
-
-/// A site that could have printed some text.
-#[derive(Debug, Clone)]
-pub struct Candidate {
-    pub site: SiteId,
-    pub origin: OriginId,
-    /// Several for a site in a header; none for text that no debug macro prints.
-    pub passes: Vec<PassId>,
-    pub message: MessageId,
-    /// The printing helper that holds the message, if the site itself does not.
-    pub helper: Option<String>,
-    /// Higher is better.
-    pub score: i32,
-}
-
 /// Immutable and `Sync`: one serves any number of decoders.
-pub struct Model {}
+pub struct Model {
+    pub(crate) tables: Tables,
+    pub(crate) matcher: Matcher,
+    pub(crate) priors: Priors,
+    /// The catalogs in use.
+    pub(crate) catalogs: CatalogSet,
+    /// The built-in releases that may have written a log.
+    pub(crate) releases: CatalogSet,
+}
 
-#[allow(unused_variables)]
 impl Model {
     pub fn new(choice: CatalogChoice) -> Result<Model, Error> {
-        unimplemented!()
+        let mut tables: Tables = postcard::from_bytes(BUILT_IN).expect("the build script wrote these tables");
+        if !choice.catalogs.is_empty() {
+            let mut merger = Merger::new(tables);
+            choice.catalogs.iter().for_each(|catalog| merger.add(catalog, USER));
+            tables = merger.finish();
+        }
+        let catalogs = if choice.no_builtin { USER | RULES } else { CatalogSet::MAX };
+        let distance = |release: &Release| choice.release.map_or(0, |wanted| wanted.abs_diff(*release));
+        let least = tables.releases.iter().map(distance).min();
+        let nearest = tables.releases.iter().zip(0..).filter(|(release, _)| Some(distance(release)) == least);
+        let releases = nearest.fold(0, |set, (_, index)| set | 1 << index) & catalogs;
+        Ok(Model { matcher: Matcher::new(&tables, catalogs)?, priors: Priors::new(&tables), tables, catalogs, releases })
     }
-    /// The built-in releases, oldest first.
+
+    /// The built-in releases, newest first.
     pub fn releases(&self) -> &[Release] {
-        unimplemented!()
+        &self.tables.releases
     }
+
     pub fn pass_count(&self) -> usize {
-        unimplemented!()
+        self.tables.passes.len()
     }
+
     pub fn site_count(&self) -> usize {
-        unimplemented!()
+        self.tables.sites.len()
     }
+
     pub fn origin_count(&self) -> usize {
-        unimplemented!()
+        self.tables.origins.len()
     }
+
     pub fn message_count(&self) -> usize {
-        unimplemented!()
+        self.tables.messages.len()
     }
+
     pub fn pass_name(&self, pass: PassId) -> &str {
-        unimplemented!()
+        &self.tables[pass]
     }
+
     pub fn origin(&self, origin: OriginId) -> Origin<'_> {
-        unimplemented!()
+        self.place(self.tables[origin].place)
     }
+
     /// One line of text with `{}` for each hole and no line end, as in `Inline spilling {}:{}`.
     pub fn message(&self, message: MessageId) -> String {
-        unimplemented!()
+        Template::parse(&self.tables[message]).for_people()
     }
+
     /// What fills each hole of `message` in `text`, or `None` if it does not match.
     pub fn holes(&self, message: MessageId, text: &[u8]) -> Option<Vec<Range<usize>>> {
-        unimplemented!()
+        Holes::new(&self.tables[message]).find(text)
     }
-    /// The sites of the user's catalogs, the chosen (or newest) release and the listings.
-    pub fn listed_sites(&self) -> Vec<ListedSite> {
-        unimplemented!()
-    }
+
     /// The passes that print on behalf of `pass`, as `loop-accesses` does for `loop-vectorize`.
     pub fn nested_passes(&self, pass: PassId) -> &[PassId] {
-        unimplemented!()
+        self.tables.rules.nested.iter().find(|rule| rule.0 == pass).map_or(&[], |rule| &rule.1)
     }
-    /// The sites that could print the line `text`, best first, with no regard to neighbours.
-    pub fn candidates(&self, text: &[u8]) -> Vec<Candidate> {
-        unimplemented!()
+
+    /// Where a site stands: in the user's catalog, else in `release`, else in the nearest other
+    /// release, else in a listing.
+    pub(crate) fn origin_in(&self, site: SiteId, release: CatalogSet) -> Option<OriginId> {
+        let rank = |origin: &OriginId| match self.tables[*origin].place.catalog {
+            USER => 0,
+            LISTINGS => u32::MAX,
+            other => 1 + other.trailing_zeros().abs_diff(release.trailing_zeros()),
+        };
+        let in_use = |origin: &OriginId| self.tables[*origin].place.catalog & self.catalogs != 0;
+        self.tables[site].origins.iter().copied().filter(in_use).min_by_key(rank)
     }
-    /// The calls that hand words of `text` to a printing helper, each with its words.
-    pub fn callers(&self, text: &[u8]) -> Vec<(Origin<'_>, &str)> {
-        unimplemented!()
-    }
-    /// The line of the next site in the same file and catalog.
-    pub fn next_site_line(&self, origin: OriginId) -> Option<u32> {
-        unimplemented!()
+
+    fn place(&self, place: Place) -> Origin<'_> {
+        Origin { file: &self.tables[place.path], line: place.line, function: place.function.map(|name| self.tables[name].as_str()) }
     }
 }

@@ -1,0 +1,84 @@
+//! Reads `catalog/rules.txt`.
+
+use crate::catalog::fields::{Cause, Fields, entries};
+use crate::catalog::{Output, Template};
+use crate::tables::rules::{Cue, Stage};
+use crate::tables::{Merger, MessageId, PassId, Printer, RULES, SiteId};
+
+impl Merger {
+    /// Adds the rules. They come before any catalog.
+    pub fn add_rules(&mut self, text: &str) -> Result<(), String> {
+        let mut site = self.site_of_no_pass("unknown");
+        for (line, number) in entries(text) {
+            self.rule(Fields(line), &mut site).map_err(|cause| format!("line {number}: {cause}"))?;
+        }
+        Ok(())
+    }
+
+    fn rule(&mut self, mut fields: Fields, site: &mut SiteId) -> Result<(), Cause> {
+        let mut output = Output::default();
+        match fields.word() {
+            "no-pass" => *site = self.site_of_no_pass(fields.word()),
+            "say" => output.messages.push(fields.message()?),
+            "call" => output.calls.push(fields.call()?),
+            "run" => self.cue(&mut fields, |_| Cue::Run)?,
+            "function" => self.cue(&mut fields, Cue::Function)?,
+            "other-function" => self.cue(&mut fields, |_| Cue::OtherFunction)?,
+            keyword @ ("marker" | "inner-marker") => {
+                let (pass_hole, keeps_function) = (fields.number()?, keyword == "inner-marker");
+                self.cue(&mut fields, |message| Cue::Marker { message, pass_hole, keeps_function })?;
+            }
+            "target-line" => {
+                let target = self.target(fields.word());
+                self.cue(&mut fields, |_| Cue::Target(target))?;
+            }
+            "target" => {
+                let target = self.target(fields.word());
+                self.tables.rules.target_words.extend(strings(&mut fields)?.into_iter().map(|word| (word, target)));
+            }
+            "block" => {
+                let file = fields.word();
+                self.tables.rules.block_openers.extend(strings(&mut fields)?.into_iter().map(|opening| (file.to_owned(), opening)));
+            }
+            "pass" => {
+                let rule = (fields.word().to_owned(), self.pass_list(fields.word()));
+                self.tables.rules.file_passes.push(rule);
+            }
+            "nested" => {
+                let rule = (self.pass(fields.word()), self.pass_list(fields.word()));
+                self.tables.rules.nested.push(rule);
+            }
+            "stage" => {
+                let after = self.pass_list(fields.word());
+                let mut list = || fields.word().split(',').map(str::to_owned).collect();
+                self.tables.rules.stages.push(Stage { after, executors: list(), unoptimised_executors: list() });
+            }
+            "next-executor" => self.tables.rules.next_executor = Some(self.message(&Template::parse(&fields.string()?)).0),
+            _ => return Err("unknown keyword"),
+        }
+        self.add_output(Printer::Site(*site), &output, RULES);
+        fields.end()
+    }
+
+    fn site_of_no_pass(&mut self, name: &str) -> SiteId {
+        let file = self.new_file(name);
+        let site = self.new_site(file);
+        self.tables[site].catalogs = RULES;
+        site
+    }
+
+    fn cue(&mut self, fields: &mut Fields, cue: impl FnOnce(MessageId) -> Cue) -> Result<(), Cause> {
+        let (message, pattern) = self.message(&Template::parse(&fields.string()?));
+        self.tables[pattern].cue = Some(cue(message));
+        Ok(())
+    }
+
+    fn pass_list(&mut self, names: &str) -> Vec<PassId> {
+        names.split(',').map(|name| self.pass(name)).collect()
+    }
+}
+
+/// The fields that are left.
+fn strings(fields: &mut Fields) -> Result<Vec<String>, Cause> {
+    std::iter::from_fn(|| fields.optional(Fields::string).transpose()).collect()
+}

@@ -1,0 +1,65 @@
+//! Reads `catalog/weights.txt`.
+
+use crate::catalog::Template;
+use crate::catalog::fields::{Cause, Fields, entries};
+use crate::tables::{Feature, Look, Merger, SiteId, Tally, Transition};
+use rustc_hash::FxHashMap;
+
+impl Merger {
+    /// Adds the weights. They come after the catalogs. Sites that the catalog no longer has are passed over.
+    pub fn add_weights(&mut self, text: &str) -> Result<(), String> {
+        let mut reader = WeightsReader::default();
+        for (line, number) in entries(text) {
+            reader.line(self, Fields(line)).map_err(|cause| format!("line {number}: {cause}"))?;
+        }
+        for counts in self.tables.sites.iter_mut().filter_map(|site| site.counts.as_mut()) {
+            counts.features.sort_by_key(|entry| entry.0);
+            counts.next.sort_by_key(|entry| entry.0);
+        }
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+struct WeightsReader {
+    sites: FxHashMap<String, SiteId>,
+    site: Option<SiteId>,
+}
+
+impl WeightsReader {
+    fn line(&mut self, merger: &mut Merger, mut fields: Fields) -> Result<(), Cause> {
+        let keyword = fields.word();
+        if keyword == "release" {
+            let catalog = merger.tables.catalog_of(fields.number()?).ok_or("that release is not built in")?;
+            let keys = merger.tables.site_keys(catalog).into_iter().zip(merger.tables.site_ids());
+            self.sites = keys.filter_map(|(key, site)| Some((key?, site))).collect();
+            return fields.end();
+        }
+        let name = fields.string()?;
+        if keyword == "site" {
+            self.site = self.sites.get(&name).copied();
+        }
+        let Some(site) = self.site else { return Ok(()) };
+        let mut counts = merger.tables[site].counts.take().unwrap_or_default();
+        match keyword {
+            "site" => (counts.lines, counts.in_module) = (tally(&mut fields)?, fields.number()?),
+            "look" => counts.features.push((Feature::Look(Look::from_symbols(name.as_bytes())), tally(&mut fields)?)),
+            "message" => {
+                let (_, pattern) = merger.message(&Template::parse(&name));
+                merger.tables[pattern].seen_from.push(site);
+                counts.features.push((Feature::Pattern(pattern), tally(&mut fields)?));
+            }
+            "next" => {
+                let transition = Transition { count: fields.number()?, function_changes: fields.number()? };
+                counts.next.extend(self.sites.get(&name).map(|&next| (next, transition)));
+            }
+            _ => return Err("unknown keyword"),
+        }
+        merger.tables[site].counts = Some(counts);
+        fields.end()
+    }
+}
+
+fn tally(fields: &mut Fields) -> Result<Tally, Cause> {
+    Ok(Tally { first: fields.number()?, later: fields.number()?, last: fields.number()? })
+}

@@ -1,0 +1,103 @@
+//! The text of a message: literals and holes.
+
+use std::fmt;
+
+/// Part of a template.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Piece {
+    Literal(String),
+    Hole,
+    /// A hole that prints the name of the IR function being compiled.
+    FunctionHole,
+}
+
+/// One line of literal text with holes, written `Inline spilling {}:{}`. `{f}` is a function hole,
+/// and literal braces are doubled. No two literals or holes are adjacent.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Template {
+    pieces: Vec<Piece>,
+}
+
+impl Template {
+    /// Reads the written form. A lone brace stands for itself.
+    pub fn parse(mut text: &str) -> Template {
+        let mut template = Template::default();
+        while let Some(brace) = text.find(['{', '}']) {
+            template.push_text(&text[..brace]);
+            text = &text[brace..];
+            if let Some(rest) = text.strip_prefix("{}") {
+                template.push_hole(Piece::Hole);
+                text = rest;
+            } else if let Some(rest) = text.strip_prefix("{f}") {
+                template.push_hole(Piece::FunctionHole);
+                text = rest;
+            } else {
+                template.push_text(&text[..1]);
+                let doubled = text[1..].starts_with(&text[..1]);
+                text = &text[1 + usize::from(doubled)..];
+            }
+        }
+        template.push_text(text);
+        template
+    }
+
+    pub fn pieces(&self) -> &[Piece] {
+        &self.pieces
+    }
+
+    pub fn push_text(&mut self, text: &str) {
+        match self.pieces.last_mut() {
+            _ if text.is_empty() => {}
+            Some(Piece::Literal(literal)) => literal.push_str(text),
+            _ => self.pieces.push(Piece::Literal(text.to_owned())),
+        }
+    }
+
+    /// Two holes in a row become one plain hole, since nothing tells where the first ends.
+    pub fn push_hole(&mut self, hole: Piece) {
+        match self.pieces.last_mut() {
+            Some(last @ (Piece::Hole | Piece::FunctionHole)) => *last = Piece::Hole,
+            _ => self.pieces.push(hole),
+        }
+    }
+
+    /// This template with all after its first piece made one hole.
+    pub fn first_literal_and_hole(mut self) -> Template {
+        self.pieces.truncate(1);
+        self.push_hole(Piece::Hole);
+        self
+    }
+
+    /// With `{}` for every hole, and no brace doubled.
+    pub fn for_people(&self) -> String {
+        let texts = self.pieces.iter().map(|piece| match piece {
+            Piece::Literal(text) => text,
+            Piece::Hole | Piece::FunctionHole => "{}",
+        });
+        texts.collect()
+    }
+
+    /// Whether it can print nothing but white space.
+    pub fn is_blank(&self) -> bool {
+        self.pieces.iter().all(|piece| matches!(piece, Piece::Literal(text) if text.trim().is_empty()))
+    }
+
+    /// The bytes of literal text that are not white space.
+    pub fn visible_len(&self) -> usize {
+        let visible = |piece: &Piece| match piece {
+            Piece::Literal(text) => text.bytes().filter(|byte| !byte.is_ascii_whitespace()).count(),
+            _ => 0,
+        };
+        self.pieces.iter().map(visible).sum()
+    }
+}
+
+impl fmt::Display for Template {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.pieces.iter().try_for_each(|piece| match piece {
+            Piece::Literal(text) => out.write_str(&text.replace('{', "{{").replace('}', "}}")),
+            Piece::Hole => out.write_str("{}"),
+            Piece::FunctionHole => out.write_str("{f}"),
+        })
+    }
+}

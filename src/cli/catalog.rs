@@ -1,0 +1,157 @@
+//! `passtrace catalog`: makes catalogs.
+
+use super::options::OutputArgs;
+use super::{Status, catalog_list, tell};
+use crate::catalog::Catalog;
+use crate::extract::{self, Listing, Note};
+use crate::input::Input;
+use crate::learn::Learner;
+use crate::model::{CatalogChoice, Model, Release};
+use crate::render::grouped;
+use anyhow::{Context, bail};
+use clap::ValueHint;
+use indicatif::{ProgressBar, ProgressStyle};
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  passtrace catalog list --pass regalloc
+  passtrace catalog build ~/my-pass -o my.catalog
+  passtrace catalog import sites.txt --pass my-pass --file MyPass.cpp -o my.catalog";
+const BUILD_EXAMPLES: &str = "\
+Examples:
+  passtrace catalog build ~/my-pass -o my.catalog
+  passtrace catalog build ~/llvm-project --folder llvm --folder bolt -o fork.catalog
+  llc -debug x.ll 2>&1 | passtrace --catalog fork.catalog";
+const IMPORT_EXAMPLES: &str = "\
+Examples:
+  grep -n -A4 DEBUG MyPass.cpp > sites.txt
+  passtrace catalog import sites.txt --pass my-pass --file MyPass.cpp -o my.catalog";
+const LEARN_EXAMPLES: &str = "\
+Examples:
+  passtrace catalog learn --llvm 21 training/*.log.xz -o catalog/weights.txt";
+
+/// Make a catalog of debug sites, or list what the catalogs hold
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    Build(BuildArgs),
+    Import(ImportArgs),
+    List(catalog_list::Args),
+    Learn(LearnArgs),
+}
+
+/// Extract the sites of an LLVM checkout, a fork or an out-of-tree pass
+#[derive(Debug, clap::Args)]
+#[command(after_help = BUILD_EXAMPLES)]
+struct BuildArgs {
+    /// The root of the source, or one file. Paths in the catalog start there
+    #[arg(value_hint = ValueHint::AnyPath)]
+    tree: PathBuf,
+    /// Read only this folder of the tree
+    #[arg(long, value_name = "FOLDER")]
+    folder: Vec<PathBuf>,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+/// Import a cross-reference listing, or the output of `grep -n`, for one source file
+#[derive(Debug, clap::Args)]
+#[command(after_help = IMPORT_EXAMPLES)]
+struct ImportArgs {
+    /// The listing; `-` is standard input
+    #[arg(value_hint = ValueHint::FilePath)]
+    listing: PathBuf,
+    /// The file's DEBUG_TYPE
+    #[arg(long, value_name = "NAME")]
+    pass: String,
+    /// The source file that was listed
+    #[arg(long, value_name = "NAME")]
+    file: String,
+    /// The source function of the entries that name none
+    #[arg(long, value_name = "NAME")]
+    source_function: Option<String>,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+/// Count the built-in weights from labelled logs (for passtrace's maintainers)
+#[derive(Debug, clap::Args)]
+#[command(hide = true, after_help = LEARN_EXAMPLES)]
+struct LearnArgs {
+    /// Logs named NAME.log.xz, each with NAME.labels.xz beside it
+    #[arg(required = true, value_name = "LOG")]
+    logs: Vec<PathBuf>,
+    /// The built-in release that wrote them
+    #[arg(long, value_name = "RELEASE")]
+    llvm: Release,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+/// Runs the command.
+pub fn run(args: Args) -> anyhow::Result<Status> {
+    match args.command {
+        Command::Build(args) => build(&args),
+        Command::Import(args) => import(&args),
+        Command::List(args) => catalog_list::run(args),
+        Command::Learn(args) => learn(&args),
+    }
+}
+
+fn build(args: &BuildArgs) -> anyhow::Result<Status> {
+    let mut output = args.output.open(std::slice::from_ref(&args.tree))?;
+    let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("{bar:30} {percent}% {msg}")?);
+    bar.set_message("reading the tree");
+    let tree = extract::read_tree(&args.tree, &args.folder)?;
+    let files = grouped(tree.sources.len() as u64);
+    bar.set_length(tree.sources.len() as u64 * extract::STEPS_PER_FILE);
+    bar.set_message(format!("of {files} files"));
+    let (mut catalog, notes) = extract::extract(&tree.sources, &|| bar.inc(1));
+    bar.finish_and_clear();
+    catalog.release = tree.release;
+    report(&catalog, &[tree.notes, notes].concat(), &format!("{files} files"));
+    if catalog.site_count() == 0 {
+        bail!("{}: no C++ file there uses a debug macro", args.tree.display());
+    }
+    catalog.write(&mut output)?;
+    output.commit()?;
+    Ok(Status::Success)
+}
+
+fn import(args: &ImportArgs) -> anyhow::Result<Status> {
+    let input = Input::named(&args.listing)?;
+    let name = input.name().to_owned();
+    let mut output = args.output.open(std::slice::from_ref(&args.listing))?;
+    let listing = Listing { name: &name, pass: &args.pass, file: &args.file, function: args.source_function.as_deref() };
+    let (catalog, notes) = extract::import(input.open()?, &listing).with_context(|| name.clone())?;
+    report(&catalog, &notes, &name);
+    catalog.write(&mut output)?;
+    output.commit()?;
+    Ok(Status::Success)
+}
+
+fn report(catalog: &Catalog, notes: &[Note], source: &str) {
+    notes.iter().for_each(|note| tell(note.to_string()));
+    tell(format!("found {} sites in {source}", grouped(catalog.site_count() as u64)));
+}
+
+fn learn(args: &LearnArgs) -> anyhow::Result<Status> {
+    let model = Model::new(CatalogChoice { release: Some(args.llvm), ..CatalogChoice::default() })?;
+    let mut learner = Learner::new(&model, args.llvm)?;
+    let mut output = args.output.open(&args.logs)?;
+    for log in &args.logs {
+        let labels = PathBuf::from(log.to_string_lossy().replace(".log", ".labels"));
+        let open = |path: &PathBuf| anyhow::Ok(crate::input::unpack(Input::named(path)?.open()?)?);
+        learner.count(open(log)?, open(&labels)?).with_context(|| log.display().to_string())?;
+    }
+    learner.write(&mut output)?;
+    output.commit()?;
+    Ok(Status::Success)
+}

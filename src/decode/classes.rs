@@ -1,0 +1,115 @@
+//! Sorts lines into classes: the lines of one class are all the same to the decoder.
+//!
+//! A log says the same few things over and over with other numbers, so most lines find their
+//! class by a hash of their shape and never reach the automaton.
+
+use crate::model::{Model, Reading, STRONG};
+use crate::tables::{CatalogSet, Cue, Look, PatternId, Printer, Shape, TargetId};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
+
+/// Shapes that are remembered. Another with the same slot takes its place.
+const SHAPE_SLOTS: usize = 1 << 17;
+/// Classes that are remembered. A large log has a few thousand.
+const MAX_CLASSES: usize = 30_000;
+/// A release whose message is this close to the best one could have printed the line too.
+const NEARLY_BEST: f32 = 2.0;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+pub struct ClassId(pub u32);
+
+pub struct Class {
+    pub reading: Reading,
+    pub cue: Option<Cue>,
+    /// The catalogs that know a strong message of the line, if there is one.
+    pub catalogs: CatalogSet,
+    /// The one back end that prints such a line, if there is one.
+    pub target: Option<TargetId>,
+    patterns: Vec<PatternId>,
+    /// A pattern has digits, which the shape cannot check.
+    has_numbers: bool,
+}
+
+pub struct Classes<'m> {
+    model: &'m Model,
+    classes: Vec<Class>,
+    by_matches: FxHashMap<(Look, Vec<PatternId>), ClassId>,
+    by_shape: Vec<(u64, ClassId)>,
+    shape: Shape,
+    key: (Look, Vec<PatternId>),
+}
+
+impl<'m> Classes<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let (by_shape, key) = (vec![Default::default(); SHAPE_SLOTS], (Look::from_symbols(&[]), Vec::new()));
+        Classes { model, classes: Vec::new(), by_matches: FxHashMap::default(), by_shape, shape: Shape::default(), key }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.classes.len() > MAX_CLASSES
+    }
+
+    pub fn get(&self, id: ClassId) -> &Class {
+        &self.classes[id.0 as usize]
+    }
+
+    /// The class of a line, or `None` if it is blank.
+    pub fn classify(&mut self, text: &[u8]) -> Option<ClassId> {
+        self.shape.set(text);
+        if self.shape.is_blank() {
+            return None;
+        }
+        let tables = &self.model.tables;
+        // The lowest bit keeps any hash from looking like an empty slot.
+        let hash = FxBuildHasher.hash_one((self.shape.bytes(), self.shape.is_indented())) | 1;
+        let slot = (hash >> 1) as usize % SHAPE_SLOTS;
+        if self.by_shape[slot].0 != hash {
+            self.key.0 = self.shape.look();
+            self.model.matcher.find(tables, &self.shape, &mut self.key.1);
+            self.by_shape[slot] = (hash, self.class_of_key());
+        }
+        let id = self.by_shape[slot].1;
+        let class = &self.classes[id.0 as usize];
+        let numbers_match = |pattern: &PatternId| tables[*pattern].pattern.numbers_match(text);
+        if !class.has_numbers || class.patterns.iter().all(numbers_match) {
+            return Some(id);
+        }
+        self.key.0 = class.reading.look;
+        self.key.1.clear();
+        self.key.1.extend(class.patterns.iter().copied().filter(numbers_match));
+        Some(self.class_of_key())
+    }
+
+    fn class_of_key(&mut self) -> ClassId {
+        if let Some(&id) = self.by_matches.get(&self.key) {
+            return id;
+        }
+        let id = ClassId(self.classes.len() as u32);
+        self.classes.push(Class::new(self.model, self.key.0, self.shape.is_indented(), self.key.1.clone()));
+        self.by_matches.insert(self.key.clone(), id);
+        id
+    }
+}
+
+impl Class {
+    fn new(model: &Model, look: Look, is_indented: bool, patterns: Vec<PatternId>) -> Class {
+        let tables = &model.tables;
+        let reading = Reading::new(tables, look, is_indented, &patterns);
+        let cues = patterns.iter().filter_map(|&pattern| Some((tables[pattern].cue?, tables[pattern].pattern.evidence(is_indented))));
+        let cue = cues.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(cue, _)| cue);
+        let is_best = |evidence: f32| reading.evidence() >= STRONG && evidence >= reading.evidence() - NEARLY_BEST;
+        let best = || reading.telling().filter(|found| is_best(found.1)).map(|(pattern, _)| &tables[pattern]);
+        let target_of = |printer: &Printer| match *printer {
+            Printer::Site(site) => tables[tables[site].file].target,
+            Printer::Helper(_) => None,
+        };
+        let targets = || best().flat_map(|entry| &entry.printers).map(target_of);
+        let target = match cue {
+            Some(Cue::Target(target)) => Some(target),
+            _ => targets().next().flatten().filter(|&first| targets().all(|other| other == Some(first))),
+        };
+        let catalogs = best().fold(0, |set, entry| set | entry.catalogs);
+        let has_numbers = patterns.iter().any(|&pattern| tables[pattern].pattern.has_numbers());
+        Class { reading, cue, catalogs, target, patterns, has_numbers }
+    }
+}

@@ -1,0 +1,98 @@
+//! Follows the IR function: between two lines that name one, finds where the first ends and the
+//! second begins.
+
+use super::spans::Spans;
+use std::sync::Arc;
+
+/// A line is given a function if that is at least this likely.
+const LIKELY: f64 = 0.6;
+/// How likely it is, beside the counts, that a function passes without being named.
+const UNNAMED_FUNCTION: f64 = 0.3;
+
+pub type Function = Option<Arc<str>>;
+
+pub struct Functions {
+    pub spans: Spans<Function>,
+    /// What the last naming line gave, if there was one in this run.
+    named: Option<Function>,
+    /// The chance that it still holds at the first of `boundaries`.
+    still_holds: f64,
+    /// The lines since then before which the function may have changed, each with that chance.
+    boundaries: Vec<(u64, f64)>,
+}
+
+impl Functions {
+    pub fn new() -> Self {
+        Functions { spans: Spans::new(None), named: None, still_holds: 1.0, boundaries: Vec::new() }
+    }
+
+    /// The first line whose function waits for a later line.
+    pub fn first_waiting(&self) -> Option<u64> {
+        self.boundaries.first().map(|boundary| boundary.0)
+    }
+
+    pub fn may_change_before(&mut self, line: u64, chance: f32) {
+        self.boundaries.push((line, f64::from(chance).clamp(1e-6, 0.998)));
+    }
+
+    /// The latest line belongs to this function, or to none.
+    pub fn name(&mut self, name: Option<&[u8]>) {
+        if self.named.as_ref().is_some_and(|named| named.as_deref().map(str::as_bytes) == name) && self.still_holds >= LIKELY {
+            self.boundaries.clear();
+            self.still_holds = 1.0;
+            return;
+        }
+        let new: Function = name.map(|name| String::from_utf8_lossy(name).into());
+        let old = self.named.clone().filter(|_| self.still_holds >= LIKELY);
+        let chances = || self.boundaries.iter().map(|boundary| boundary.1);
+        let old_holds = holds_across(chances(), old.is_some());
+        let new_holds = holds_across(chances().rev(), old.is_some());
+        for (passed, &(line, _)) in self.boundaries.iter().enumerate() {
+            let old = old.clone().flatten().filter(|_| old_holds[passed + 1] >= LIKELY);
+            let to_pass = self.boundaries.len() - passed - 1;
+            self.spans.set(line, if new_holds[to_pass] >= LIKELY { new.clone() } else { old });
+        }
+        self.boundaries.clear();
+        (self.named, self.still_holds) = (Some(new), 1.0);
+    }
+
+    /// From `line` on, the function is exactly this one, whatever came before.
+    pub fn set(&mut self, line: u64, name: Option<&[u8]>) {
+        self.give_up_waiting();
+        self.may_change_before(line, 1.0);
+        self.name(name);
+    }
+
+    /// From `line` on, nothing is known.
+    pub fn reset(&mut self, line: u64) {
+        self.give_up_waiting();
+        self.spans.set(line, None);
+        self.named = None;
+    }
+
+    /// Settles the waiting lines from those before them alone.
+    pub fn give_up_waiting(&mut self) {
+        for (line, chance) in self.boundaries.drain(..) {
+            self.still_holds *= 1.0 - chance;
+            if self.still_holds < LIKELY {
+                self.spans.set(line, None);
+            }
+        }
+    }
+}
+
+/// The chance that a function still holds after 0, 1, 2 and more boundaries. `must_change` says that
+/// another is named after the last.
+fn holds_across(chances: impl Iterator<Item = f64> + Clone, must_change: bool) -> Vec<f64> {
+    let never: f64 = chances.clone().map(|chance| (1.0 - chance).ln()).sum();
+    let (mut not_yet, mut ended) = (0.0_f64, vec![0.0]);
+    for chance in chances {
+        let first_here = not_yet.exp() * chance;
+        not_yet += (1.0 - chance).ln();
+        let never_again = (never - not_yet).exp();
+        let weight = if must_change { never_again + UNNAMED_FUNCTION * (1.0 - never_again) } else { 1.0 };
+        ended.push(ended[ended.len() - 1] + first_here * weight);
+    }
+    let total = if must_change { ended[ended.len() - 1].max(f64::MIN_POSITIVE) } else { 1.0 };
+    ended.iter().map(|ended| 1.0 - ended / total).collect()
+}

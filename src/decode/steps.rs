@@ -1,0 +1,213 @@
+//! The likely ways to get from one site to a line of some class. Each answer is worked out once.
+
+use super::classes::ClassId;
+use super::setting::Setting;
+use crate::model::{Emission, Fitter, Model, Reading, STRONG, WEAK};
+use crate::tables::{MessageId, Printer, RULES, SiteId, UNKNOWN_SITE, USER};
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+/// Steps this far behind the best are dropped.
+pub const BEAM: f32 = 13.0;
+const MAX_BEGINNINGS: usize = 5;
+/// Answers that are remembered.
+const MAX_ANSWERS: usize = 200_000;
+
+const OTHER_RELEASE: f32 = -7.0;
+const OTHER_TARGET: f32 = -8.0;
+const USERS_SITE: f32 = 1.5;
+/// For a site whose output is entered in the middle, as when its first line was glued to another.
+const MIDWAY: f32 = -7.0;
+const MIDWAY_AT_START: f32 = -1.5;
+/// Of the sites that could print a line midway, only the commonest are tried.
+const MAX_MIDWAY: usize = 8;
+/// A site that speaks outside any one function this often belongs to a module pass.
+const MODULE_SHARE: f32 = 0.8;
+
+/// One site printing one line.
+#[derive(Debug, Clone, Copy)]
+pub struct Step {
+    pub site: SiteId,
+    /// The message that the line matches, or with which the site is known to begin.
+    pub message: Option<MessageId>,
+    /// The chance that the IR function changed just before, if `begins`.
+    pub function_change: f32,
+    pub newlines_before: u8,
+    /// The site's output begins here.
+    pub begins: bool,
+    /// `message` matches well enough for its holes to be read.
+    pub is_worded: bool,
+    /// Nothing says that the site prints such a line.
+    pub is_guess: bool,
+    /// `function_change` rests on enough counts.
+    pub is_change_known: bool,
+    pub in_module: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct ScoredStep {
+    pub step: Step,
+    pub score: f32,
+    /// What it then scores for the site to end, and to go on.
+    pub end: f32,
+    pub go_on: f32,
+}
+
+/// The steps after one site.
+pub struct Answer {
+    pub going_on: ScoredStep,
+    /// Best first.
+    pub beginnings: Box<[ScoredStep]>,
+    /// The best beginning is no surprise after this site.
+    pub is_expected: bool,
+}
+
+/// A site that a line names by its text, however it is reached.
+struct Named {
+    site: SiteId,
+    emission: Emission,
+    is_midway: bool,
+}
+
+pub struct Steps<'m> {
+    model: &'m Model,
+    fitter: Fitter<'m>,
+    answers: Vec<Answer>,
+    answer_of: FxHashMap<(SiteId, ClassId, Setting), u32>,
+    named: FxHashMap<ClassId, Rc<[Named]>>,
+    /// For each site, those with no words of their own that may well follow it.
+    wordless_neighbours: FxHashMap<SiteId, Rc<[SiteId]>>,
+}
+
+impl<'m> Steps<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let (answer_of, named, wordless_neighbours) = Default::default();
+        Steps { model, fitter: Fitter::new(model), answers: Vec::new(), answer_of, named, wordless_neighbours }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.answers.len() > MAX_ANSWERS
+    }
+
+    pub fn after(&mut self, from: SiteId, class: ClassId, reading: &Reading, setting: Setting) -> &Answer {
+        let index = match self.answer_of.get(&(from, class, setting)) {
+            Some(&index) => index as usize,
+            None => {
+                let answer = self.work_out(from, class, reading, setting);
+                self.answer_of.insert((from, class, setting), self.answers.len() as u32);
+                self.answers.push(answer);
+                self.answers.len() - 1
+            }
+        };
+        &self.answers[index]
+    }
+
+    fn work_out(&mut self, from: SiteId, class: ClassId, reading: &Reading, setting: Setting) -> Answer {
+        let Model { tables, priors, .. } = self.model;
+        let midway = if from == UNKNOWN_SITE { MIDWAY_AT_START } else { MIDWAY };
+        let named = self.named(class, reading);
+        let mut found: Vec<(SiteId, Emission, f32)> = named.iter().map(|named| (named.site, named.emission, if named.is_midway { midway } else { 0.0 })).collect();
+        let neighbours = self.wordless_neighbours(from);
+        let look = priors.looks.get(&reading.look).filter(|_| reading.evidence() < STRONG);
+        let beginners = look.map_or(&[][..], |look| &look.beginners[..look.beginners.len().min(MAX_MIDWAY)]);
+        for &site in neighbours.iter().chain(beginners).chain(&[UNKNOWN_SITE]) {
+            found.extend(self.fitter.fit(site, reading, true).map(|emission| (site, emission, 0.0)));
+        }
+        for &site in look.iter().filter(|_| from == UNKNOWN_SITE).flat_map(|look| &look.dumps) {
+            found.extend(self.fitter.fit(site, reading, false).map(|emission| (site, Emission { is_guess: true, ..emission }, midway)));
+        }
+
+        found.retain(|(site, ..)| tables[*site].catalogs & self.model.catalogs != 0);
+        for (site, emission, score) in &mut found {
+            *score += emission.score + priors.follows(tables, from, *site) + self.in_setting(*site, setting);
+        }
+        found.sort_by(|a, b| b.2.total_cmp(&a.2));
+        let mut beginnings: Vec<ScoredStep> = Vec::new();
+        for &(site, emission, score) in found.iter().take_while(|candidate| candidate.2 > found[0].2 - BEAM) {
+            if beginnings.len() < MAX_BEGINNINGS && beginnings.iter().all(|other| other.step.site != site) {
+                beginnings.push(self.scored(Some(from), site, reading, &emission, score));
+            }
+        }
+        let emission = self.fitter.fit(from, reading, false).expect("any line may go on with a site");
+        let going_on = self.scored(None, from, reading, &emission, emission.score);
+        let is_expected = found[0].2.max(going_on.score) > reading.evidence() - 5.0;
+        Answer { going_on, beginnings: beginnings.into(), is_expected }
+    }
+
+    /// `after` is the site before, if the step begins `site`'s output.
+    fn scored(&self, after: Option<SiteId>, site: SiteId, reading: &Reading, emission: &Emission, score: f32) -> ScoredStep {
+        let Model { tables, priors, .. } = self.model;
+        let (function_change, times_seen) = after.map_or((0.0, 0), |from| priors.function_change(tables, from, site));
+        let counts = tables[site].counts.as_deref();
+        let step = Step {
+            site,
+            message: emission.message,
+            function_change,
+            newlines_before: emission.role.newlines_before,
+            begins: after.is_some(),
+            is_worded: emission.evidence >= WEAK,
+            is_guess: emission.is_guess,
+            is_change_known: times_seen >= 3,
+            in_module: counts.is_some_and(|counts| counts.in_module as f32 > MODULE_SHARE * counts.lines.first as f32),
+        };
+        let end = self.fitter.chance_of_end(site, reading, emission);
+        ScoredStep { step, score, end: end.ln(), go_on: (1.0 - end).ln() }
+    }
+
+    fn in_setting(&self, site: SiteId, setting: Setting) -> f32 {
+        let tables = &self.model.tables;
+        let entry = &tables[site];
+        let is_other_target = tables[entry.file].target.zip(setting.target).is_some_and(|(own, current)| own != current);
+        let by_catalog = match entry.catalogs {
+            catalogs if catalogs & USER != 0 => USERS_SITE,
+            catalogs if catalogs & (setting.releases | RULES) != 0 => 0.0,
+            _ => OTHER_RELEASE,
+        };
+        by_catalog + if is_other_target { OTHER_TARGET } else { 0.0 }
+    }
+
+    fn named(&mut self, class: ClassId, reading: &Reading) -> Rc<[Named]> {
+        if let Some(named) = self.named.get(&class) {
+            return named.clone();
+        }
+        let Model { tables, priors, .. } = self.model;
+        let (mut first, mut midway) = (Vec::new(), Vec::new());
+        for (pattern, _) in reading.telling() {
+            let own = tables[pattern].printers.iter().filter_map(|printer| match printer {
+                Printer::Site(site) => Some(*site),
+                Printer::Helper(_) => None,
+            });
+            first.extend(own.chain(tables[pattern].seen_from.iter().copied()).inspect(|&site| midway.push(site)));
+            for reach in self.fitter.reaches(pattern) {
+                if reach.role.first { &mut first } else { &mut midway }.push(reach.site);
+            }
+        }
+        let mut named = Vec::new();
+        for (mut sites, is_midway) in [(first, false), (midway, true)] {
+            sites.sort_unstable();
+            sites.dedup();
+            if is_midway {
+                sites.sort_by_cached_key(|&site| std::cmp::Reverse(priors.anywhere(tables, site).to_bits()));
+            }
+            let fitting = sites.into_iter().filter_map(|site| Some(Named { site, emission: self.fitter.fit(site, reading, !is_midway)?, is_midway }));
+            named.extend(fitting.filter(|named| named.emission.score > 0.0).take(if is_midway { MAX_MIDWAY } else { usize::MAX }));
+        }
+        self.named.entry(class).or_insert(named.into()).clone()
+    }
+
+    fn wordless_neighbours(&mut self, from: SiteId) -> Rc<[SiteId]> {
+        let tables = &self.model.tables;
+        let list = self.wordless_neighbours.entry(from).or_insert_with(|| {
+            let seen = tables[from].counts.iter().flat_map(|counts| &counts.next).map(|(site, _)| site);
+            let is_wordless = |site: &SiteId| {
+                let mut says = tables[*site].speech.says.iter().filter(|say| say.role.first);
+                says.any(|say| tables[say.pattern].pattern.evidence(false).min(tables[say.pattern].pattern.evidence(true)) < WEAK)
+            };
+            let mut sites: Vec<SiteId> = tables[tables[from].file].sites.iter().chain(seen).copied().filter(is_wordless).collect();
+            sites.sort_unstable();
+            sites.dedup();
+            sites.into()
+        });
+        list.clone()
+    }
+}

@@ -1,0 +1,86 @@
+//! Reads the IR function and the running pass off lines whose sites are settled.
+
+use super::functions::Functions;
+use super::spans::Spans;
+use super::steps::Step;
+use crate::model::{Holes, Model};
+use crate::tables::{Cue, FileId, MessageId};
+use std::sync::Arc;
+
+/// Where nothing was counted, a site that names the function is this likely to be its first.
+const CHANGE_AT_NAMING: f32 = 0.3;
+/// No name is longer; a hole that is has matched something else.
+const MAX_NAME_BYTES: usize = 16 << 10;
+
+pub struct Tracker<'m> {
+    model: &'m Model,
+    pub functions: Functions,
+    pub running_pass: Spans<Option<Arc<str>>>,
+    /// By message, made when first needed.
+    holes: Vec<Option<Box<Holes>>>,
+    /// A marker has given the function, so no message need be believed.
+    is_marked: bool,
+    /// The file of the module pass that last said which function it is looking at.
+    looking_from: Option<FileId>,
+}
+
+impl<'m> Tracker<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let holes = std::iter::repeat_with(|| None).take(model.message_count()).collect();
+        Tracker { model, functions: Functions::new(), running_pass: Spans::new(None), holes, is_marked: false, looking_from: None }
+    }
+
+    /// Takes a line with visible text. `from` is its number, or that of the blank lines that lead it.
+    pub fn observe(&mut self, from: u64, text: &[u8], step: &Step, cue: Option<Cue>) {
+        let naming = match cue {
+            Some(Cue::Run) => {
+                self.functions.reset(from);
+                self.running_pass.set(from, None);
+                self.is_marked = false;
+                return;
+            }
+            Some(Cue::Marker { message, pass_hole, keeps_function }) => return self.marker(from, text, message, pass_hole as usize, keeps_function),
+            _ if self.is_marked => return,
+            Some(Cue::Function(message)) => Some(message),
+            Some(Cue::OtherFunction) => None,
+            Some(Cue::Target(_)) | None => step.message.filter(|_| step.is_worded),
+        };
+        let name = naming.and_then(|message| self.function_in(message, text));
+        if step.begins {
+            let is_first = name.is_some() && (step.in_module || !step.is_change_known);
+            self.functions.may_change_before(from, if is_first { step.function_change.max(CHANGE_AT_NAMING) } else { step.function_change });
+        }
+        let file = self.model.tables[step.site].file;
+        if name.is_some() {
+            self.functions.name(name);
+            self.looking_from = step.in_module.then_some(file);
+        } else if step.begins && step.in_module && self.looking_from != Some(file) {
+            self.functions.name(None);
+            self.looking_from = None;
+        }
+    }
+
+    fn marker(&mut self, from: u64, text: &[u8], message: MessageId, pass_hole: usize, keeps_function: bool) {
+        let Some(ranges) = self.holes(message).find(text) else { return };
+        let pass = ranges.get(pass_hole).map(|range| String::from_utf8_lossy(&text[range.clone()]).into());
+        self.running_pass.set(from, pass);
+        if !keeps_function {
+            let name = self.function_in(message, text);
+            self.functions.set(from, name);
+            (self.is_marked, self.looking_from) = (name.is_some(), None);
+        }
+    }
+
+    fn function_in<'t>(&mut self, message: MessageId, text: &'t [u8]) -> Option<&'t [u8]> {
+        let holes = self.holes(message);
+        let hole = holes.function?;
+        let name = &text[holes.find(text)?.swap_remove(hole)];
+        // Only Objective-C has names with spaces. Any other is a list, or glued to more text.
+        let is_one_name = !name.contains(&b' ') || name.ends_with(b"]");
+        (is_one_name && (1..=MAX_NAME_BYTES).contains(&name.len())).then_some(name)
+    }
+
+    fn holes(&mut self, message: MessageId) -> &Holes {
+        self.holes[message.0 as usize].get_or_insert_with(|| Box::new(Holes::new(&self.model.tables[message])))
+    }
+}

@@ -1,0 +1,165 @@
+//! Follows calls to the functions that print, by name and by guessed type.
+
+use super::includes::Includes;
+use crate::catalog::file_name;
+use super::effect::{Effect, effect_of_unfollowed, prints_one_line};
+use super::print::{Callee, Print, Subject};
+use super::scan::{ClassFacts, Facts, Printer};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A call that could mean more functions than this is not followed.
+const MAX_TARGETS: usize = 40;
+/// Without a type, a name must be rarer still.
+const MAX_TARGETS_BY_NAME: usize = 4;
+/// How many calls deep a line end is looked for.
+const MAX_CALL_DEPTH: usize = 5;
+
+/// Where a call is written.
+#[derive(Clone, Copy)]
+pub struct Scope<'f> {
+    pub file: usize,
+    pub class: Option<&'f str>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Target<'f> {
+    pub file: usize,
+    pub printer: &'f Printer,
+}
+
+impl<'f> Target<'f> {
+    pub fn scope(self) -> Scope<'f> {
+        Scope { file: self.file, class: self.printer.class.as_deref() }
+    }
+}
+
+pub struct Helpers<'f> {
+    includes: &'f Includes<'f>,
+    by_name: FxHashMap<&'f str, Vec<Target<'f>>>,
+    classes: FxHashMap<&'f str, Vec<&'f ClassFacts<'f>>>,
+    /// LLVM's names are so regular that `MBB` nearly always has the same type.
+    usual_type: FxHashMap<&'f str, &'f str>,
+}
+
+impl<'f> Helpers<'f> {
+    pub fn new(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> Self {
+        let mut helpers = Helpers { includes, by_name: <_>::default(), classes: <_>::default(), usual_type: <_>::default() };
+        let mut counts: FxHashMap<(&str, &str), u32> = FxHashMap::default();
+        for (file, facts) in facts.iter().enumerate() {
+            for printer in &facts.printers {
+                helpers.by_name.entry(&printer.name).or_default().push(Target { file, printer });
+            }
+            for class in &facts.classes {
+                helpers.classes.entry(class.name).or_default().push(class);
+            }
+            let members = facts.classes.iter().flat_map(|class| class.members.iter().map(|(name, declared)| (*name, *declared)));
+            members.chain(facts.variables.iter().copied()).for_each(|pair| *counts.entry(pair).or_default() += 1);
+        }
+        let mut totals: FxHashMap<&str, u32> = FxHashMap::default();
+        counts.iter().for_each(|((name, _), count)| *totals.entry(name).or_default() += count);
+        let majorities = counts.into_iter().filter(|((name, _), count)| 2 * count > totals[name]);
+        helpers.usual_type.extend(majorities.map(|(pair, _)| pair));
+        helpers
+    }
+
+    /// All printers, in no fixed order.
+    pub fn targets(&self) -> impl Iterator<Item = Target<'f>> {
+        self.by_name.values().flatten().copied()
+    }
+
+    /// The name by which a catalog knows a helper. Overloads share one.
+    pub fn name(&self, target: Target) -> String {
+        let Printer { class, name, .. } = target.printer;
+        match class {
+            Some(class) => format!("{class}::{name}"),
+            None => format!("{}:{name}", file_name(&self.includes.sources[target.file].path)),
+        }
+    }
+
+    /// What a call or an object prints.
+    pub fn effect(&self, leaf: &Print, scope: Scope) -> Effect {
+        let (declared, targets) = self.resolve(leaf, scope);
+        if targets.is_empty() {
+            return effect_of_unfollowed(leaf, declared);
+        }
+        let mut seen = FxHashSet::default();
+        let ends_lines = targets.iter().any(|&target| self.ends_lines(target, MAX_CALL_DEPTH, &mut seen));
+        let helpers = targets.into_iter().map(|target| self.name(target)).collect();
+        Effect::Prints { helpers, may_end_line: ends_lines, dumps: ends_lines }
+    }
+
+    fn resolve<'s>(&'s self, leaf: &'s Print, scope: Scope<'s>) -> (Option<&'s str>, Vec<Target<'f>>) {
+        let (subject, name) = match leaf {
+            Print::Call(Callee { subject, name, .. }) => (subject, name.as_str()),
+            Print::Object { subject, .. } => (subject, "operator<<"),
+            _ => return (None, Vec::new()),
+        };
+        let declared = self.type_of(subject, scope);
+        if prints_one_line(leaf, declared) {
+            return (declared, Vec::new());
+        }
+        let named = self.by_name.get(name).map_or(&[][..], Vec::as_slice);
+        let those = |test: &dyn Fn(&Target) -> bool, most: usize| {
+            let targets: Vec<Target> = named.iter().copied().filter(test).collect();
+            (1..=most).contains(&targets.len()).then_some(targets)
+        };
+        let methods = declared.and_then(|class| {
+            let is_of = |target: &Target, class: &str| target.printer.class.as_deref() == Some(class);
+            let definer = self.lineage(class).into_iter().find(|base| named.iter().any(|target| is_of(target, base)));
+            let is_own = |target: &Target| definer.is_some_and(|definer| is_of(target, definer));
+            let overrides = |target: &Target| target.printer.class.as_ref().is_some_and(|derived| self.lineage(derived).contains(&class));
+            those(&|target| is_own(target) || overrides(target), MAX_TARGETS).or_else(|| those(&is_own, MAX_TARGETS))
+        });
+        let targets = methods.or_else(|| match leaf {
+            Print::Call(Callee { subject: Subject::Implicit, surely_prints, .. }) => those(&|target| target.file == scope.file, MAX_TARGETS_BY_NAME)
+                .or_else(|| those(&|target| *surely_prints && target.printer.class.is_none(), MAX_TARGETS_BY_NAME)),
+            Print::Call(Callee { surely_prints: true, .. }) => {
+                those(&|_| true, MAX_TARGETS_BY_NAME).or_else(|| those(&|target| target.file == scope.file, MAX_TARGETS_BY_NAME))
+            }
+            _ => None,
+        });
+        (declared, targets.unwrap_or_default())
+    }
+
+    fn type_of<'s>(&'s self, subject: &'s Subject, scope: Scope<'s>) -> Option<&'s str> {
+        match subject {
+            Subject::Implicit => scope.class,
+            Subject::Type(declared) => Some(declared),
+            Subject::Named(name) => {
+                let lineage = scope.class.map(|class| self.lineage(class)).unwrap_or_default();
+                let mut classes = lineage.iter().filter_map(|class| self.classes.get(class)).flatten();
+                classes.find_map(|class| class.members.get(name.as_str())).or(self.usual_type.get(name.as_str())).copied()
+            }
+            Subject::Unknown => None,
+        }
+    }
+
+    /// A class and its bases, nearest first.
+    fn lineage<'s>(&'s self, class: &'s str) -> Vec<&'s str> {
+        let mut lineage = vec![class];
+        let mut next = 0;
+        while let Some(&class) = lineage.get(next).filter(|_| next < MAX_TARGETS) {
+            for base in self.classes.get(class).into_iter().flatten().flat_map(|class| &class.bases) {
+                if !lineage.contains(base) {
+                    lineage.push(base);
+                }
+            }
+            next += 1;
+        }
+        lineage
+    }
+
+    fn ends_lines(&self, target: Target, depth: usize, seen: &mut FxHashSet<*const Printer>) -> bool {
+        seen.insert(target.printer)
+            && target.printer.print.any(&mut |leaf| match leaf {
+                Print::Text(text) => text.contains('\n'),
+                Print::Call(_) | Print::Object { .. } if depth > 0 => match self.resolve(leaf, target.scope()) {
+                    (declared, targets) if targets.is_empty() => {
+                        matches!(effect_of_unfollowed(leaf, declared), Effect::Prints { may_end_line: true, .. })
+                    }
+                    (_, targets) => targets.into_iter().any(|target| self.ends_lines(target, depth - 1, seen)),
+                },
+                _ => false,
+            })
+    }
+}

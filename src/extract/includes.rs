@@ -1,0 +1,110 @@
+//! Who includes whom, and which macros cross from one file to another.
+
+use super::conditional::active_tokens;
+use super::macros::{DEBUG_TYPE, Directive, Macros};
+use super::token::Kind;
+use super::Source;
+use crate::catalog::file_name;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Headers are followed this many levels down.
+const MAX_INCLUDE_DEPTH: usize = 64;
+
+/// One `#include`.
+pub struct Inclusion<'a> {
+    /// Index of the including file.
+    pub includer: usize,
+    /// The name as written.
+    pub name: &'a str,
+    /// The `DEBUG_TYPE` in force there.
+    pub pass: Option<String>,
+}
+
+pub struct Includes<'a> {
+    pub sources: &'a [Source],
+    by_file_name: FxHashMap<&'a str, Vec<usize>>,
+    /// For each file, the macros that it leaves defined.
+    exported: Vec<Option<Macros<'a>>>,
+    /// For each file, where it is included.
+    inclusions: Vec<Vec<Inclusion<'a>>>,
+    /// Inclusions of files that are not in the tree, such as TableGen's output.
+    pub unresolved: Vec<Inclusion<'a>>,
+}
+
+impl<'a> Includes<'a> {
+    pub fn new(sources: &'a [Source], progress: &(dyn Fn() + Sync)) -> Self {
+        let mut by_file_name: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+        for (index, source) in sources.iter().enumerate() {
+            by_file_name.entry(file_name(&source.path)).or_default().push(index);
+        }
+        let read_directives = |source: &'a Source| {
+            progress();
+            let tokens = active_tokens(&source.text).into_iter().filter(|token| token.kind == Kind::Directive);
+            tokens.filter_map(|token| Directive::parse(token.text)).collect()
+        };
+        let mut directives: Vec<Vec<Directive>> = sources.par_iter().map(read_directives).collect();
+        let exported = vec![None; sources.len()];
+        let inclusions = sources.iter().map(|_| Vec::new()).collect();
+        let mut includes = Includes { sources, by_file_name, exported, inclusions, unresolved: Vec::new() };
+        for file in 0..sources.len() {
+            includes.visit(file, &mut directives, 0);
+        }
+        includes
+    }
+
+    /// The file that `#include name` means in the file `from`: of those whose path ends so, the nearest.
+    pub fn resolve(&self, name: &str, from: usize) -> Option<usize> {
+        let tail = name.rsplit("../").next().unwrap_or(name);
+        let from = self.sources[from].path.bytes();
+        let path = |file: usize| self.sources[file].path.as_str();
+        let fits = |file: &usize| path(*file).strip_suffix(tail).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'));
+        let nearness = |file: &usize| path(*file).bytes().zip(from.clone()).take_while(|(a, b)| a == b).count();
+        self.by_file_name.get(file_name(name))?.iter().copied().filter(fits).max_by_key(nearness)
+    }
+
+    pub fn exported(&self, file: usize) -> Option<&Macros<'a>> {
+        self.exported[file].as_ref()
+    }
+
+    /// The inclusions of a file, and of the headers that include it with no pass of their own.
+    pub fn inclusions_of(&self, file: usize) -> Vec<&Inclusion<'a>> {
+        let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::from_iter([file]), vec![file]);
+        while let Some(header) = pending.pop() {
+            for inclusion in &self.inclusions[header] {
+                found.push(inclusion);
+                if inclusion.pass.is_none() && seen.insert(inclusion.includer) {
+                    pending.push(inclusion.includer);
+                }
+            }
+        }
+        found
+    }
+
+    fn visit(&mut self, file: usize, directives: &mut [Vec<Directive<'a>>], depth: usize) {
+        if self.exported[file].is_some() || depth > MAX_INCLUDE_DEPTH {
+            return;
+        }
+        self.exported[file] = Some(Macros::default());
+        let mut macros = Macros::default();
+        for directive in std::mem::take(&mut directives[file]) {
+            match directive {
+                Directive::Define(name, definition) => macros.define(name, definition),
+                Directive::Undefine(name) => macros.undefine(name),
+                Directive::Include(name) => {
+                    let inclusion = Inclusion { includer: file, name, pass: macros.string(DEBUG_TYPE) };
+                    let Some(header) = self.resolve(name, file) else {
+                        self.unresolved.push(inclusion);
+                        continue;
+                    };
+                    self.inclusions[header].push(inclusion);
+                    self.visit(header, directives, depth + 1);
+                    if let Some(exported) = self.exported(header).filter(|exported| !exported.is_empty()) {
+                        macros.include(exported);
+                    }
+                }
+            }
+        }
+        self.exported[file] = Some(macros);
+    }
+}

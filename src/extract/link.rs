@@ -1,0 +1,157 @@
+//! Joins the facts of all files into a catalog.
+
+use super::helpers::{Helpers, Scope, Target};
+use super::includes::{Includes, Inclusion};
+use super::print::Print;
+use super::scan::{Facts, FoundSite, PassSource};
+use super::{Note, lines};
+use crate::catalog::{Call, CallPosition, Catalog, Helper, Output, RUN_TIME_PASS, Site, SitePass, SourceFile};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+
+/// A helper's message with less literal text than this says nothing about who printed a line.
+const MIN_HELPER_TEXT: usize = 3;
+
+pub fn link<'f>(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> (Catalog, Vec<Note>) {
+    let helpers = Helpers::new(includes, facts);
+    let found: Vec<(usize, &FoundSite)> = facts.iter().enumerate().flat_map(|(file, facts)| facts.sites.iter().map(move |site| (file, site))).collect();
+    let link_site = |&(file, found): &(usize, &FoundSite)| Site {
+        line: found.line,
+        function: found.function.clone(),
+        passes: passes(includes, facts, file, &found.pass),
+        output: site_output(&found.print, |print| output(&helpers, print, Scope { file, class: found.class.as_deref() })),
+    };
+    let mut sites: Vec<Site> = found.par_iter().map(link_site).collect();
+    let called = called_helpers(&helpers, &mut sites);
+
+    let mut notes: Vec<Note> = facts.iter().flat_map(|facts| facts.notes.clone()).collect();
+    let mut files: BTreeMap<&str, SourceFile> = BTreeMap::new();
+    for ((_, found), site) in found.iter().zip(sites) {
+        files.entry(&found.path).or_default().sites.push(site);
+    }
+    for (file, helper) in called {
+        files.entry(&includes.sources[file].path).or_default().helpers.push(helper);
+    }
+    let word_takers: FxHashSet<&str> = facts.iter().flat_map(|facts| &facts.word_takers).map(String::as_str).collect();
+    for (source, facts) in includes.sources.iter().zip(facts) {
+        for (_, words) in facts.phrases.iter().filter(|(callee, _)| word_takers.contains(callee)) {
+            files.entry(&source.path).or_default().words.push(words.clone());
+        }
+    }
+    for (path, file) in &files {
+        let open = || file.sites.iter().filter(|site| site.passes[0].name == RUN_TIME_PASS);
+        if let Some(first) = open().map(|site| site.line).min() {
+            let text = format!("the pass of {} sites is chosen at run time: kept as `{RUN_TIME_PASS}`", open().count());
+            notes.push(Note::new(path, first, text));
+        }
+    }
+    let finished = |(path, mut file): (&str, SourceFile)| {
+        file.sites.sort_by_key(|site| site.line);
+        file.sites.dedup();
+        SourceFile { path: path.to_owned(), ..file }
+    };
+    (Catalog { release: None, files: files.into_iter().map(finished).collect() }, notes)
+}
+
+/// A site in which no printing can be seen is there to print all the same.
+pub fn site_output(print: &Print, output: impl Fn(&Print) -> Output) -> Output {
+    let seen = output(print);
+    let prints_white_space = print.any(&mut |leaf| matches!(leaf, Print::Text(_)));
+    if seen.messages.is_empty() && !prints_white_space { output(&Print::Unknown) } else { seen }
+}
+
+fn output(helpers: &Helpers, print: &Print, scope: Scope) -> Output {
+    lines::output(print, &|leaf| helpers.effect(leaf, scope))
+}
+
+fn passes(includes: &Includes, facts: &[Facts], file: usize, source: &PassSource) -> Vec<SitePass> {
+    let through = |inclusion: &Inclusion, name: Option<&String>| {
+        Some(SitePass { name: name?.clone(), includer: Some(includes.sources[inclusion.includer].path.clone()) })
+    };
+    let own = |name: &str| SitePass { name: name.to_owned(), includer: None };
+    let mut passes: Vec<SitePass> = match source {
+        PassSource::Named(name) => vec![own(name)],
+        PassSource::Includer => includes.inclusions_of(file).into_iter().filter_map(|inclusion| through(inclusion, inclusion.pass.as_ref())).collect(),
+        PassSource::Getter(getter) => {
+            let returned = |includer: usize| facts[includer].getters.iter().find(|(name, _)| name == getter).map(|(_, text)| text);
+            includes.inclusions_of(file).into_iter().filter_map(|inclusion| through(inclusion, returned(inclusion.includer))).collect()
+        }
+        PassSource::IncluderOfGenerated(suffix) => {
+            let inclusions = includes.unresolved.iter().filter(|inclusion| inclusion.name.ends_with(suffix));
+            inclusions.filter_map(|inclusion| through(inclusion, inclusion.pass.as_ref())).collect()
+        }
+        PassSource::RunTime => Vec::new(),
+    };
+    passes.sort();
+    passes.dedup();
+    if passes.is_empty() { vec![own(RUN_TIME_PASS)] } else { passes }
+}
+
+/// The helpers that can tell something about the sites' lines, each with its file. Calls to any
+/// other are removed.
+fn called_helpers(helpers: &Helpers, sites: &mut [Site]) -> Vec<(usize, Helper)> {
+    let mut by_name: FxHashMap<String, Vec<Target>> = FxHashMap::default();
+    helpers.targets().for_each(|target| by_name.entry(helpers.name(target)).or_default().push(target));
+
+    let mut reached: Vec<(usize, Helper)> = Vec::new();
+    let mut pending: Vec<String> = sites.iter().flat_map(|site| &site.output.calls).map(|call| call.helper.clone()).collect();
+    while let Some(name) = pending.pop() {
+        for target in by_name.remove(&name).unwrap_or_default() {
+            let mut output = output(helpers, &target.printer.print, target.scope());
+            output.messages.retain(|message| message.template.visible_len() >= MIN_HELPER_TEXT);
+            pending.extend(output.calls.iter().map(|call| call.helper.clone()));
+            reached.push((target.file, Helper { name: name.clone(), output }));
+        }
+    }
+
+    let telling = Telling::of(&reached);
+    let outputs = sites.iter_mut().map(|site| &mut site.output).chain(reached.iter_mut().map(|(_, helper)| &mut helper.output));
+    outputs.for_each(|output| output.calls.retain(|call| telling.call_tells(call)));
+    let mut called: FxHashSet<String> = sites.iter().flat_map(|site| &site.output.calls).map(|call| call.helper.clone()).collect();
+    let mut kept = Vec::new();
+    loop {
+        let before = kept.len();
+        kept.extend(reached.extract_if(.., |(_, helper)| called.contains(&helper.name)));
+        if kept.len() == before {
+            break;
+        }
+        called.extend(kept[before..].iter().flat_map(|(_, helper)| &helper.output.calls).map(|call| call.helper.clone()));
+    }
+    kept.retain(|(_, helper)| helper.output != Output::default());
+    kept.sort_by(|a, b| (a.0, &a.1.name).cmp(&(b.0, &b.1.name)));
+    kept
+}
+
+/// The helpers whose first line, or whose later lines, have literal text.
+#[derive(Default)]
+struct Telling {
+    first: FxHashSet<String>,
+    later: FxHashSet<String>,
+}
+
+impl Telling {
+    fn of(helpers: &[(usize, Helper)]) -> Telling {
+        let mut telling = Telling::default();
+        loop {
+            let known = telling.first.len() + telling.later.len();
+            for (_, Helper { name, output: Output { messages, calls } }) in helpers {
+                let tells_first = |call: &Call| call.position == CallPosition::First && telling.first.contains(&call.helper);
+                let tells_later = |call: &Call| {
+                    telling.later.contains(&call.helper) || call.position == CallPosition::LineStart && telling.first.contains(&call.helper)
+                };
+                let first = messages.iter().any(|message| message.role.first) || calls.iter().any(tells_first);
+                let later = messages.iter().any(|message| message.role.later) || calls.iter().any(tells_later);
+                telling.first.extend(first.then(|| name.clone()));
+                telling.later.extend(later.then(|| name.clone()));
+            }
+            if telling.first.len() + telling.later.len() == known {
+                return telling;
+            }
+        }
+    }
+
+    fn call_tells(&self, call: &Call) -> bool {
+        self.later.contains(&call.helper) || call.position != CallPosition::MidLine && self.first.contains(&call.helper)
+    }
+}

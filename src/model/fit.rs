@@ -1,0 +1,217 @@
+//! How well a line fits a site, as its first line or as a later one.
+//!
+//! Scores are in nats, against a line about which nothing is known.
+
+use super::Model;
+use crate::catalog::{CallPosition, Role};
+use crate::tables::{Feature, HelperId, Look, MessageId, PatternId, Printer, SiteCounts, SiteId, Tables, Tally, UNKNOWN_SITE};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A match with less evidence than this cannot name a site by itself.
+pub const WEAK: f32 = 3.5;
+/// A match with this much is hardly ever chance.
+pub const STRONG: f32 = 10.0;
+/// A pattern this far behind the best is not considered.
+const HOPELESS: f32 = 16.0;
+
+const THROUGH_HELPER: f32 = -1.0;
+/// For a helper's line that a site was never seen to print in this many lines.
+const UNSEEN_HELPER: f32 = -3.0;
+const WELL_KNOWN_LINES: u32 = 30;
+const MAX_CALL_DEPTH: usize = 6;
+/// For a line that goes on with a site which has nothing more to print.
+const GUESS: f32 = -4.5;
+const UNKNOWN_TEXT: f32 = -2.6;
+/// A look may add this much to a score, and take this much away.
+const MAX_LOOK_GAIN: f32 = 4.0;
+const MAX_LOOK_LOSS: f32 = 2.2;
+
+/// All that matters about a line's text.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Reading {
+    pub look: Look,
+    /// The patterns that it matches with their evidence, best first.
+    pub matches: Vec<(PatternId, f32)>,
+}
+
+impl Reading {
+    pub fn new(tables: &Tables, look: Look, is_indented: bool, patterns: &[PatternId]) -> Reading {
+        let printed = patterns.iter().filter(|&&pattern| !tables[pattern].printers.is_empty());
+        let mut matches: Vec<_> = printed.map(|&pattern| (pattern, tables[pattern].pattern.evidence(is_indented))).collect();
+        matches.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let best = matches.first().map_or(0.0, |best| best.1);
+        matches.retain(|&(_, evidence)| evidence > best - HOPELESS);
+        Reading { look, matches }
+    }
+
+    /// The best match, unless it is weak.
+    pub fn best(&self) -> Option<(PatternId, f32)> {
+        self.matches.first().copied().filter(|best| best.1 >= WEAK)
+    }
+
+    pub fn evidence(&self) -> f32 {
+        self.matches.first().map_or(0.0, |best| best.1)
+    }
+
+    /// The matches that can name a site.
+    pub fn telling(&self) -> impl Iterator<Item = (PatternId, f32)> {
+        self.matches.iter().copied().take_while(|found| found.1 >= WEAK)
+    }
+}
+
+/// One way for a site to have printed a line.
+#[derive(Debug, Clone, Copy)]
+pub struct Emission {
+    pub score: f32,
+    /// The evidence of the message's text alone.
+    pub evidence: f32,
+    pub message: Option<MessageId>,
+    pub role: Role,
+    /// Nothing says that the site prints such a line.
+    pub is_guess: bool,
+}
+
+/// A helper's message as a site prints it.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    pub site: SiteId,
+    pub helper: HelperId,
+    pub message: MessageId,
+    pub role: Role,
+}
+
+pub struct Fitter<'m> {
+    model: &'m Model,
+    /// Sorted by site.
+    reaches: FxHashMap<PatternId, Vec<Reach>>,
+}
+
+impl<'m> Fitter<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        Fitter { model, reaches: FxHashMap::default() }
+    }
+
+    /// The sites that print a pattern through helpers.
+    pub fn reaches(&mut self, pattern: PatternId) -> &[Reach] {
+        self.reaches.entry(pattern).or_insert_with(|| follow_callers(&self.model.tables, pattern))
+    }
+
+    /// The best message of the site's source for the line.
+    pub fn by_source(&mut self, site: SiteId, reading: &Reading, is_first: bool) -> Option<Emission> {
+        let entry = &self.model.tables[site];
+        let fits = |role: Role| if is_first { role.first } else { role.later };
+        let mut best: Option<Emission> = None;
+        for &(pattern, evidence) in &reading.matches {
+            if best.is_some_and(|best| best.score >= evidence) {
+                break;
+            }
+            let emission = |score, message, role| Emission { score, evidence, message: Some(message), role, is_guess: false };
+            if let Some(say) = entry.speech.says.iter().find(|say| say.pattern == pattern && fits(say.role)) {
+                return Some(emission(evidence, say.message, say.role));
+            }
+            if evidence >= WEAK && !entry.speech.calls.is_empty() && best.is_none() {
+                let reaches = self.reaches(pattern);
+                let from = reaches.partition_point(|reach| reach.site < site);
+                let reach = reaches[from..].iter().take_while(|reach| reach.site == site).find(|reach| fits(reach.role));
+                best = reach.map(|reach| emission(evidence + THROUGH_HELPER, reach.message, reach.role));
+            }
+        }
+        best
+    }
+
+    /// The best way for the site to print the line, by its source or as it was seen to.
+    pub fn fit(&mut self, site: SiteId, reading: &Reading, is_first: bool) -> Option<Emission> {
+        let tables = &self.model.tables;
+        let entry = &tables[site];
+        let lines = |tally: Tally| if is_first { tally.first } else { tally.later };
+        let counts = entry.counts.as_deref();
+        let seen = |feature| counts.map_or(0, |counts| lines(counts.tally(feature)));
+        let total = counts.map_or(0, |counts| lines(counts.lines));
+        let unworded = |score, is_guess| {
+            let message = entry.speech.says.first().map(|say| say.message).filter(|_| is_first);
+            Emission { score, evidence: 0.0, message, role: Role { last: true, dumps: true, ..Role::default() }, is_guess }
+        };
+        if site == UNKNOWN_SITE {
+            return Some(unworded(UNKNOWN_TEXT, true));
+        }
+
+        let seen_look = seen(Feature::Look(reading.look));
+        let by_look = |base: f32| self.look_score(reading.look, seen_look, total, base);
+        let looks_like = if is_first {
+            (seen_look > 0).then(|| unworded(by_look(GUESS) - 1.0, false))
+        } else {
+            let dumps = entry.speech.says.iter().any(|say| say.role.dumps);
+            Some(unworded(by_look(if dumps { 0.0 } else { GUESS }), !dumps && seen_look == 0))
+        };
+        let weak_bonus = by_look(0.0);
+        let seen_pattern = reading.best().map_or(0, |(pattern, _)| seen(Feature::Pattern(pattern)));
+        let worded = self.by_source(site, reading, is_first).map(|mut emission| {
+            if emission.evidence < WEAK {
+                emission.score += weak_bonus;
+            } else if emission.score < emission.evidence && total >= WELL_KNOWN_LINES && seen_pattern == 0 {
+                emission.score += UNSEEN_HELPER;
+            }
+            emission
+        });
+        let seen_to = reading.best().filter(|_| seen_pattern > 0).map(|(pattern, evidence)| Emission {
+            score: evidence + (seen_pattern as f32 / (total + 1) as f32).ln() - 0.5,
+            // The site's own message says more than a rival's that happens to match.
+            message: worded.and_then(|worded| worded.message).or(Some(tables[pattern].message)),
+            ..worded.unwrap_or(unworded(0.0, false))
+        });
+        [looks_like, seen_to, worded].into_iter().flatten().max_by(|a, b| a.score.total_cmp(&b.score))
+    }
+
+    /// The chance that the site's output ends with this line.
+    pub fn chance_of_end(&self, site: SiteId, reading: &Reading, emission: &Emission) -> f32 {
+        let entry = &self.model.tables[site];
+        let by_source = match emission.role {
+            Role { last: false, .. } => 0.03,
+            Role { dumps: true, .. } => 0.25,
+            _ if entry.speech.says.iter().any(|say| say.role.later) => 0.6,
+            _ => 0.99,
+        };
+        let tally = |counts: &SiteCounts| {
+            let by_pattern = reading.best().map(|(pattern, _)| counts.tally(Feature::Pattern(pattern)));
+            by_pattern.filter(|tally| tally.first + tally.later > 0).unwrap_or_else(|| counts.tally(Feature::Look(reading.look)))
+        };
+        let seen = entry.counts.as_deref().map(tally).unwrap_or_default();
+        ((seen.last as f32 + by_source) / (seen.first + seen.later + 1) as f32).clamp(0.002, 0.998)
+    }
+
+    /// `base` is the score that the source alone gives.
+    fn look_score(&self, look: Look, seen: u32, total: u32, base: f32) -> f32 {
+        const TRUST_IN_SOURCE: f32 = 8.0;
+        let share = self.model.priors.looks.get(&look).map_or(1.0, |look| look.share);
+        let ratio = (seen as f32 / share + TRUST_IN_SOURCE * base.exp()) / (total as f32 + TRUST_IN_SOURCE);
+        ratio.ln().clamp(base - MAX_LOOK_LOSS, MAX_LOOK_GAIN)
+    }
+}
+
+/// Walks up from the helpers that print `pattern` to the sites that call them.
+fn follow_callers(tables: &Tables, pattern: PatternId) -> Vec<Reach> {
+    let mut reaches = Vec::new();
+    let mut seen = FxHashSet::default();
+    for &printer in &tables[pattern].printers {
+        let Printer::Helper(holder) = printer else { continue };
+        for say in tables[holder].speech.says.iter().filter(|say| say.pattern == pattern) {
+            let mut level = vec![(holder, say.role)];
+            for _ in 0..MAX_CALL_DEPTH {
+                for (helper, role) in std::mem::take(&mut level) {
+                    for &(caller, position) in &tables[helper].callers {
+                        let first = role.first && position == CallPosition::First;
+                        let later = role.later || role.first && position == CallPosition::LineStart;
+                        let role = Role { first, later, last: true, dumps: true, ..role };
+                        match caller {
+                            _ if !(first || later) || !seen.insert((caller, first, later)) => {}
+                            Printer::Site(site) => reaches.push(Reach { site, helper: holder, message: say.message, role }),
+                            Printer::Helper(helper) => level.push((helper, role)),
+                        }
+                    }
+                }
+            }
+        }
+    }
+    reaches.sort_by_key(|reach| reach.site);
+    reaches
+}

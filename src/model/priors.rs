@@ -1,0 +1,149 @@
+//! How likely one site is to speak after another: from the source's layout, refined by counts.
+
+use crate::tables::{Feature, FileId, Look, NameId, PassSetId, SiteId, Tables, Transition, UNKNOWN_SITE};
+use rustc_hash::FxHashMap;
+
+/// Where the next line comes from, as shares of one, when nothing was counted.
+const SAME_SITE: f32 = 0.1;
+const FURTHER_IN_FUNCTION: f32 = 0.3;
+const ANYWHERE_IN_FUNCTION: f32 = 0.015;
+const SAME_FILE: f32 = 0.25;
+const SAME_PASS: f32 = 0.001;
+const FILE_SEEN_TO_FOLLOW: f32 = 0.15;
+const ANYWHERE: f32 = 0.1;
+/// However often a site was seen, this share is left for what was not seen to follow it.
+const MIN_UNSEEN: f32 = 0.005;
+/// The log of the chance that text of no known origin begins.
+const INTO_UNKNOWN: f32 = -11.0;
+
+/// The chance of another IR function between two sites, when nothing was counted.
+const CHANGE_WITHIN_FILE: f32 = 0.0005;
+const CHANGE_BETWEEN_FILES: f32 = 0.03;
+
+/// A look seen this often is that of a dump, and may be the first line of an excerpt.
+const MIN_DUMP_LINES: u32 = 100;
+
+#[derive(Default, Clone, Copy)]
+struct FileCounts {
+    /// The sum of its sites' weights.
+    weight: f32,
+    entered: Transition,
+    left: Transition,
+}
+
+#[derive(Default)]
+pub struct LookCounts {
+    /// Its share of all counted looks.
+    pub share: f32,
+    /// The sites whose dumps have many such lines.
+    pub dumps: Vec<SiteId>,
+    /// The sites whose output has begun with such a line.
+    pub beginners: Vec<SiteId>,
+}
+
+pub struct Priors {
+    files: Vec<FileCounts>,
+    between_files: FxHashMap<(FileId, FileId), Transition>,
+    total_weight: f32,
+    pub looks: FxHashMap<Look, LookCounts>,
+}
+
+impl Priors {
+    pub fn new(tables: &Tables) -> Priors {
+        let files = vec![FileCounts::default(); tables.files.len()];
+        let mut priors = Priors { files, between_files: FxHashMap::default(), total_weight: 0.0, looks: FxHashMap::default() };
+        let mut looked = 0.0;
+        for id in tables.site_ids() {
+            let site = &tables[id];
+            priors.files[site.file.0 as usize].weight += weight(tables, id);
+            priors.total_weight += weight(tables, id);
+            let Some(counts) = &site.counts else { continue };
+            for &(next, transition) in counts.next.iter().filter(|(next, _)| tables[*next].file != site.file) {
+                add(priors.between_files.entry((site.file, tables[next].file)).or_default(), transition);
+                add(&mut priors.files[site.file.0 as usize].left, transition);
+                add(&mut priors.files[tables[next].file.0 as usize].entered, transition);
+            }
+            for (feature, tally) in &counts.features {
+                let Feature::Look(look) = feature else { continue };
+                let entry = priors.looks.entry(*look).or_default();
+                entry.share += (tally.first + tally.later) as f32;
+                looked += (tally.first + tally.later) as f32;
+                entry.dumps.extend((tally.later >= MIN_DUMP_LINES).then_some(id));
+                entry.beginners.extend((tally.first > 0).then_some(id));
+            }
+        }
+        priors.looks.values_mut().for_each(|look| look.share /= looked);
+        priors
+    }
+
+    /// The log of the chance that `to` speaks next after `from`.
+    pub fn follows(&self, tables: &Tables, from: SiteId, to: SiteId) -> f32 {
+        if to == UNKNOWN_SITE {
+            return INTO_UNKNOWN;
+        }
+        if from == UNKNOWN_SITE {
+            return self.anywhere(tables, to).ln();
+        }
+        let by_layout = self.by_layout(tables, from, to);
+        let Some(counts) = tables[from].counts.as_ref().filter(|counts| !counts.next.is_empty()) else { return by_layout.ln() };
+        // Witten-Bell: the more kinds of successor were seen, the likelier is yet another.
+        let (kinds, total) = (counts.next.len() as f32 + 1.0, counts.lines.last.max(1) as f32);
+        let unseen = (kinds / (kinds + total)).max(MIN_UNSEEN);
+        ((1.0 - unseen) * counts.transition(to).count as f32 / total + unseen * by_layout).ln()
+    }
+
+    /// The chance of a site when nothing is known of the line before.
+    pub fn anywhere(&self, tables: &Tables, site: SiteId) -> f32 {
+        weight(tables, site) / self.total_weight
+    }
+
+    /// The chance that the IR function changes between the two sites, and how often they were
+    /// seen together.
+    pub fn function_change(&self, tables: &Tables, from: SiteId, to: SiteId) -> (f32, u32) {
+        let rate = |seen: Transition, otherwise: f32| (seen.function_changes as f32 + 0.5 * otherwise) / (seen.count as f32 + 0.5);
+        let files = (tables[from].file, tables[to].file);
+        let by_files = if files.0 == files.1 {
+            CHANGE_WITHIN_FILE
+        } else {
+            let leaving = rate(self.files[files.0.0 as usize].left, CHANGE_BETWEEN_FILES);
+            let entering = rate(self.files[files.1.0 as usize].entered, CHANGE_BETWEEN_FILES);
+            rate(self.between_files.get(&files).copied().unwrap_or_default(), leaving.max(entering))
+        };
+        let seen = tables[from].counts.as_ref().map_or(Transition::default(), |counts| counts.transition(to));
+        (rate(seen, by_files), seen.count)
+    }
+
+    fn by_layout(&self, tables: &Tables, from: SiteId, to: SiteId) -> f32 {
+        let files = (tables[from].file, tables[to].file);
+        let (from_home, to_home) = (home(tables, from), home(tables, to));
+        let mut chance = ANYWHERE * self.anywhere(tables, to);
+        let within_file = weight(tables, to) / self.files[files.1.0 as usize].weight;
+        if files.0 == files.1 {
+            chance += SAME_FILE * (within_file + 1.0 / tables[files.1].sites.len() as f32) / 2.0;
+            if from_home.map(|home| home.0) == to_home.map(|home| home.0) {
+                // The sites of a file have their numbers in the order of the source.
+                let ahead = to.0.saturating_sub(from.0) as f32;
+                chance += ANYWHERE_IN_FUNCTION + if from == to { SAME_SITE } else { FURTHER_IN_FUNCTION * ahead.min(1.0) / (ahead * ahead + 1.0) };
+            }
+        } else if let Some(seen) = self.between_files.get(&files) {
+            chance += FILE_SEEN_TO_FOLLOW * within_file * seen.count as f32 / self.files[files.0.0 as usize].left.count as f32;
+        }
+        chance + if from_home.is_some() && from_home.map(|home| home.1) == to_home.map(|home| home.1) { SAME_PASS } else { 0.0 }
+    }
+}
+
+/// A site's source function and passes.
+fn home(tables: &Tables, site: SiteId) -> Option<(Option<NameId>, PassSetId)> {
+    let origin = &tables[*tables[site].origins.first()?];
+    Some((origin.place.function, origin.passes))
+}
+
+/// The root, so that the loudest sites of the labelled logs do not drown the rest.
+fn weight(tables: &Tables, site: SiteId) -> f32 {
+    1.0 + tables[site].counts.as_ref().map_or(0.0, |counts| (counts.lines.first as f32).sqrt())
+}
+
+fn add(sum: &mut Transition, part: Transition) {
+    sum.count += part.count;
+    sum.function_changes += part.function_changes;
+}

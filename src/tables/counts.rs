@@ -1,0 +1,54 @@
+//! What was counted in labelled logs, as `catalog/weights.txt` holds it.
+
+use super::{Look, PatternId, SiteId};
+use serde::{Deserialize, Serialize};
+
+/// Something that a line has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Feature {
+    Look(Look),
+    /// The pattern that says most about it.
+    Pattern(PatternId),
+}
+
+/// Lines of one site, by their place in its output.
+#[derive(Debug, Default, Clone, Copy, Serialize, Deserialize)]
+pub struct Tally {
+    pub first: u32,
+    pub later: u32,
+    pub last: u32,
+}
+
+/// How often one site spoke right after another.
+#[derive(Debug, Default, Clone, Copy, Serialize, Deserialize)]
+pub struct Transition {
+    pub count: u32,
+    /// Those with another IR function on each side.
+    pub function_changes: u32,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct SiteCounts {
+    pub lines: Tally,
+    /// Of the first lines, those printed while no one function was being compiled.
+    pub in_module: u32,
+    /// Sorted.
+    pub features: Vec<(Feature, Tally)>,
+    /// Sorted.
+    pub next: Vec<(SiteId, Transition)>,
+}
+
+impl SiteCounts {
+    pub fn tally(&self, feature: Feature) -> Tally {
+        lookup(&self.features, feature)
+    }
+
+    pub fn transition(&self, site: SiteId) -> Transition {
+        lookup(&self.next, site)
+    }
+}
+
+fn lookup<K: Ord + Copy, V: Default + Copy>(sorted: &[(K, V)], key: K) -> V {
+    sorted.binary_search_by_key(&key, |entry| entry.0).map_or(V::default(), |index| sorted[index].1)
+}
+

@@ -1,0 +1,257 @@
+//! Merges catalogs into tables, so that releases share their sites, helpers and messages.
+
+use super::{CatalogSet, FileEntry, FileId, HelperEntry, HelperId, MessageId, NameId, OriginEntry, OriginId};
+use super::{PassChoice, PassId, PassSetId, Pattern, PatternEntry, PatternId, Place, Printer, Say, SiteEntry, SiteId};
+use super::{Speech, Tables, TargetId, WordsEntry};
+use crate::catalog::{Catalog, Message, Output, Piece, RUN_TIME_PASS, Site, SourceFile, Template, file_name};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::hash::Hash;
+
+/// Messages that begin with this much of the same text are taken for one site's, reworded.
+const SAME_OPENING_BYTES: usize = 16;
+
+/// Tables, with the indices that adding to them needs.
+pub struct Merger {
+    pub tables: Tables,
+    passes: FxHashMap<String, u32>,
+    targets: FxHashMap<String, u32>,
+    names: FxHashMap<String, u32>,
+    messages: FxHashMap<String, u32>,
+    pass_sets: FxHashMap<Vec<PassChoice>, u32>,
+    patterns: FxHashMap<Pattern, u32>,
+    helpers: FxHashMap<String, u32>,
+    files_by_name: FxHashMap<String, Vec<FileId>>,
+}
+
+impl Merger {
+    pub fn new(tables: Tables) -> Merger {
+        let mut files_by_name: FxHashMap<String, Vec<FileId>> = FxHashMap::default();
+        for (file, id) in tables.files.iter().zip(0..) {
+            files_by_name.entry(file_name(&tables[file.path]).to_owned()).or_default().push(FileId(id));
+        }
+        Merger {
+            passes: index(tables.passes.iter()),
+            targets: index(tables.targets.iter()),
+            names: index(tables.names.iter()),
+            messages: index(tables.messages.iter()),
+            pass_sets: index(tables.pass_sets.iter()),
+            patterns: index(tables.patterns.iter().map(|entry| &entry.pattern)),
+            helpers: index(tables.helpers.iter().map(|helper| &helper.name)),
+            files_by_name,
+            tables,
+        }
+    }
+
+    pub fn finish(self) -> Tables {
+        self.tables
+    }
+
+    /// Adds `catalog` under the given bit.
+    pub fn add(&mut self, catalog: &Catalog, bit: CatalogSet) {
+        let paths: FxHashSet<&str> = catalog.files.iter().map(|file| file.path.as_str()).collect();
+        for file in &catalog.files {
+            if !file.sites.is_empty() {
+                let id = self.moved_file(&file.path, &paths).unwrap_or_else(|| self.new_file(&file.path));
+                self.add_sites(file, id, bit);
+            }
+            for helper in &file.helpers {
+                let id = self.helper(&helper.name);
+                self.add_output(Printer::Helper(id), &helper.output, bit);
+            }
+            for words in &file.words {
+                let place = self.place(bit, &file.path, Some(words.line), &words.function);
+                self.tables.words.push(WordsEntry { place, text: words.text.clone() });
+            }
+        }
+    }
+
+    /// The known file that `path` is: of those with its name, the one whose path ends most alike,
+    /// unless the same catalog has that one too.
+    fn moved_file(&self, path: &str, paths: &FxHashSet<&str>) -> Option<FileId> {
+        let known_path = |file: &FileId| self.tables[self.tables[*file].path].as_str();
+        let is_free = |file: &&FileId| known_path(file) == path || !paths.contains(known_path(file));
+        let likeness = |file: &&FileId| known_path(file).rsplit('/').zip(path.rsplit('/')).take_while(|(a, b)| a == b).count();
+        self.files_by_name.get(file_name(path))?.iter().filter(is_free).max_by_key(likeness).copied()
+    }
+
+    pub fn new_file(&mut self, path: &str) -> FileId {
+        let id = FileId(self.tables.files.len() as u32);
+        let entry = FileEntry { path: self.name(path), target: self.target_of(path), sites: Vec::new() };
+        self.tables.files.push(entry);
+        self.files_by_name.entry(file_name(path).to_owned()).or_default().push(id);
+        id
+    }
+
+    fn add_sites(&mut self, file: &SourceFile, id: FileId, bit: CatalogSet) {
+        for (site, known) in file.sites.iter().zip(self.counterparts(&file.sites, id)) {
+            let site_id = known.unwrap_or_else(|| self.new_site(id));
+            let origin = OriginEntry { site: site_id, place: self.place(bit, &file.path, site.line, &site.function), passes: self.pass_set(site, &file.path) };
+            let origin_id = OriginId(self.tables.origins.len() as u32);
+            self.tables.origins.push(origin);
+            self.tables[site_id].origins.push(origin_id);
+            self.tables[site_id].catalogs |= bit;
+            self.add_output(Printer::Site(site_id), &site.output, bit);
+            let opening = site.output.messages.first().map_or(String::new(), |message| message.template.to_string());
+            self.tables[site_id].opens_block |= self.tables.rules.opens_block(file_name(&file.path), &opening);
+        }
+    }
+
+    /// For each of `sites`, the known site of the file that it is, by ever looser tests.
+    fn counterparts(&self, sites: &[Site], file: FileId) -> Vec<Option<SiteId>> {
+        let tables = &self.tables;
+        let mut known: FxHashMap<Likeness, Vec<SiteId>> = FxHashMap::default();
+        for &site in tables[file].sites.iter().rev() {
+            let Some(place) = tables[site].origins.last().map(|&origin| tables[origin].place) else { continue };
+            let says = tables[site].speech.says.iter().filter(|say| say.catalogs & place.catalog != 0);
+            let templates: Vec<Template> = says.map(|say| Template::parse(&tables[say.message])).collect();
+            for likeness in Likeness::all(&templates, place.function.map(|name| tables[name].as_str())) {
+                known.entry(likeness).or_default().push(site);
+            }
+        }
+        let likenesses = |site: &Site| Likeness::all(&site.output.messages.iter().map(line_template).collect::<Vec<_>>(), site.function.as_deref());
+        let likenesses: Vec<_> = sites.iter().map(likenesses).collect();
+        let (mut counterparts, mut taken) = (vec![None; sites.len()], FxHashSet::default());
+        for test in 0..Likeness::TESTS {
+            for (counterpart, likenesses) in counterparts.iter_mut().zip(&likenesses).filter(|(counterpart, _)| counterpart.is_none()) {
+                if let Some(candidates) = likenesses.get(test).and_then(|likeness| known.get_mut(likeness)) {
+                    *counterpart = std::iter::from_fn(|| candidates.pop()).find(|&site| taken.insert(site));
+                }
+            }
+        }
+        counterparts
+    }
+
+    pub fn new_site(&mut self, file: FileId) -> SiteId {
+        let id = SiteId(self.tables.sites.len() as u32);
+        self.tables.sites.push(SiteEntry { file, speech: Speech::default(), origins: Vec::new(), catalogs: 0, opens_block: false, counts: None });
+        self.tables[file].sites.push(id);
+        id
+    }
+
+    pub fn add_output(&mut self, printer: Printer, output: &Output, bit: CatalogSet) {
+        for message in &output.messages {
+            let (id, pattern) = self.message(&line_template(message));
+            let entry = &mut self.tables[pattern];
+            entry.catalogs |= bit;
+            if !self.tables.speech(printer).says.iter().any(|say| say.pattern == pattern) {
+                self.tables[pattern].printers.push(printer);
+            }
+            let says = &mut self.speech(printer).says;
+            match says.iter_mut().find(|say| say.message == id) {
+                Some(say) => {
+                    say.role.absorb(message.role);
+                    say.catalogs |= bit;
+                }
+                None => says.push(Say { message: id, pattern, role: message.role, catalogs: bit }),
+            }
+        }
+        for call in &output.calls {
+            let helper = self.helper(&call.helper);
+            if !self.speech(printer).calls.contains(&(helper, call.position)) {
+                self.speech(printer).calls.push((helper, call.position));
+                self.tables[helper].callers.push((printer, call.position));
+            }
+        }
+    }
+
+    fn speech(&mut self, printer: Printer) -> &mut Speech {
+        match printer {
+            Printer::Site(site) => &mut self.tables[site].speech,
+            Printer::Helper(helper) => &mut self.tables[helper].speech,
+        }
+    }
+
+    pub fn message(&mut self, template: &Template) -> (MessageId, PatternId) {
+        let message = intern(&mut self.messages, &mut self.tables.messages, template.to_string(), |text| text);
+        let entry = |pattern| PatternEntry { pattern, message: MessageId(message), catalogs: 0, printers: Vec::new(), seen_from: Vec::new(), cue: None };
+        (MessageId(message), PatternId(intern(&mut self.patterns, &mut self.tables.patterns, Pattern::new(template), entry)))
+    }
+
+    fn helper(&mut self, name: &str) -> HelperId {
+        let entry = |name| HelperEntry { name, speech: Speech::default(), callers: Vec::new() };
+        HelperId(intern(&mut self.helpers, &mut self.tables.helpers, name.to_owned(), entry))
+    }
+
+    fn pass_set(&mut self, site: &Site, path: &str) -> PassSetId {
+        let is_open = site.passes.iter().any(|pass| pass.name == RUN_TIME_PASS);
+        let mut choices = Vec::new();
+        if is_open {
+            let ruled = self.tables.rules.passes_of(file_name(path));
+            choices.extend(ruled.iter().map(|&pass| PassChoice { pass, includer: None, target: None }));
+        }
+        if choices.is_empty() {
+            for pass in &site.passes {
+                let includer = pass.includer.as_deref();
+                let (includer, target) = (includer.map(|path| self.name(path)), includer.and_then(|path| self.target_of(path)));
+                choices.push(PassChoice { pass: self.pass(&pass.name), includer, target });
+            }
+        }
+        PassSetId(intern(&mut self.pass_sets, &mut self.tables.pass_sets, choices, |choices| choices))
+    }
+
+    fn place(&mut self, catalog: CatalogSet, path: &str, line: Option<u32>, function: &Option<String>) -> Place {
+        Place { catalog, path: self.name(path), line, function: function.as_deref().map(|function| self.name(function)) }
+    }
+
+    pub fn pass(&mut self, name: &str) -> PassId {
+        PassId(intern(&mut self.passes, &mut self.tables.passes, name.to_owned(), |name| name))
+    }
+
+    pub fn target(&mut self, name: &str) -> TargetId {
+        TargetId(intern(&mut self.targets, &mut self.tables.targets, name.to_owned(), |name| name))
+    }
+
+    fn target_of(&mut self, path: &str) -> Option<TargetId> {
+        let (target, _) = path.split_once("lib/Target/")?.1.split_once('/')?;
+        Some(self.target(target))
+    }
+
+    fn name(&mut self, name: &str) -> NameId {
+        NameId(intern(&mut self.names, &mut self.tables.names, name.to_owned(), |name| name))
+    }
+}
+
+/// What a site must share with another to be taken for it.
+#[derive(PartialEq, Eq, Hash)]
+struct Likeness {
+    text: String,
+    function: Option<String>,
+}
+
+impl Likeness {
+    const TESTS: usize = 4;
+
+    /// From the strictest test to the loosest. A site with no words is known by its function alone.
+    fn all(templates: &[Template], function: Option<&str>) -> Vec<Likeness> {
+        let function = function.and_then(|name| name.rsplit("::").next());
+        let whole: String = templates.iter().map(|template| format!("{template}\n")).collect();
+        let words = templates.iter().flat_map(Template::pieces).flat_map(|piece| match piece {
+            Piece::Literal(text) => text.chars(),
+            _ => "".chars(),
+        });
+        let opening: String = words.filter(|c| c.is_alphanumeric()).take(SAME_OPENING_BYTES).collect();
+        let tests = [(&whole, function), (&whole, None), (&opening, function), (&opening, None)];
+        let tests = tests.into_iter().filter(|(text, function)| function.is_some() || !text.is_empty());
+        tests.map(|(text, function)| Likeness { text: text.clone(), function: function.map(str::to_owned) }).collect()
+    }
+}
+
+/// A message as it stands in a log: where it has no line end, anything may follow.
+fn line_template(message: &Message) -> Template {
+    let mut template = message.template.clone();
+    if message.role.open && matches!(template.pieces().last(), Some(Piece::Literal(_))) {
+        template.push_hole(Piece::Hole);
+    }
+    template
+}
+
+fn index<'k, K: Clone + Eq + Hash + 'k>(keys: impl Iterator<Item = &'k K>) -> FxHashMap<K, u32> {
+    keys.cloned().zip(0..).collect()
+}
+
+fn intern<K: Clone + Eq + Hash, V>(index: &mut FxHashMap<K, u32>, table: &mut Vec<V>, key: K, entry: impl FnOnce(K) -> V) -> u32 {
+    *index.entry(key).or_insert_with_key(|key| {
+        table.push(entry(key.clone()));
+        table.len() as u32 - 1
+    })
+}

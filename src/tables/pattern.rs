@@ -1,0 +1,110 @@
+//! A message compiled for matching against shapes.
+
+use super::shape::{END, START, Shape, fold};
+use crate::catalog::{Piece, Template};
+use memchr::memmem;
+use serde::{Deserialize, Serialize};
+
+/// Parts the literals. No shape holds it.
+const HOLE: u8 = 0;
+/// Longer anchors select little better, and make the automaton slower to build.
+const ANCHOR_BYTES: usize = 10;
+
+/// Evidence is in nats: the log of how much likelier a match makes it that this message was printed.
+const PER_BYTE_AT_START: f32 = 0.9;
+const PER_BYTE_ELSEWHERE: f32 = 0.65;
+/// This much of a literal between two holes turns up by chance.
+const CHANCE_BYTES: usize = 2;
+/// Past this, more text adds less: a long message may be quoted, or reworded by a fork.
+const AMPLE: f32 = 18.0;
+const PAST_AMPLE: f32 = 0.4;
+const WRONG_INDENT: f32 = -2.5;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Pattern {
+    /// Folded, and parted by `HOLE`.
+    literals: Vec<u8>,
+    /// The words with digits, which a shape cannot check.
+    numbered_words: Vec<String>,
+    /// Unknown if the message begins with a hole.
+    indented: Option<bool>,
+}
+
+impl Pattern {
+    pub fn new(template: &Template) -> Pattern {
+        let pieces = template.pieces();
+        let mut parts: Vec<Vec<u8>> = Vec::new();
+        let mut numbered_words = Vec::new();
+        for (index, piece) in pieces.iter().enumerate() {
+            let Piece::Literal(text) = piece else { continue };
+            numbered_words.extend(text.split_whitespace().filter(|word| word.contains(|c: char| c.is_ascii_digit())).map(str::to_owned));
+            let (is_first, is_last) = (index == 0, index + 1 == pieces.len());
+            let padded = [if is_first { " " } else { "" }, text, if is_last { " " } else { "" }].concat();
+            let mut part = fold(padded.as_bytes());
+            if part != b" " {
+                part.splice(..0, is_first.then_some(START));
+                part.extend(is_last.then_some(END));
+                parts.push(part);
+            }
+        }
+        let indented = match pieces.first() {
+            Some(Piece::Literal(text)) => Some(text.starts_with(char::is_whitespace)),
+            _ => None,
+        };
+        Pattern { literals: parts.join(&HOLE), numbered_words, indented }
+    }
+
+    /// Text that every matching shape holds. Empty if the pattern matches any line.
+    pub fn anchor(&self) -> &[u8] {
+        let worth = |literal: &&[u8]| literal.len().min(ANCHOR_BYTES) + if literal.first() == Some(&START) { 2 } else { 0 };
+        let literal = self.literals().rev().max_by_key(worth).unwrap_or_default();
+        &literal[..literal.len().min(ANCHOR_BYTES)]
+    }
+
+    pub fn matches(&self, shape: &Shape) -> bool {
+        let shape = shape.bytes();
+        let mut at = 0;
+        self.literals().all(|literal| {
+            // Around an empty hole, two spaces have become one.
+            let shares_space = at > 0 && literal.first() == Some(&b' ') && shape[at - 1] == b' ';
+            let rest = &shape[at - usize::from(shares_space)..];
+            let found = match literal {
+                [START, ..] => rest.starts_with(literal).then_some(0),
+                [.., END] => rest.ends_with(literal).then(|| rest.len() - literal.len()),
+                _ => memmem::find(rest, literal),
+            };
+            found.inspect(|found| at = shape.len() - rest.len() + found + literal.len()).is_some()
+        })
+    }
+
+    pub fn has_numbers(&self) -> bool {
+        !self.numbered_words.is_empty()
+    }
+
+    /// Whether a line whose shape matches has the right digits too.
+    pub fn numbers_match(&self, text: &[u8]) -> bool {
+        self.numbered_words.iter().all(|word| memmem::find(text, word.as_bytes()).is_some())
+    }
+
+    /// How much a match says.
+    pub fn evidence(&self, line_is_indented: bool) -> f32 {
+        let weigh = |literal: &[u8]| {
+            // A rule of stars says no more than three of them do.
+            let runs = literal.chunk_by(|a, b| a == b).filter(|run| run[0] > b' ');
+            let visible: usize = runs.map(|run| run.len().min(3)).sum();
+            match literal {
+                [START, .., END] => 2.0 + PER_BYTE_AT_START * visible as f32,
+                [START, ..] => 1.0 + PER_BYTE_AT_START * visible as f32,
+                [.., END] => PER_BYTE_ELSEWHERE * visible as f32,
+                _ => PER_BYTE_ELSEWHERE * visible.saturating_sub(CHANCE_BYTES) as f32,
+            }
+        };
+        let sum: f32 = self.literals().map(weigh).sum();
+        let indent = if self.indented == Some(!line_is_indented) { WRONG_INDENT } else { 0.0 };
+        sum.min(AMPLE) + PAST_AMPLE * (sum - AMPLE).max(0.0) + indent
+    }
+
+    fn literals(&self) -> impl DoubleEndedIterator<Item = &[u8]> {
+        self.literals.split(|&byte| byte == HOLE)
+    }
+}

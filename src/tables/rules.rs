@@ -1,0 +1,53 @@
+//! The rules of `catalog/rules.txt`, which explains each kind.
+
+use super::{MessageId, PassId, TargetId};
+use serde::{Deserialize, Serialize};
+
+/// What a line tells about the compiler's state, whoever printed it. The message has the holes.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Cue {
+    /// A new run begins.
+    Run,
+    /// The function hole names the IR function.
+    Function(MessageId),
+    /// The message's function hole names another function than the one being compiled.
+    OtherFunction,
+    /// A marker. One hole has the running pass, and the function hole, if any, what it runs on.
+    Marker { message: MessageId, pass_hole: u32, keeps_function: bool },
+    Target(TargetId),
+}
+
+/// One step of GlobalISel's pipeline.
+#[derive(Serialize, Deserialize)]
+pub struct Stage {
+    /// The passes whose lines show that it has begun.
+    pub after: Vec<PassId>,
+    /// How the files end whose match tables then run, in order.
+    pub executors: Vec<String>,
+    pub unoptimised_executors: Vec<String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Rules {
+    /// A file's name and the start of a message.
+    pub block_openers: Vec<(String, String)>,
+    /// A file's name and its likely passes, likeliest first.
+    pub file_passes: Vec<(String, Vec<PassId>)>,
+    pub nested: Vec<(PassId, Vec<PassId>)>,
+    pub stages: Vec<Stage>,
+    /// The message with which each match table's run begins.
+    pub next_executor: Option<MessageId>,
+    /// Words of a command line, each with the target that it means.
+    pub target_words: Vec<(String, TargetId)>,
+}
+
+impl Rules {
+    pub fn opens_block(&self, file_name: &str, message: &str) -> bool {
+        self.block_openers.iter().any(|(file, opening)| file == file_name && message.trim_start().starts_with(opening))
+    }
+
+    pub fn passes_of(&self, file_name: &str) -> &[PassId] {
+        self.file_passes.iter().find(|(file, _)| file == file_name).map_or(&[], |(_, passes)| passes)
+    }
+}
+

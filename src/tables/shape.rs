@@ -1,0 +1,138 @@
+//! What is left of a line when all that a paste or another run would change is taken out.
+
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// Stand for the two ends of a line, so that a literal can be tied to either.
+pub const START: u8 = 1;
+pub const END: u8 = 2;
+/// Of a longer line, only this much of each end is matched.
+const MAX_END_BYTES: usize = 2048;
+
+/// Each byte as it stands in a shape. The halves of a no-break space count as spaces, and 0 is dropped.
+const FOLDED: [u8; 256] = {
+    let mut table = [0; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        table[byte] = match byte as u8 {
+            b'\t' | b'\r' | 0x0c | 0xc2 | 0xa0 => b' ',
+            b'0'..=b'9' => b'0',
+            0..=0x1f => 0,
+            other => other,
+        };
+        byte += 1;
+    }
+    table
+};
+
+/// A line with each run of white space made one space and each number `0`, between `START` and `END`.
+#[derive(Default)]
+pub struct Shape {
+    bytes: Vec<u8>,
+    len: usize,
+    indented: bool,
+}
+
+impl Shape {
+    pub fn of(text: &[u8]) -> Shape {
+        let mut shape = Shape::default();
+        shape.set(text);
+        shape
+    }
+
+    /// Makes this the shape of `text`, in the same buffer.
+    pub fn set(&mut self, text: &[u8]) {
+        self.bytes.resize(2 * MAX_END_BYTES + 4, 0);
+        self.bytes[..2].copy_from_slice(&[START, b' ']);
+        let (head, tail) = text.split_at(text.len().min(MAX_END_BYTES));
+        let mut len = fold_into(&mut self.bytes, 2, head);
+        if !tail.is_empty() {
+            len = fold_into(&mut self.bytes, len, &tail[tail.len().saturating_sub(MAX_END_BYTES)..]);
+        }
+        len -= usize::from(self.bytes[len - 1] == b' ');
+        self.bytes[len..len + 2].copy_from_slice(&[b' ', END]);
+        self.len = len + 2;
+        self.indented = text.first().is_some_and(|&byte| is_space(byte));
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes[..self.len]
+    }
+
+    pub fn is_indented(&self) -> bool {
+        self.indented
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.len <= 3
+    }
+
+    /// How the line begins, with every word reduced to a letter for its kind.
+    pub fn look(&self) -> Look {
+        let mut symbols = vec![if self.indented { b'>' } else { b'|' }];
+        let mut rest = self.bytes().get(2..self.len - 2).unwrap_or_default();
+        while let Some(&first) = rest.first().filter(|_| symbols.len() < Look::SYMBOLS) {
+            let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.".contains(byte) || !byte.is_ascii();
+            let length = if first != b'0' && first != b'.' && in_word(&first) { rest.iter().take_while(|byte| in_word(byte)).count() } else { 1 };
+            symbols.push(match &rest[..length] {
+                [b'A'..=b'Z', b'a'..=b'z', ..] => b'W',
+                [b'A'..=b'Z', ..] => b'C',
+                [b'a'..=b'z', b'0'] => b'n',
+                _ if first != b'0' && first != b'.' && in_word(&first) => b'w',
+                _ => first,
+            });
+            rest = &rest[length..];
+        }
+        Look::from_symbols(&symbols)
+    }
+}
+
+pub fn is_space(byte: u8) -> bool {
+    FOLDED[usize::from(byte)] == b' '
+}
+
+/// A literal, folded as it would be in a shape.
+pub fn fold(literal: &[u8]) -> Vec<u8> {
+    let mut bytes = vec![START; literal.len() + 2];
+    let len = fold_into(&mut bytes, 1, literal);
+    bytes[1..len].to_vec()
+}
+
+/// Appends to the first `len` bytes of `out`, and returns the new length.
+fn fold_into(out: &mut [u8], mut len: usize, text: &[u8]) -> usize {
+    let mut previous = out[len - 1];
+    let mut bytes = text.iter();
+    while let Some(&byte) = bytes.next() {
+        let folded = FOLDED[usize::from(byte)];
+        out[len] = folded;
+        // A space is 0x20 and a zero 0x30. No branch: this runs on every byte of a log.
+        let is_repeat = (folded == previous) & (folded | 0x10 == b'0');
+        len += usize::from(!is_repeat & (folded != 0));
+        if (folded == b'x') & (previous == b'0') {
+            // An address would give each line a shape of its own.
+            let digits = bytes.as_slice().iter().take_while(|digit| digit.is_ascii_hexdigit()).count();
+            bytes = bytes.as_slice()[digits..].iter();
+        }
+        previous = folded;
+    }
+    len
+}
+
+/// The first few symbols of a line, such as `|C(0):` for `SU(12): ...`. It tells the kinds of dump
+/// apart where no message does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Look(u64);
+
+impl Look {
+    const SYMBOLS: usize = 7;
+
+    pub fn from_symbols(symbols: &[u8]) -> Look {
+        Look(symbols.iter().take(Self::SYMBOLS).fold(0, |packed, &symbol| packed << 8 | u64::from(symbol)))
+    }
+}
+
+impl fmt::Display for Look {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.to_be_bytes().iter().filter(|&&symbol| symbol != 0).try_for_each(|&symbol| write!(out, "{}", char::from(symbol)))
+    }
+}
