@@ -30,22 +30,31 @@ fn main() -> Result<(), Box<dyn Error>> {
     assert!(1 << numbers.len() <= LISTINGS, "there are more releases than bits for them");
 
     let mut merger = Merger::new(Tables { releases: numbers, ..Tables::default() });
-    merger.add_rules(&fs::read_to_string("catalog/rules.txt")?).map_err(|cause| format!("rules.txt: {cause}"))?;
+    merger
+        .add_rules(&fs::read_to_string("catalog/rules.txt")?)
+        .map_err(|cause| format!("rules.txt: {cause}"))?;
     for (index, catalog) in releases.iter().enumerate() {
         merger.add(catalog, 1 << index);
     }
     for catalog in catalogs_in("catalog/listings")? {
         merger.add(&catalog, LISTINGS);
     }
-    merger.add_weights(&fs::read_to_string("catalog/weights.txt")?).map_err(|cause| format!("weights.txt: {cause}"))?;
+    merger
+        .add_weights(&fs::read_to_string("catalog/weights.txt")?)
+        .map_err(|cause| format!("weights.txt: {cause}"))?;
     let tables = postcard::to_allocvec(&merger.finish()).map_err(|cause| cause.to_string())?;
     Ok(fs::write(Path::new(&std::env::var("OUT_DIR")?).join("tables"), tables)?)
 }
 
 fn catalogs_in(folder: &str) -> Result<Vec<Catalog>, Box<dyn Error>> {
-    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<PathBuf>>>()?;
+    let mut paths = fs::read_dir(folder)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<std::io::Result<Vec<PathBuf>>>()?;
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "catalog"));
     paths.sort();
-    let read = |path: &PathBuf| Ok(Catalog::read(File::open(path)?).map_err(|cause| format!("{}: {cause}", path.display()))?);
+    let read = |path: &PathBuf| {
+        Ok(Catalog::read(File::open(path)?)
+            .map_err(|cause| format!("{}: {cause}", path.display()))?)
+    };
     paths.iter().map(read).collect()
 }

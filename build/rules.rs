@@ -10,7 +10,8 @@ impl Merger {
     pub fn add_rules(&mut self, text: &str) -> Result<(), String> {
         let mut site = self.site_of_no_pass("unknown");
         for (line, number) in entries(text) {
-            self.rule(Fields(line), &mut site).map_err(|cause| format!("line {number}: {cause}"))?;
+            self.rule(Fields(line), &mut site)
+                .map_err(|cause| format!("line {number}: {cause}"))?;
         }
         Ok(())
     }
@@ -26,7 +27,11 @@ impl Merger {
             "other-function" => self.cue(&mut fields, |_| Cue::OtherFunction)?,
             keyword @ ("marker" | "inner-marker") => {
                 let (pass_hole, keeps_function) = (fields.number()?, keyword == "inner-marker");
-                self.cue(&mut fields, |message| Cue::Marker { message, pass_hole, keeps_function })?;
+                self.cue(&mut fields, |message| Cue::Marker {
+                    message,
+                    pass_hole,
+                    keeps_function,
+                })?;
             }
             "target-line" => {
                 let target = self.target(fields.word());
@@ -34,11 +39,16 @@ impl Merger {
             }
             "target" => {
                 let target = self.target(fields.word());
-                self.tables.rules.target_words.extend(strings(&mut fields)?.into_iter().map(|word| (word, target)));
+                self.tables
+                    .rules
+                    .target_words
+                    .extend(strings(&mut fields)?.into_iter().map(|word| (word, target)));
             }
             "block" => {
                 let file = fields.word();
-                self.tables.rules.block_openers.extend(strings(&mut fields)?.into_iter().map(|opening| (file.to_owned(), opening)));
+                self.tables.rules.block_openers.extend(
+                    strings(&mut fields)?.into_iter().map(|opening| (file.to_owned(), opening)),
+                );
             }
             "pass" => {
                 let rule = (fields.word().to_owned(), self.pass_list(fields.word()));
@@ -51,9 +61,16 @@ impl Merger {
             "stage" => {
                 let after = self.pass_list(fields.word());
                 let mut list = || fields.word().split(',').map(str::to_owned).collect();
-                self.tables.rules.stages.push(Stage { after, executors: list(), unoptimised_executors: list() });
+                self.tables.rules.stages.push(Stage {
+                    after,
+                    executors: list(),
+                    unoptimised_executors: list(),
+                });
             }
-            "next-executor" => self.tables.rules.next_executor = Some(self.message(&Template::parse(&fields.string()?)).0),
+            "next-executor" => {
+                self.tables.rules.next_executor =
+                    Some(self.message(&Template::parse(&fields.string()?)).0)
+            }
             _ => return Err("unknown keyword"),
         }
         self.add_output(Printer::Site(*site), &output, RULES);
@@ -67,7 +84,11 @@ impl Merger {
         site
     }
 
-    fn cue(&mut self, fields: &mut Fields, cue: impl FnOnce(MessageId) -> Cue) -> Result<(), Cause> {
+    fn cue(
+        &mut self,
+        fields: &mut Fields,
+        cue: impl FnOnce(MessageId) -> Cue,
+    ) -> Result<(), Cause> {
         let (message, pattern) = self.message(&Template::parse(&fields.string()?));
         self.tables[pattern].cue = Some(cue(message));
         Ok(())

@@ -30,7 +30,8 @@ impl WeightsReader {
     fn line(&mut self, merger: &mut Merger, mut fields: Fields) -> Result<(), Cause> {
         let keyword = fields.word();
         if keyword == "release" {
-            let catalog = merger.tables.catalog_of(fields.number()?).ok_or("that release is not built in")?;
+            let catalog =
+                merger.tables.catalog_of(fields.number()?).ok_or("that release is not built in")?;
             let keys = merger.tables.site_keys(catalog).into_iter().zip(merger.tables.site_ids());
             self.sites = keys.filter_map(|(key, site)| Some((key?, site))).collect();
             return fields.end();
@@ -43,14 +44,17 @@ impl WeightsReader {
         let mut counts = merger.tables[site].counts.take().unwrap_or_default();
         match keyword {
             "site" => (counts.lines, counts.in_module) = (tally(&mut fields)?, fields.number()?),
-            "look" => counts.features.push((Feature::Look(Look::from_symbols(name.as_bytes())), tally(&mut fields)?)),
+            "look" => counts
+                .features
+                .push((Feature::Look(Look::from_symbols(name.as_bytes())), tally(&mut fields)?)),
             "message" => {
                 let (_, pattern) = merger.message(&Template::parse(&name));
                 merger.tables[pattern].seen_from.push(site);
                 counts.features.push((Feature::Pattern(pattern), tally(&mut fields)?));
             }
             "next" => {
-                let transition = Transition { count: fields.number()?, function_changes: fields.number()? };
+                let transition =
+                    Transition { count: fields.number()?, function_changes: fields.number()? };
                 counts.next.extend(self.sites.get(&name).map(|&next| (next, transition)));
             }
             _ => return Err("unknown keyword"),

@@ -18,18 +18,12 @@ pub fn bare_name(name: &str) -> Option<String> {
 
 /// An IR function as the user asked to see it.
 pub fn displayed(name: &str, demangle: bool) -> Cow<'_, str> {
-    if demangle {
-        demangled(name)
-    } else {
-        Cow::Borrowed(name)
-    }
+    if demangle { demangled(name) } else { Cow::Borrowed(name) }
 }
 
 fn demangle(name: &str, options: &DemangleOptions) -> Option<String> {
     // Both libraries would read a plain name too: `f` is the type `float`.
-    let is_mangled = ["_Z", "__Z", "_R"]
-        .iter()
-        .any(|prefix| name.starts_with(prefix));
+    let is_mangled = ["_Z", "__Z", "_R"].iter().any(|prefix| name.starts_with(prefix));
     if !is_mangled || name.len() > MAX_MANGLED_BYTES {
         return None;
     }
@@ -47,10 +41,7 @@ mod tests {
     fn demangles_cpp_and_rust_and_nothing_else() {
         assert_eq!(demangled("_ZN2ns1fEiPc"), "ns::f(int, char*)");
         assert_eq!(bare_name("_ZN2ns1fEiPc").unwrap(), "ns::f");
-        assert_eq!(
-            demangled("_ZN4core3fmt5write17h0123456789abcdefE"),
-            "core::fmt::write"
-        );
+        assert_eq!(demangled("_ZN4core3fmt5write17h0123456789abcdefE"), "core::fmt::write");
         for plain in ["f", "main", "_Zoo", "ZN1aE"] {
             assert_eq!(demangled(plain), plain);
         }

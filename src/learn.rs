@@ -51,24 +51,37 @@ pub(crate) struct Learner<'m> {
 impl<'m> Learner<'m> {
     pub fn new(model: &'m Model, release: Release) -> Result<Self, Error> {
         let tables = &model.tables;
-        let catalog = tables.catalog_of(release).ok_or_else(|| Error::Invalid(format!("LLVM {release} is not built in")))?;
+        let catalog = tables
+            .catalog_of(release)
+            .ok_or_else(|| Error::Invalid(format!("LLVM {release} is not built in")))?;
         let mut sites: FxHashMap<&str, Vec<(u32, SiteId)>> = FxHashMap::default();
         for origin in tables.origins.iter().filter(|origin| origin.place.catalog == catalog) {
             let path = origin.place.line.map_or("", |_| &tables[origin.place.path]);
             sites.entry(path).or_default().push((origin.place.line.unwrap_or(0), origin.site));
         }
-        Ok(Learner { model, fitter: Fitter::new(model), release, catalog, sites, counts: BTreeMap::new() })
+        Ok(Learner {
+            model,
+            fitter: Fitter::new(model),
+            release,
+            catalog,
+            sites,
+            counts: BTreeMap::new(),
+        })
     }
 
     /// Adds one log.
     pub fn count(&mut self, log: impl Read, labels: impl Read) -> Result<(), Error> {
         let labels = read_text(labels, "labels", MAX_LABELS_MIB)?;
         let mut lines = BufReader::new(log).split(b'\n');
-        let (mut previous, mut previous_of_a_pass): (Option<Counted>, Option<Counted>) = (None, None);
+        let (mut previous, mut previous_of_a_pass): (Option<Counted>, Option<Counted>) =
+            (None, None);
         for (row, number) in labels.lines().zip(1..) {
-            let label = Label::parse(row).ok_or_else(|| Error::Invalid(format!("row {number} of the labels is damaged")))?;
+            let label = Label::parse(row)
+                .ok_or_else(|| Error::Invalid(format!("row {number} of the labels is damaged")))?;
             for _ in 0..label.lines {
-                let text = lines.next().ok_or_else(|| Error::Invalid("the labels are for a longer log".into()))??;
+                let text = lines
+                    .next()
+                    .ok_or_else(|| Error::Invalid("the labels are for a longer log".into()))??;
                 if text.trim().is_empty() {
                     continue;
                 }
@@ -78,7 +91,10 @@ impl<'m> Learner<'m> {
                 if begins && let Some(before) = &previous {
                     self.count_transition(before, &line);
                     // The order of passes is the same with markers between them.
-                    if !self.has_pass(before.site) && self.has_pass(site) && let Some(before) = &previous_of_a_pass {
+                    if !self.has_pass(before.site)
+                        && self.has_pass(site)
+                        && let Some(before) = &previous_of_a_pass
+                    {
                         self.count_transition(before, &line);
                     }
                 }
@@ -99,25 +115,61 @@ impl<'m> Learner<'m> {
         let tables = &self.model.tables;
         if label.file.is_empty() {
             let printers = reading.telling().flat_map(|(pattern, _)| &tables[pattern].printers);
-            let ruled = printers.filter_map(|printer| if let Printer::Site(site) = printer { Some(*site) } else { None }).find(|&site| !self.has_pass(site));
-            let dumps = |site: &SiteId| !self.has_pass(*site) && tables[*site].speech.says.iter().any(|say| say.role.dumps);
-            return previous.filter(dumps).filter(|_| ruled.is_none()).or(ruled).unwrap_or(UNKNOWN_SITE);
+            let ruled = printers
+                .filter_map(
+                    |printer| if let Printer::Site(site) = printer { Some(*site) } else { None },
+                )
+                .find(|&site| !self.has_pass(site));
+            let dumps = |site: &SiteId| {
+                !self.has_pass(*site) && tables[*site].speech.says.iter().any(|say| say.role.dumps)
+            };
+            return previous
+                .filter(dumps)
+                .filter(|_| ruled.is_none())
+                .or(ruled)
+                .unwrap_or(UNKNOWN_SITE);
         }
         let path = if label.span.0 == 0 { "" } else { label.file };
-        let in_span = self.sites.get(path).into_iter().flatten().filter(|(line, _)| (label.span.0..=label.span.1).contains(line));
-        let mut fit = |site| [true, false].map(|first| self.fitter.by_source(site, reading, first).map_or(0.0, |fit| fit.score)).into_iter().fold(0.0, f32::max);
-        in_span.map(|&(_, site)| (fit(site), site)).rev().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(UNKNOWN_SITE, |(_, site)| site)
+        let in_span = self
+            .sites
+            .get(path)
+            .into_iter()
+            .flatten()
+            .filter(|(line, _)| (label.span.0..=label.span.1).contains(line));
+        let mut fit = |site| {
+            [true, false]
+                .map(|first| {
+                    self.fitter.by_source(site, reading, first).map_or(0.0, |fit| fit.score)
+                })
+                .into_iter()
+                .fold(0.0, f32::max)
+        };
+        in_span
+            .map(|&(_, site)| (fit(site), site))
+            .rev()
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map_or(UNKNOWN_SITE, |(_, site)| site)
     }
 
     /// Labels do not say where one use of a site ends and the next begins, so its messages decide.
-    fn count_line<'t>(&mut self, site: SiteId, reading: &Reading, label: &Label<'t>, previous: Option<&Counted>) -> (Counted<'t>, bool) {
-        let [as_first, as_later] = [true, false].map(|first| self.fitter.by_source(site, reading, first));
+    fn count_line<'t>(
+        &mut self,
+        site: SiteId,
+        reading: &Reading,
+        label: &Label<'t>,
+        previous: Option<&Counted>,
+    ) -> (Counted<'t>, bool) {
+        let [as_first, as_later] =
+            [true, false].map(|first| self.fitter.by_source(site, reading, first));
         let dumps = self.model.tables[site].speech.says.iter().any(|say| say.role.dumps);
         let later_score = as_later.map(|fit| fit.score).or(dumps.then_some(1.0));
-        let begins = previous.is_none_or(|before| before.site != site || before.function != label.function)
+        let begins = previous
+            .is_none_or(|before| before.site != site || before.function != label.function)
             || as_first.is_some_and(|first| later_score.is_none_or(|later| first.score > later));
-        let is_worded = (if begins { as_first } else { as_later }).is_some_and(|fit| fit.evidence >= WEAK);
-        let mut features: Vec<Feature> = reading.best().map(|(pattern, _)| Feature::Pattern(pattern)).into_iter().collect();
+        let is_worded =
+            (if begins { as_first } else { as_later }).is_some_and(|fit| fit.evidence >= WEAK);
+        let mut features: Vec<Feature> =
+            reading.best().map(|(pattern, _)| Feature::Pattern(pattern)).into_iter().collect();
         features.extend((!is_worded).then_some(Feature::Look(reading.look)));
 
         if begins && let Some(before) = previous {
@@ -125,7 +177,8 @@ impl<'m> Learner<'m> {
         }
         let line = Counted { site, features, function: label.function };
         self.tally(&line, |tally| *(if begins { &mut tally.first } else { &mut tally.later }) += 1);
-        self.counts.entry(site).or_default().in_module += u32::from(begins && label.function.is_empty());
+        self.counts.entry(site).or_default().in_module +=
+            u32::from(begins && label.function.is_empty());
         (line, begins)
     }
 
@@ -145,18 +198,38 @@ impl<'m> Learner<'m> {
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let tables = &self.model.tables;
         let keys = tables.site_keys(self.catalog);
-        let key = |site: &SiteId| keys[site.0 as usize].as_deref().filter(|_| *site != UNKNOWN_SITE).map(quoted);
+        let key = |site: &SiteId| {
+            keys[site.0 as usize].as_deref().filter(|_| *site != UNKNOWN_SITE).map(quoted)
+        };
         let numbers = |tally: &Tally| format!("{} {} {}", tally.first, tally.later, tally.last);
-        writeln!(out, "# Made by `passtrace catalog learn`; docs/catalogs.md has the format.\nrelease {}", self.release)?;
-        let sites: BTreeMap<String, &Counts> = self.counts.iter().filter_map(|(site, counts)| Some((key(site)?, counts))).collect();
+        writeln!(
+            out,
+            "# Made by `passtrace catalog learn`; docs/catalogs.md has the format.\nrelease {}",
+            self.release
+        )?;
+        let sites: BTreeMap<String, &Counts> =
+            self.counts.iter().filter_map(|(site, counts)| Some((key(site)?, counts))).collect();
         for (name, counts) in sites {
             writeln!(out, "site {name} {} {}", numbers(&counts.lines), counts.in_module)?;
-            let is_chance = |tally: &Tally| tally.first + tally.later == 1 && counts.lines.first + counts.lines.later > MIN_SHARE_OF_RARE;
-            let features = counts.features.iter().filter(|(_, tally)| !is_chance(tally)).map(|(feature, tally)| match feature {
-                Feature::Look(look) => format!("  look {} {}", quoted(&look.to_string()), numbers(tally)),
-                Feature::Pattern(pattern) => format!("  message {} {}", quoted(&tables[tables[*pattern].message]), numbers(tally)),
+            let is_chance = |tally: &Tally| {
+                tally.first + tally.later == 1
+                    && counts.lines.first + counts.lines.later > MIN_SHARE_OF_RARE
+            };
+            let features = counts.features.iter().filter(|(_, tally)| !is_chance(tally)).map(
+                |(feature, tally)| match feature {
+                    Feature::Look(look) => {
+                        format!("  look {} {}", quoted(&look.to_string()), numbers(tally))
+                    }
+                    Feature::Pattern(pattern) => format!(
+                        "  message {} {}",
+                        quoted(&tables[tables[*pattern].message]),
+                        numbers(tally)
+                    ),
+                },
+            );
+            let next = counts.next.iter().filter_map(|(site, seen)| {
+                Some(format!("  next {} {} {}", key(site)?, seen.count, seen.function_changes))
             });
-            let next = counts.next.iter().filter_map(|(site, seen)| Some(format!("  next {} {} {}", key(site)?, seen.count, seen.function_changes)));
             let mut rows: Vec<String> = features.chain(next).collect();
             rows.sort();
             rows.iter().try_for_each(|row| writeln!(out, "{row}"))?;
@@ -167,7 +240,16 @@ impl<'m> Learner<'m> {
 
 impl<'t> Label<'t> {
     fn parse(row: &'t str) -> Option<Self> {
-        let [lines, _pass, file, first, last, _source_function, function, ..] = row.split('\t').collect::<Vec<_>>()[..] else { return None };
-        Some(Label { lines: lines.parse().ok()?, file, span: (first.parse().unwrap_or(0), last.parse().unwrap_or(0)), function })
+        let [lines, _pass, file, first, last, _source_function, function, ..] =
+            row.split('\t').collect::<Vec<_>>()[..]
+        else {
+            return None;
+        };
+        Some(Label {
+            lines: lines.parse().ok()?,
+            file,
+            span: (first.parse().unwrap_or(0), last.parse().unwrap_or(0)),
+            function,
+        })
     }
 }

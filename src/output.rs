@@ -102,14 +102,10 @@ impl Write for Output {
     }
     #[inline]
     fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.writer
-            .write_all(bytes)
-            .map_err(|error| named(&self.name, error))
+        self.writer.write_all(bytes).map_err(|error| named(&self.name, error))
     }
     fn flush(&mut self) -> io::Result<()> {
-        self.writer
-            .flush()
-            .map_err(|error| named(&self.name, error))
+        self.writer.flush().map_err(|error| named(&self.name, error))
     }
 }
 
@@ -136,9 +132,8 @@ impl Destination {
         };
         // Made like any new file, so that the umask applies.
         let create = |path: &Path| File::create_new(path);
-        let draft = tempfile::Builder::new()
-            .prefix(".passtrace-")
-            .make_in(folder(&target), create)?;
+        let draft =
+            tempfile::Builder::new().prefix(".passtrace-").make_in(folder(&target), create)?;
         if let Some(permissions) = permissions {
             draft.as_file().set_permissions(permissions)?;
         }
@@ -182,8 +177,6 @@ fn is_descriptor(path: &Path) -> bool {
 }
 
 fn folder(path: &Path) -> &Path {
-    let parent = path
-        .parent()
-        .filter(|parent| !parent.as_os_str().is_empty());
+    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty());
     parent.unwrap_or(Path::new("."))
 }

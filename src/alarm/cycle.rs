@@ -64,13 +64,8 @@ pub fn lead(recent: &Recent, forgotten: usize) -> Option<Lead> {
 /// What came before `cycle`: nothing, unless that goes back to the start of the window.
 fn lead_of(recent: &Recent, cycle: &[Step]) -> Lead {
     let first_line = cycle[0].number;
-    let earlier = recent
-        .lead()
-        .filter(|_| first_line == recent.steps()[0].number);
-    earlier.unwrap_or(Lead {
-        first_line,
-        steps: 0,
-    })
+    let earlier = recent.lead().filter(|_| first_line == recent.steps()[0].number);
+    earlier.unwrap_or(Lead { first_line, steps: 0 })
 }
 
 /// The period and the steps of the longest end of `steps` that goes round often enough.
@@ -135,13 +130,7 @@ mod tests {
 
     #[test]
     fn numbers_and_names_are_not_part_of_a_shape() {
-        assert_eq!(
-            shape(b"t9: i32 = add %a.i, 0x5f"),
-            shape(b"t10: i32 = add %a.i.i, 0xe0")
-        );
-        assert_ne!(
-            shape(b"t9: i32 = add t1, t2"),
-            shape(b"t9: i32 = sub t1, t2")
-        );
+        assert_eq!(shape(b"t9: i32 = add %a.i, 0x5f"), shape(b"t10: i32 = add %a.i.i, 0xe0"));
+        assert_ne!(shape(b"t9: i32 = add t1, t2"), shape(b"t9: i32 = sub t1, t2"));
     }
 }

@@ -137,9 +137,7 @@ impl Errors {
         self.preamble.clear();
         self.last.0 = line.number;
         self.last.1.clear();
-        self.last
-            .1
-            .extend_from_slice(&line.text[..line.text.len().min(MAX_PREAMBLE_BYTES)]);
+        self.last.1.extend_from_slice(&line.text[..line.text.len().min(MAX_PREAMBLE_BYTES)]);
     }
 
     fn examine(&mut self, line: &Line<'_>) -> bool {
@@ -169,8 +167,7 @@ impl Errors {
         {
             self.preamble.clear();
         } else if self.preamble.len() <= MAX_PREAMBLE_BYTES {
-            self.preamble
-                .extend(line.text.iter().take(MAX_PREAMBLE_BYTES).chain(b"\n"));
+            self.preamble.extend(line.text.iter().take(MAX_PREAMBLE_BYTES).chain(b"\n"));
         }
         false
     }
@@ -185,11 +182,7 @@ impl Errors {
     }
 
     fn begin(&mut self, line: u64, text: &[u8], is_fatal: bool) {
-        let mut error = CompilerError {
-            line,
-            is_fatal,
-            ..CompilerError::default()
-        };
+        let mut error = CompilerError { line, is_fatal, ..CompilerError::default() };
         if self.preamble.len() <= MAX_PREAMBLE_BYTES && EXPLAINED_ABOVE.is_match(text) {
             for text in bstr::ByteSlice::lines(&self.preamble[..]) {
                 error.line -= 1;
@@ -225,10 +218,7 @@ impl Errors {
         if self.kept_bytes < MAX_KEPT_BYTES {
             self.kept_bytes += error.bytes + size_of::<CompilerError>();
             let others = &mut self.found.others;
-            others.insert(
-                others.partition_point(|other| other.line < error.line),
-                error,
-            );
+            others.insert(others.partition_point(|other| other.line < error.line), error);
         } else {
             self.found.omitted.get_or_insert((error.line, 0)).1 += 1;
         }

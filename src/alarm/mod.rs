@@ -44,10 +44,7 @@ enum Kind<'m> {
         last_round: Vec<Quote<'m>>,
     },
     /// Any other error of the compiler.
-    Error {
-        error: Vec<String>,
-        stack: Vec<String>,
-    },
+    Error { error: Vec<String>, stack: Vec<String> },
     /// The errors that there was no room for.
     MoreErrors { count: u64 },
 }
@@ -98,10 +95,7 @@ impl Watch {
         let mut alarms = Vec::new();
         let found = errors.finish();
         if let Some(crash) = found.crash {
-            let before = recent
-                .steps()
-                .iter()
-                .filter(|step| step.number <= crash.line);
+            let before = recent.steps().iter().filter(|step| step.number <= crash.line);
             let mut last_lines: Vec<_> = before.rev().take(LINES_BEFORE_CRASH).map(quote).collect();
             last_lines.reverse();
             let kind = Kind::Crash {
@@ -120,23 +114,13 @@ impl Watch {
             };
             alarms.push((cycle.first_line, kind));
         }
-        for CompilerError {
-            line, text, stack, ..
-        } in found.others
-        {
+        for CompilerError { line, text, stack, .. } in found.others {
             alarms.push((line, Kind::Error { error: text, stack }));
         }
         if let Some((line, count)) = found.omitted {
             alarms.push((line, Kind::MoreErrors { count }));
         }
         let log = log.map(str::to_owned);
-        alarms
-            .into_iter()
-            .map(|(line, kind)| Alarm {
-                log: log.clone(),
-                line,
-                kind,
-            })
-            .collect()
+        alarms.into_iter().map(|(line, kind)| Alarm { log: log.clone(), line, kind }).collect()
     }
 }

@@ -66,9 +66,7 @@ impl Recent {
 
     /// Those of the last run and IR function.
     pub fn steps_in_scope(&self) -> &[Step] {
-        &self.steps[self
-            .steps
-            .partition_point(|step| step.number < self.scope_start)..]
+        &self.steps[self.steps.partition_point(|step| step.number < self.scope_start)..]
     }
 
     /// The start of a step's text.

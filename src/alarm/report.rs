@@ -16,11 +16,7 @@ pub fn write(
     format: TableFormat,
     screen: Screen,
 ) -> io::Result<()> {
-    let mut page = Page {
-        out,
-        format,
-        screen,
-    };
+    let mut page = Page { out, format, screen };
     alarms.iter().try_for_each(|alarm| page.alarm(alarm))
 }
 
@@ -32,38 +28,23 @@ struct Page<'o, W> {
 
 impl<W: Write> Page<'_, W> {
     fn alarm(&mut self, alarm: &Alarm<'_>) -> io::Result<()> {
-        let log = alarm
-            .log
-            .as_ref()
-            .map_or(String::new(), |name| format!(" of {name}"));
+        let log = alarm.log.as_ref().map_or(String::new(), |name| format!(" of {name}"));
         let at = format!("line {}{log}", alarm.line);
         match &alarm.kind {
-            Kind::Crash {
-                error,
-                stack,
-                ir_function,
-                last_lines,
-            } => {
+            Kind::Crash { error, stack, ir_function, last_lines } => {
                 self.title(&format!("The compiler crashed, at {at}:"))?;
                 self.verbatim(error.iter().chain(stack))?;
                 self.facts(ir_function.as_deref(), last_lines.last())?;
                 self.quotes("last lines", last_lines)
             }
-            Kind::Cycle {
-                rounds,
-                ir_function,
-                last_round,
-            } => {
+            Kind::Cycle { rounds, ir_function, last_round } => {
                 let messages = counted(last_round.len() as u64, "message");
                 let rounds = grouped(*rounds);
                 self.title(&format!(
                     "The log ends in a cycle: {messages}, {rounds} times round since {at}."
                 ))?;
                 self.facts(ir_function.as_deref(), None)?;
-                self.quotes(
-                    "last round",
-                    &last_round[..last_round.len().min(MAX_QUOTED_MESSAGES)],
-                )
+                self.quotes("last round", &last_round[..last_round.len().min(MAX_QUOTED_MESSAGES)])
             }
             Kind::Error { error, stack } => {
                 self.title(&format!("The compiler reported an error, at {at}:"))?;
@@ -71,9 +52,7 @@ impl<W: Write> Page<'_, W> {
             }
             Kind::MoreErrors { count } => {
                 let errors = counted(*count, "more error");
-                self.title(&format!(
-                    "{errors} from {at} on; `show --exclude-pass '*'` has them."
-                ))
+                self.title(&format!("{errors} from {at} on; `show --exclude-pass '*'` has them."))
             }
         }
     }
@@ -86,10 +65,9 @@ impl<W: Write> Page<'_, W> {
         let text = safe(text.as_bytes());
         let title = match self.is_markdown() {
             true => format!("**{}**", markdown_text(&text)),
-            false => self.screen.paint(
-                Style::new().bold().fg_color(Some(AnsiColor::Red.into())),
-                &text,
-            ),
+            false => {
+                self.screen.paint(Style::new().bold().fg_color(Some(AnsiColor::Red.into())), &text)
+            }
         };
         writeln!(self.out, "{title}\n")
     }
@@ -128,17 +106,10 @@ impl<W: Write> Page<'_, W> {
         if quotes.is_empty() {
             return Ok(());
         }
-        let mut table = Table::new([
-            Column::name("pass"),
-            Column::name("site"),
-            Column::text(title),
-        ]);
+        let mut table =
+            Table::new([Column::name("pass"), Column::name("site"), Column::text(title)]);
         for quote in quotes {
-            table.push([
-                Cell::pass(quote.pass),
-                quote.site().into(),
-                quote.text.trim().into(),
-            ]);
+            table.push([Cell::pass(quote.pass), quote.site().into(), quote.text.trim().into()]);
         }
         table.write(self.out, self.format, self.screen)?;
         writeln!(self.out)

@@ -7,7 +7,10 @@ pub(crate) type Cause = &'static str;
 
 /// The lines that are neither blank nor comments, with their numbers.
 pub(crate) fn entries(text: &str) -> impl Iterator<Item = (&str, u32)> {
-    text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'))
+    text.lines()
+        .map(str::trim)
+        .zip(1..)
+        .filter(|(line, _)| !line.is_empty() && !line.starts_with('#'))
 }
 
 /// `text` as a field.
@@ -36,7 +39,10 @@ impl<'a> Fields<'a> {
         Ok(text)
     }
 
-    pub fn optional<T>(&mut self, field: fn(&mut Self) -> Result<T, Cause>) -> Result<Option<T>, Cause> {
+    pub fn optional<T>(
+        &mut self,
+        field: fn(&mut Self) -> Result<T, Cause>,
+    ) -> Result<Option<T>, Cause> {
         (!self.0.is_empty()).then(|| field(self)).transpose()
     }
 
@@ -75,4 +81,3 @@ fn parse_role(letters: &str) -> Result<Role, Cause> {
     }
     Ok(role)
 }
-

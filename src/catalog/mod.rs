@@ -94,8 +94,9 @@ pub(crate) struct Message {
 }
 
 /// Where a message stands among the lines of its site or helper.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash)]
-#[derive(serde::Serialize, serde::Deserialize)]
+#[derive(
+    Debug, Default, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub(crate) struct Role {
     /// It may be the first line with visible text.
     pub first: bool,
@@ -131,8 +132,9 @@ pub(crate) struct Call {
 }
 
 /// How much has been printed when a helper is called.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(serde::Serialize, serde::Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub(crate) enum CallPosition {
     /// Nothing visible.
     First,

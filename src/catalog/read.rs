@@ -1,7 +1,9 @@
 //! Reads a catalog's text.
 
 use super::fields::{Cause, Fields, entries};
-use super::{Catalog, FORMAT_NAME, FORMAT_VERSION, Helper, Output, Site, SitePass, SourceFile, Words};
+use super::{
+    Catalog, FORMAT_NAME, FORMAT_VERSION, Helper, Output, Site, SitePass, SourceFile, Words,
+};
 use crate::error::Error;
 use encoding_rs_io::DecodeReaderBytes;
 use std::io::Read;
@@ -20,7 +22,8 @@ impl Catalog {
         check_header(lines.next().map_or("", |(line, _)| line)).map_err(Error::Invalid)?;
         let mut parser = Parser::default();
         for (line, number) in lines {
-            let damaged = |cause| Error::Invalid(format!("line {number}: damaged catalog: {cause}"));
+            let damaged =
+                |cause| Error::Invalid(format!("line {number}: damaged catalog: {cause}"));
             parser.line(line).map_err(damaged)?;
         }
         if !parser.ended {
@@ -79,7 +82,10 @@ impl Parser {
                 if keyword == "pass" {
                     self.passes.clear();
                 }
-                self.passes.push(SitePass { name: fields.string()?, includer: fields.optional(Fields::string)? });
+                self.passes.push(SitePass {
+                    name: fields.string()?,
+                    includer: fields.optional(Fields::string)?,
+                });
             }
             "function" => self.function = fields.optional(Fields::string)?,
             "site" if self.passes.is_empty() => return Err("a site before any `pass` line"),
@@ -90,14 +96,20 @@ impl Parser {
                 self.in_helper = false;
             }
             "helper" => {
-                self.file()?.helpers.push(Helper { name: fields.string()?, output: Output::default() });
+                self.file()?
+                    .helpers
+                    .push(Helper { name: fields.string()?, output: Output::default() });
                 self.in_helper = true;
             }
             "say" => self.output()?.messages.push(fields.message()?),
             "call" => self.output()?.calls.push(fields.call()?),
             "words" => {
                 let (line, text) = (fields.number()?, fields.string()?);
-                self.file()?.words.push(Words { line, text, function: fields.optional(Fields::string)? });
+                self.file()?.words.push(Words {
+                    line,
+                    text,
+                    function: fields.optional(Fields::string)?,
+                });
             }
             "end" => self.ended = true,
             _ => return Err("unknown keyword"),
@@ -118,4 +130,3 @@ impl Parser {
         output.ok_or("a message or call outside any site or helper")
     }
 }
-

@@ -79,7 +79,9 @@ impl Template {
 
     /// Whether it can print nothing but white space.
     pub fn is_blank(&self) -> bool {
-        self.pieces.iter().all(|piece| matches!(piece, Piece::Literal(text) if text.trim().is_empty()))
+        self.pieces
+            .iter()
+            .all(|piece| matches!(piece, Piece::Literal(text) if text.trim().is_empty()))
     }
 
     /// The bytes of literal text that are not white space.

@@ -64,7 +64,13 @@ fn write_output(output: &Output, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn role_letters(role: Role) -> String {
-    let flags = [(role.first, '^'), (role.later, '+'), (role.last, '$'), (role.open, '>'), (role.dumps, '*')];
+    let flags = [
+        (role.first, '^'),
+        (role.later, '+'),
+        (role.last, '$'),
+        (role.open, '>'),
+        (role.dumps, '*'),
+    ];
     let mut letters = "n".repeat(role.newlines_before.into());
     letters.extend(flags.iter().filter(|flag| flag.0).map(|flag| flag.1));
     if letters.is_empty() { "-".to_owned() } else { letters }

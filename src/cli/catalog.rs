@@ -107,7 +107,8 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
 
 fn build(args: &BuildArgs) -> anyhow::Result<Status> {
     let mut output = args.output.open(std::slice::from_ref(&args.tree))?;
-    let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("{bar:30} {percent}% {msg}")?);
+    let bar = ProgressBar::no_length()
+        .with_style(ProgressStyle::with_template("{bar:30} {percent}% {msg}")?);
     bar.set_message("reading the tree");
     let tree = extract::read_tree(&args.tree, &args.folder)?;
     let files = grouped(tree.sources.len() as u64);
@@ -129,8 +130,14 @@ fn import(args: &ImportArgs) -> anyhow::Result<Status> {
     let input = Input::named(&args.listing)?;
     let name = input.name().to_owned();
     let mut output = args.output.open(std::slice::from_ref(&args.listing))?;
-    let listing = Listing { name: &name, pass: &args.pass, file: &args.file, function: args.source_function.as_deref() };
-    let (catalog, notes) = extract::import(input.open()?, &listing).with_context(|| name.clone())?;
+    let listing = Listing {
+        name: &name,
+        pass: &args.pass,
+        file: &args.file,
+        function: args.source_function.as_deref(),
+    };
+    let (catalog, notes) =
+        extract::import(input.open()?, &listing).with_context(|| name.clone())?;
     report(&catalog, &notes, &name);
     catalog.write(&mut output)?;
     output.commit()?;

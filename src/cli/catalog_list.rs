@@ -90,11 +90,7 @@ fn pass_rows<'m>(model: &'m Model, sites: &[ListedSite]) -> Vec<PassRow<'m>> {
     }
     let row = |(pass, mut files): (&'m str, IndexMap<&'m str, u64>)| {
         files.sort_by(|_, a, _, b| b.cmp(a));
-        PassRow {
-            pass,
-            sites: files.values().sum(),
-            source_files: files.into_keys().collect(),
-        }
+        PassRow { pass, sites: files.values().sum(), source_files: files.into_keys().collect() }
     };
     passes.into_iter().map(row).collect()
 }
@@ -118,22 +114,11 @@ fn site_rows<'m>(model: &'m Model, sites: &[ListedSite], passes: &[PassId]) -> V
 }
 
 fn pass_table(rows: &[PassRow<'_>]) -> Table {
-    let mut table = Table::new([
-        Column::whole("pass"),
-        Column::number("sites"),
-        Column::text("files"),
-    ]);
+    let mut table =
+        Table::new([Column::whole("pass"), Column::number("sites"), Column::text("files")]);
     for row in rows {
-        let files: Vec<_> = row
-            .source_files
-            .iter()
-            .map(|path| file_name(path))
-            .collect();
-        table.push([
-            Cell::pass(row.pass),
-            grouped(row.sites).into(),
-            files.join(" ").into(),
-        ]);
+        let files: Vec<_> = row.source_files.iter().map(|path| file_name(path)).collect();
+        table.push([Cell::pass(row.pass), grouped(row.sites).into(), files.join(" ").into()]);
     }
     table
 }

@@ -52,10 +52,7 @@ pub struct Args {
 /// Runs the command.
 pub fn run(args: Args) -> anyhow::Result<Status> {
     let paths = [args.first, args.second];
-    ensure!(
-        paths != [Path::new("-"); 2],
-        "only one of the logs can be standard input"
-    );
+    ensure!(paths != [Path::new("-"); 2], "only one of the logs can be standard input");
     let model = args.reading.catalogs.model()?;
     let mut selection = Selection {
         filter: Filter::new(&args.reading.filters, &model)?,
@@ -89,12 +86,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
             report.truncate(args.top.unwrap_or(usize::MAX));
             json::write_line(&mut output, &report)?;
         } else {
-            report.write(
-                &mut output,
-                args.format,
-                screen,
-                args.top.unwrap_or(DEFAULT_ROWS),
-            )?;
+            report.write(&mut output, args.format, screen, args.top.unwrap_or(DEFAULT_ROWS))?;
         }
         report.differs()
     };

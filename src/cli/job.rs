@@ -23,11 +23,7 @@ impl<'a> Job<'a> {
     pub fn new(args: &'a ReadingArgs, model: &'a Model) -> anyhow::Result<Self> {
         let mut reader = args.reader(model)?;
         reader.interrupt = Some(Interrupt::catch()?);
-        Ok(Job {
-            args,
-            filter: Filter::new(&args.filters, model)?,
-            reader,
-        })
+        Ok(Job { args, filter: Filter::new(&args.filters, model)?, reader })
     }
 }
 
@@ -53,26 +49,15 @@ impl Outcome {
         let several = inputs.len() > 1;
         for input in inputs {
             let name = input.name().to_owned();
-            let mut advised = Advised {
-                view,
-                advice: Advice::default(),
-            };
+            let mut advised = Advised { view, advice: Advice::default() };
             advised.view.begin_log(several.then_some(&name))?;
             let (findings, ending) = reader.watch(input, &mut advised)?;
             advised.view.end_log()?;
 
-            let label = if several {
-                format!("{name}: ")
-            } else {
-                String::new()
-            };
+            let label = if several { format!("{name}: ") } else { String::new() };
             let hints = advised.advice.hints(&findings, &ending);
-            outcome
-                .hints
-                .extend(hints.iter().map(|hint| format!("{label}{hint}")));
-            if let Some(release) = findings
-                .release
-                .filter(|_| advised.advice.has_seen_a_pass())
+            outcome.hints.extend(hints.iter().map(|hint| format!("{label}{hint}")));
+            if let Some(release) = findings.release.filter(|_| advised.advice.has_seen_a_pass())
                 && !outcome.releases.contains(&release)
             {
                 outcome.releases.push(release);
@@ -131,9 +116,9 @@ impl Outcome {
         }
         match untouched {
             Ok(None) => {}
-            Ok(Some(name)) => tell(format!(
-                "{name} was not written; without -o, the results so far are printed"
-            )),
+            Ok(Some(name)) => {
+                tell(format!("{name} was not written; without -o, the results so far are printed"))
+            }
             Err(error) => return Err(error.into()),
         }
         Ok(if !self.faults.is_empty() {

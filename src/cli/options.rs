@@ -63,11 +63,7 @@ impl CatalogArgs {
             let file = File::open(path).with_context(name)?;
             catalogs.push(Catalog::read(file).with_context(name)?);
         }
-        Ok(Model::new(CatalogChoice {
-            catalogs,
-            no_builtin: self.no_builtin,
-            release: self.llvm,
-        })?)
+        Ok(Model::new(CatalogChoice { catalogs, no_builtin: self.no_builtin, release: self.llvm })?)
     }
 }
 
@@ -116,10 +112,7 @@ impl OutputArgs {
         };
         let real_file = |path: &PathBuf| fs::canonicalize(path).ok().filter(|real| real.is_file());
         if let Some(target) = real_file(path)
-            && inputs
-                .iter()
-                .filter_map(real_file)
-                .any(|real| real == target)
+            && inputs.iter().filter_map(real_file).any(|real| real == target)
         {
             bail!("{} is both the input and the output", path.display());
         }

@@ -93,19 +93,13 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
 }
 
 fn formats() -> PossibleValuesParser {
-    let tables = TableFormat::value_variants()
-        .iter()
-        .filter_map(ValueEnum::to_possible_value);
-    let lines = LineFormat::value_variants()
-        .iter()
-        .filter_map(ValueEnum::to_possible_value);
+    let tables = TableFormat::value_variants().iter().filter_map(ValueEnum::to_possible_value);
+    let lines = LineFormat::value_variants().iter().filter_map(ValueEnum::to_possible_value);
     PossibleValuesParser::new(tables.chain(lines))
 }
 
 fn format<F: ValueEnum + Default>(args: &Args, complaint: &str) -> anyhow::Result<F> {
     let parse =
         |name: &str| F::from_str(name, false).map_err(|_| anyhow!("--format {name} {complaint}"));
-    args.format
-        .as_deref()
-        .map_or_else(|| Ok(F::default()), parse)
+    args.format.as_deref().map_or_else(|| Ok(F::default()), parse)
 }

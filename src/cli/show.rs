@@ -62,14 +62,7 @@ pub fn print(
     job.reader.progress &= output.is_file();
     let is_filtered = !job.filter.selects_everything() || !options.value.is_empty();
     let mut view = Guarded {
-        show: Show::new(
-            job.reader.model,
-            job.filter,
-            options,
-            format,
-            job.args.demangle,
-            output,
-        ),
+        show: Show::new(job.reader.model, job.filter, options, format, job.args.demangle, output),
         errors: is_filtered.then(Errors::default),
         reports: Vec::new(),
     };
@@ -82,9 +75,7 @@ pub fn print(
         let note = outcome.release_note(job.args.catalogs.llvm);
         note.into_iter().for_each(|note| outcome.hint(note));
     }
-    view.reports
-        .into_iter()
-        .for_each(|report| outcome.hint(report));
+    view.reports.into_iter().for_each(|report| outcome.hint(report));
     let whole = !outcome.interrupted;
     outcome.conclude(output, whole, selected)
 }
@@ -114,23 +105,12 @@ impl View for Guarded<'_> {
         if let Some(errors) = &mut self.errors {
             let found = std::mem::take(errors).finish();
             for error in found.others.iter().chain(&found.crash) {
-                self.reports.push(format!(
-                    "the compiler reported an error, at line {}:",
-                    error.line
-                ));
-                self.reports.extend(
-                    error
-                        .text
-                        .iter()
-                        .chain(&error.stack)
-                        .map(|text| format!("  {text}")),
-                );
+                self.reports
+                    .push(format!("the compiler reported an error, at line {}:", error.line));
+                self.reports
+                    .extend(error.text.iter().chain(&error.stack).map(|text| format!("  {text}")));
             }
-            self.reports.extend(
-                found
-                    .omitted
-                    .map(|(_, count)| format!("and {count} more errors")),
-            );
+            self.reports.extend(found.omitted.map(|(_, count)| format!("and {count} more errors")));
         }
         self.show.end_log()
     }

@@ -37,11 +37,7 @@ pub struct Args {
 impl Args {
     /// The logs that are named, but are not there.
     pub fn missing_logs(&self) -> impl Iterator<Item = &Path> {
-        self.logs
-            .logs
-            .iter()
-            .map(PathBuf::as_path)
-            .filter(|path| !path.exists())
+        self.logs.logs.iter().map(PathBuf::as_path).filter(|path| !path.exists())
     }
 }
 
@@ -68,10 +64,7 @@ pub fn print(
     if !selected {
         outcome.explain_no_selection(summary.filter());
     }
-    summary
-        .hint()
-        .into_iter()
-        .for_each(|hint| outcome.hint(hint.to_owned()));
+    summary.hint().into_iter().for_each(|hint| outcome.hint(hint.to_owned()));
     let release = outcome.releases.first().copied();
     let release_note = outcome.release_note(job.args.catalogs.llvm);
     let screen = output.screen();

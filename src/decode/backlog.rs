@@ -10,7 +10,8 @@ use std::sync::LazyLock;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 const ESCAPE: u8 = 0x1b;
-static COLOUR_CODE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-9;:]*[mK]|\x1b\(B").expect("valid"));
+static COLOUR_CODE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\x1b\[[0-9;:]*[mK]|\x1b\(B").expect("valid"));
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Content {
@@ -57,7 +58,15 @@ pub struct Backlog {
 
 impl Backlog {
     pub fn new() -> Self {
-        Backlog { bytes: Vec::new(), offset: 0, line_start: 0, searched: 0, plain_until: 0, lines: VecDeque::new(), first: 1 }
+        Backlog {
+            bytes: Vec::new(),
+            offset: 0,
+            line_start: 0,
+            searched: 0,
+            plain_until: 0,
+            lines: VecDeque::new(),
+            first: 1,
+        }
     }
 
     /// The numbers of the lines held.
@@ -72,7 +81,8 @@ impl Backlog {
     }
 
     pub fn append(&mut self, bytes: &[u8]) {
-        let unused = self.lines.front().map_or(self.line_start, |line| (line.offset - self.offset) as usize);
+        let unused =
+            self.lines.front().map_or(self.line_start, |line| (line.offset - self.offset) as usize);
         if unused > self.bytes.len() / 2 {
             self.bytes.drain(..unused);
             self.offset += unused as u64;
@@ -84,12 +94,17 @@ impl Backlog {
 
     /// Takes the next whole line of what was appended, if there is one.
     pub fn cut_line(&mut self) -> Result<bool, Error> {
-        let newline = memchr::memchr(b'\n', &self.bytes[self.searched..]).map(|at| self.searched + at);
+        let newline =
+            memchr::memchr(b'\n', &self.bytes[self.searched..]).map(|at| self.searched + at);
         self.searched = newline.unwrap_or(self.bytes.len());
         if self.searched - self.line_start > MAX_LINE_BYTES {
             self.bytes.truncate(self.line_start);
             (self.searched, self.plain_until) = (self.line_start, 0);
-            return Err(Error::Invalid(format!("line {} is longer than {} MiB, the limit", self.numbers().end, MAX_LINE_BYTES >> 20)));
+            return Err(Error::Invalid(format!(
+                "line {} is longer than {} MiB, the limit",
+                self.numbers().end,
+                MAX_LINE_BYTES >> 20
+            )));
         }
         Ok(newline.inspect(|newline| self.hold(newline + 1)).is_some())
     }
@@ -107,11 +122,13 @@ impl Backlog {
             let escape = memchr::memchr(ESCAPE, &self.bytes[self.line_start..]);
             self.plain_until = escape.map_or(self.bytes.len(), |at| self.line_start + at);
         }
-        let uncoloured: Option<Box<[u8]>> = (self.plain_until < end).then(|| COLOUR_CODE.replace_all(raw, b"").into());
+        let uncoloured: Option<Box<[u8]>> =
+            (self.plain_until < end).then(|| COLOUR_CODE.replace_all(raw, b"").into());
         let whole = uncoloured.as_deref().unwrap_or(raw);
         // Joined files have a mark wherever one of them began.
         let start = if whole.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
-        let text_end = whole.iter().rposition(|byte| !b"\r\n".contains(byte)).map_or(0, |last| last + 1);
+        let text_end =
+            whole.iter().rposition(|byte| !b"\r\n".contains(byte)).map_or(0, |last| last + 1);
         self.lines.push_back(Held {
             offset: self.offset + self.line_start as u64,
             raw_len: raw.len() as u32,
@@ -140,7 +157,8 @@ impl Backlog {
     }
 
     pub fn text<'a>(&'a self, line: &'a Held) -> &'a [u8] {
-        &line.uncoloured.as_deref().unwrap_or_else(|| self.raw(line))[line.text.start as usize..line.text.end as usize]
+        &line.uncoloured.as_deref().unwrap_or_else(|| self.raw(line))
+            [line.text.start as usize..line.text.end as usize]
     }
 
     pub fn drop_first(&mut self) {

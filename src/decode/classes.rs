@@ -41,8 +41,16 @@ pub struct Classes<'m> {
 
 impl<'m> Classes<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let (by_shape, key) = (vec![Default::default(); SHAPE_SLOTS], (Look::from_symbols(&[]), Vec::new()));
-        Classes { model, classes: Vec::new(), by_matches: FxHashMap::default(), by_shape, shape: Shape::default(), key }
+        let (by_shape, key) =
+            (vec![Default::default(); SHAPE_SLOTS], (Look::from_symbols(&[]), Vec::new()));
+        Classes {
+            model,
+            classes: Vec::new(),
+            by_matches: FxHashMap::default(),
+            by_shape,
+            shape: Shape::default(),
+            key,
+        }
     }
 
     pub fn is_full(&self) -> bool {
@@ -85,7 +93,12 @@ impl<'m> Classes<'m> {
             return id;
         }
         let id = ClassId(self.classes.len() as u32);
-        self.classes.push(Class::new(self.model, self.key.0, self.shape.is_indented(), self.key.1.clone()));
+        self.classes.push(Class::new(
+            self.model,
+            self.key.0,
+            self.shape.is_indented(),
+            self.key.1.clone(),
+        ));
         self.by_matches.insert(self.key.clone(), id);
         id
     }
@@ -95,10 +108,16 @@ impl Class {
     fn new(model: &Model, look: Look, is_indented: bool, patterns: Vec<PatternId>) -> Class {
         let tables = &model.tables;
         let reading = Reading::new(tables, look, is_indented, &patterns);
-        let cues = patterns.iter().filter_map(|&pattern| Some((tables[pattern].cue?, tables[pattern].pattern.evidence(is_indented))));
+        let cues = patterns.iter().filter_map(|&pattern| {
+            Some((tables[pattern].cue?, tables[pattern].pattern.evidence(is_indented)))
+        });
         let cue = cues.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(cue, _)| cue);
-        let is_best = |evidence: f32| reading.evidence() >= STRONG && evidence >= reading.evidence() - NEARLY_BEST;
-        let best = || reading.telling().filter(|found| is_best(found.1)).map(|(pattern, _)| &tables[pattern]);
+        let is_best = |evidence: f32| {
+            reading.evidence() >= STRONG && evidence >= reading.evidence() - NEARLY_BEST
+        };
+        let best = || {
+            reading.telling().filter(|found| is_best(found.1)).map(|(pattern, _)| &tables[pattern])
+        };
         let target_of = |printer: &Printer| match *printer {
             Printer::Site(site) => tables[tables[site].file].target,
             Printer::Helper(_) => None,
@@ -106,7 +125,10 @@ impl Class {
         let targets = || best().flat_map(|entry| &entry.printers).map(target_of);
         let target = match cue {
             Some(Cue::Target(target)) => Some(target),
-            _ => targets().next().flatten().filter(|&first| targets().all(|other| other == Some(first))),
+            _ => targets()
+                .next()
+                .flatten()
+                .filter(|&first| targets().all(|other| other == Some(first))),
         };
         let catalogs = best().fold(0, |set, entry| set | entry.catalogs);
         let has_numbers = patterns.iter().any(|&pattern| tables[pattern].pattern.has_numbers());

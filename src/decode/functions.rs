@@ -37,7 +37,9 @@ impl Functions {
 
     /// The latest line belongs to this function, or to none.
     pub fn name(&mut self, name: Option<&[u8]>) {
-        if self.named.as_ref().is_some_and(|named| named.as_deref().map(str::as_bytes) == name) && self.still_holds >= LIKELY {
+        if self.named.as_ref().is_some_and(|named| named.as_deref().map(str::as_bytes) == name)
+            && self.still_holds >= LIKELY
+        {
             self.boundaries.clear();
             self.still_holds = 1.0;
             return;
@@ -90,7 +92,8 @@ fn holds_across(chances: impl Iterator<Item = f64> + Clone, must_change: bool) -
         let first_here = not_yet.exp() * chance;
         not_yet += (1.0 - chance).ln();
         let never_again = (never - not_yet).exp();
-        let weight = if must_change { never_again + UNNAMED_FUNCTION * (1.0 - never_again) } else { 1.0 };
+        let weight =
+            if must_change { never_again + UNNAMED_FUNCTION * (1.0 - never_again) } else { 1.0 };
         ended.push(ended[ended.len() - 1] + first_here * weight);
     }
     let total = if must_change { ended[ended.len() - 1].max(f64::MIN_POSITIVE) } else { 1.0 };

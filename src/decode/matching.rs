@@ -15,7 +15,8 @@ use std::collections::VecDeque;
 /// much else before the log.
 const RECOGNISED_BEFORE_PREFIX_IS_FIXED: u64 = 50;
 /// How bitcode, wrapped bitcode, ELF and Mach-O begin.
-const MAGIC_NUMBERS: [&[u8]; 4] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b", b"\x7fELF", b"\xcf\xfa\xed\xfe"];
+const MAGIC_NUMBERS: [&[u8]; 4] =
+    [b"BC\xc0\xde", b"\xde\xc0\x17\x0b", b"\x7fELF", b"\xcf\xfa\xed\xfe"];
 
 pub struct Matching<'m> {
     model: &'m Model,
@@ -56,8 +57,11 @@ impl<'m> Matching<'m> {
     /// Takes the backlog's new lines.
     pub fn match_lines(&mut self, backlog: &mut Backlog) {
         let numbers = self.unmatched..backlog.numbers().end;
-        if self.recognised_lines < RECOGNISED_BEFORE_PREFIX_IS_FIXED && !matches!(self.prefix, Prefix::Given(_)) {
-            let lines: Vec<&[u8]> = numbers.clone().map(|number| backlog.text(backlog.get(number))).collect();
+        if self.recognised_lines < RECOGNISED_BEFORE_PREFIX_IS_FIXED
+            && !matches!(self.prefix, Prefix::Given(_))
+        {
+            let lines: Vec<&[u8]> =
+                numbers.clone().map(|number| backlog.text(backlog.get(number))).collect();
             if let Some(prefix) = Prefix::find(self.model, &lines) {
                 self.prefix = prefix;
             }
@@ -80,9 +84,12 @@ impl<'m> Matching<'m> {
         let id = self.classes.classify(text);
         let class = id.map(|id| self.classes.get(id));
         let is_recognised = class.is_some_and(|class| class.reading.evidence() >= STRONG);
-        self.in_binary |= MAGIC_NUMBERS.iter().any(|magic| text.first_chunk::<4>().is_some_and(|start| start == magic));
+        self.in_binary |= MAGIC_NUMBERS
+            .iter()
+            .any(|magic| text.first_chunk::<4>().is_some_and(|start| start == magic));
         if self.in_binary {
-            self.in_binary = !is_recognised || text.iter().any(|&byte| byte < b'\t' || !byte.is_ascii());
+            self.in_binary =
+                !is_recognised || text.iter().any(|&byte| byte < b'\t' || !byte.is_ascii());
             if self.in_binary {
                 return (Content::Binary, None);
             }

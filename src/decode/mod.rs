@@ -96,7 +96,9 @@ impl<'m> Decoder<'m> {
         self.backlog.append(bytes);
         while self.backlog.cut_line()? {
             let unmatched = self.matching.unmatched;
-            if self.backlog.numbers().end - unmatched >= BATCH_LINES || self.backlog.bytes_from(unmatched) >= BATCH_BYTES {
+            if self.backlog.numbers().end - unmatched >= BATCH_LINES
+                || self.backlog.bytes_from(unmatched) >= BATCH_BYTES
+            {
                 self.advance(sink)?;
             }
         }
@@ -126,18 +128,29 @@ impl<'m> Decoder<'m> {
 
     fn advance(&mut self, sink: &mut dyn Sink) -> Result<(), Error> {
         self.matching.match_lines(&mut self.backlog);
-        let has_waited = |backlog: &Backlog, number: u64| backlog.numbers().end - number > MAX_WAITING_LINES || backlog.bytes_from(number) > MAX_WAITING_BYTES;
+        let has_waited = |backlog: &Backlog, number: u64| {
+            backlog.numbers().end - number > MAX_WAITING_LINES
+                || backlog.bytes_from(number) > MAX_WAITING_BYTES
+        };
         if has_waited(&self.backlog, self.unsettled) {
             self.settle_all();
         } else if self.matching.trellis.len() >= 4 * LOOK_AHEAD_LINES {
             self.settle(LOOK_AHEAD_LINES);
         }
-        if self.tracker.functions.first_waiting().is_some_and(|number| has_waited(&self.backlog, number)) {
+        if self
+            .tracker
+            .functions
+            .first_waiting()
+            .is_some_and(|number| has_waited(&self.backlog, number))
+        {
             self.tracker.functions.give_up_waiting();
         }
         let mut ready = self.tracker.functions.first_waiting().unwrap_or(self.unsettled);
         let run = self.matching.current_run();
-        if run.likeliest.count_ones() > 1 && run.first_line >= self.backlog.numbers().start && !has_waited(&self.backlog, run.first_line) {
+        if run.likeliest.count_ones() > 1
+            && run.first_line >= self.backlog.numbers().start
+            && !has_waited(&self.backlog, run.first_line)
+        {
             ready = ready.min(run.first_line);
         }
         self.hand_on(ready, sink)
@@ -146,7 +159,9 @@ impl<'m> Decoder<'m> {
     /// Settles the sites of all but the last `keep` lines with text.
     fn settle(&mut self, keep: usize) {
         for choice in self.matching.trellis.settle(keep) {
-            let number = (self.unsettled..).find(|&number| self.backlog.get(number).content == Content::Text).expect("each choice has its line");
+            let number = (self.unsettled..)
+                .find(|&number| self.backlog.get(number).content == Content::Text)
+                .expect("each choice has its line");
             self.settle_line(number, &choice);
         }
     }
@@ -162,7 +177,11 @@ impl<'m> Decoder<'m> {
         let leading = if step.begins { step.newlines_before.into() } else { 0 };
         let from = number.saturating_sub(leading).max(self.unsettled);
         self.attribute_up_to(from);
-        let message = if step.begins || step.site != self.speaking.0 { step.message } else { self.speaking.1 };
+        let message = if step.begins || step.site != self.speaking.0 {
+            step.message
+        } else {
+            self.speaking.1
+        };
         self.speaking = (step.site, message, !is_doubted && !step.is_guess);
         self.findings.unknown_lines += u64::from(step.is_guess);
         self.attribute_up_to(number + 1);
@@ -175,7 +194,11 @@ impl<'m> Decoder<'m> {
     fn attribute_up_to(&mut self, end: u64) {
         for number in self.unsettled..end {
             let line = self.backlog.get_mut(number);
-            (line.site, line.message, line.is_sure) = if line.content == Content::Binary { (UNKNOWN_SITE, None, true) } else { self.speaking };
+            (line.site, line.message, line.is_sure) = if line.content == Content::Binary {
+                (UNKNOWN_SITE, None, true)
+            } else {
+                self.speaking
+            };
         }
         self.unsettled = end;
     }
@@ -194,8 +217,14 @@ impl<'m> Decoder<'m> {
             if known.0 != run.release() {
                 *known = (run.release(), self.model.origin_in(held.site, run.release()));
             }
-            let (origin, running_pass) = (known.1, self.tracker.running_pass.advance_to(number).as_ref());
-            let now = Circumstances { line: number, run, running_pass: running_pass.map(|pass| &**pass), begun: held.message.filter(|_| held.begins) };
+            let (origin, running_pass) =
+                (known.1, self.tracker.running_pass.advance_to(number).as_ref());
+            let now = Circumstances {
+                line: number,
+                run,
+                running_pass: running_pass.map(|pass| &**pass),
+                begun: held.message.filter(|_| held.begins),
+            };
             let chosen = origin.map(|origin| self.passes.choose(&tables[origin], &now));
             let result = sink.line(&Line {
                 number,

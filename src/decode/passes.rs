@@ -41,9 +41,23 @@ impl<'m> Passes<'m> {
         for (index, stage) in tables.rules.stages.iter().enumerate() {
             stage.after.iter().for_each(|pass| stage_after[pass.0 as usize] = Some(index));
         }
-        let run_time = tables.passes.iter().position(|name| name == RUN_TIME_PASS).map(|index| PassId(index as u32));
+        let run_time = tables
+            .passes
+            .iter()
+            .position(|name| name == RUN_TIME_PASS)
+            .map(|index| PassId(index as u32));
         let last_seen = vec![0; tables.passes.len()];
-        Passes { model, run_time, last_seen, stage_after, stage: None, executors_begun: 0, latest: None, latest_pass: None, executor: None }
+        Passes {
+            model,
+            run_time,
+            last_seen,
+            stage_after,
+            stage: None,
+            executors_begun: 0,
+            latest: None,
+            latest_pass: None,
+            executor: None,
+        }
     }
 
     pub fn begin_run(&mut self) {
@@ -56,18 +70,30 @@ impl<'m> Passes<'m> {
             self.note(only.pass, now);
             return (only.pass, Some(only.pass) != self.run_time);
         }
-        if let Some((_, chosen)) = [self.latest, self.executor].into_iter().flatten().find(|known| known.0 == origin.passes) {
+        if let Some((_, chosen)) = [self.latest, self.executor]
+            .into_iter()
+            .flatten()
+            .find(|known| known.0 == origin.passes)
+        {
             return chosen;
         }
         let all = &tables[origin.passes];
-        let mut choices: Vec<PassChoice> = all.iter().copied().filter(|choice| choice.target.zip(now.run.target).is_none_or(|(own, run)| own == run)).collect();
+        let mut choices: Vec<PassChoice> = all
+            .iter()
+            .copied()
+            .filter(|choice| choice.target.zip(now.run.target).is_none_or(|(own, run)| own == run))
+            .collect();
         if choices.is_empty() {
             choices.clone_from(all);
         }
         if let Some(chosen) = self.choose_executor(&choices, now) {
             return self.executor.insert((origin.passes, chosen)).1;
         }
-        let chosen = self.choose_includer(&choices, tables.rules.passes_of(file_name(&tables[origin.place.path])), now);
+        let chosen = self.choose_includer(
+            &choices,
+            tables.rules.passes_of(file_name(&tables[origin.place.path])),
+            now,
+        );
         self.latest.insert((origin.passes, chosen)).1
     }
 
@@ -76,7 +102,9 @@ impl<'m> Passes<'m> {
         if self.latest_pass.replace(pass) != Some(pass) {
             self.latest = None;
             // A combiner asks the legaliser what is legal, so only a change of stage counts.
-            if let Some(stage) = self.stage_after[pass.0 as usize].filter(|&stage| self.stage != Some(stage)) {
+            if let Some(stage) =
+                self.stage_after[pass.0 as usize].filter(|&stage| self.stage != Some(stage))
+            {
                 (self.stage, self.executors_begun, self.executor) = (Some(stage), 0, None);
             }
         }
@@ -88,8 +116,17 @@ impl<'m> Passes<'m> {
     /// The match table that is running, if `choices` are match tables.
     fn choose_executor(&self, choices: &[PassChoice], now: &Circumstances) -> Option<Chosen> {
         let tables = &self.model.tables;
-        let stem = |choice: &PassChoice| choice.includer.map_or("", |path| file_name(&tables[path]).split('.').next().unwrap_or(""));
-        let ending_in = |name: &String| choices.iter().filter(|choice| stem(choice).ends_with(name)).min_by_key(|choice| stem(choice).len());
+        let stem = |choice: &PassChoice| {
+            choice
+                .includer
+                .map_or("", |path| file_name(&tables[path]).split('.').next().unwrap_or(""))
+        };
+        let ending_in = |name: &String| {
+            choices
+                .iter()
+                .filter(|choice| stem(choice).ends_with(name))
+                .min_by_key(|choice| stem(choice).len())
+        };
         let stages = &tables.rules.stages;
         stages.iter().flat_map(|stage| &stage.executors).find_map(ending_in)?;
 
@@ -99,11 +136,15 @@ impl<'m> Passes<'m> {
             named.next().filter(|_| named.next().is_none())
         };
         let stage = &stages[self.stage.unwrap_or(0)];
-        let in_order = if now.run.is_unoptimised { &stage.unoptimised_executors } else { &stage.executors };
+        let in_order =
+            if now.run.is_unoptimised { &stage.unoptimised_executors } else { &stage.executors };
         let in_order: Vec<&PassChoice> = in_order.iter().filter_map(ending_in).collect();
         let by_order = in_order.get(self.executors_begun.saturating_sub(1) % in_order.len().max(1));
         let is_selecting = self.stage == Some(stages.len() - 1) && self.executors_begun == 0;
-        let named = now.running_pass.and_then(|pass| named_by(&squeezed(pass))).or_else(|| named_by(&now.run.command));
+        let named = now
+            .running_pass
+            .and_then(|pass| named_by(&squeezed(pass)))
+            .or_else(|| named_by(&now.run.command));
         Some(match (named.filter(|_| !is_selecting), by_order) {
             (Some(named), _) => (named.pass, true),
             (None, Some(choice)) => (choice.pass, is_target_known && self.stage.is_some()),
@@ -112,14 +153,22 @@ impl<'m> Passes<'m> {
     }
 
     /// `ruled` are the passes that the rules prefer for the site's file.
-    fn choose_includer(&self, choices: &[PassChoice], ruled: &[PassId], now: &Circumstances) -> Chosen {
+    fn choose_includer(
+        &self,
+        choices: &[PassChoice],
+        ruled: &[PassId],
+        now: &Circumstances,
+    ) -> Chosen {
         let passes = || choices.iter().map(|choice| choice.pass);
         let last_seen = |pass: &PassId| self.last_seen[pass.0 as usize];
-        let recent = passes().filter(|pass| last_seen(pass) >= now.run.first_line).max_by_key(last_seen);
+        let recent =
+            passes().filter(|pass| last_seen(pass) >= now.run.first_line).max_by_key(last_seen);
         let only = passes().next().filter(|&first| passes().all(|pass| pass == first));
         match (only, ruled, recent) {
             (Some(only), ..) => (only, true),
-            (None, &[ruled], recent) if passes().any(|pass| pass == ruled) => (ruled, recent == Some(ruled)),
+            (None, &[ruled], recent) if passes().any(|pass| pass == ruled) => {
+                (ruled, recent == Some(ruled))
+            }
             (None, _, Some(recent)) => (recent, Some(recent) == self.latest_pass),
             (None, _, None) => (choices[0].pass, false),
         }

@@ -33,22 +33,33 @@ impl Prefix {
 
     /// The prefix of `lines`, if they have one.
     pub fn find(model: &Model, lines: &[&[u8]]) -> Option<Prefix> {
-        let lines: Vec<&[u8]> = lines.iter().copied().filter(|line| !line.trim_ascii().is_empty()).collect();
+        let lines: Vec<&[u8]> =
+            lines.iter().copied().filter(|line| !line.trim_ascii().is_empty()).collect();
         let judged = || lines.iter().step_by(lines.len().div_ceil(MAX_JUDGED_LINES).max(1));
-        let evidence = |prefix: &Prefix| judged().map(|line| model.read(&line[prefix.length(line)..]).evidence()).sum::<f32>();
+        let evidence = |prefix: &Prefix| {
+            judged().map(|line| model.read(&line[prefix.length(line)..]).evidence()).sum::<f32>()
+        };
         let mut candidates = candidates(&lines).into_iter().peekable();
         candidates.peek()?;
         let needed = evidence(&Prefix::NONE) * (1.0 + MIN_GAIN_SHARE) + MIN_GAIN;
-        let scored = candidates.map(|prefix| (evidence(&prefix), prefix)).filter(|(evidence, _)| *evidence >= needed);
+        let scored = candidates
+            .map(|prefix| (evidence(&prefix), prefix))
+            .filter(|(evidence, _)| *evidence >= needed);
         scored.rev().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, prefix)| prefix)
     }
 
     /// How many bytes of `line` are prefix.
     pub fn length(&self, line: &[u8]) -> usize {
         let length = match self {
-            Prefix::Given(regex) => regex.find(line).filter(|found| found.start() == 0).map_or(0, |found| found.end()),
+            Prefix::Given(regex) => {
+                regex.find(line).filter(|found| found.start() == 0).map_or(0, |found| found.end())
+            }
             Prefix::Found { parts, indent } => {
-                let stem = parts.iter().try_fold(0, |at, &part| first_part(&line[at..]).filter(|found| found.0 == part).map(|found| at + found.1));
+                let stem = parts.iter().try_fold(0, |at, &part| {
+                    first_part(&line[at..])
+                        .filter(|found| found.0 == part)
+                        .map(|found| at + found.1)
+                });
                 stem.map_or(0, |stem| stem + leading_spaces(&line[stem..]).min(*indent))
             }
         };
@@ -64,18 +75,32 @@ impl Prefix {
 fn candidates(lines: &[&[u8]]) -> Vec<Prefix> {
     let (mut rests, mut parts, mut found) = (lines.to_vec(), Vec::new(), Vec::new());
     while parts.len() < MAX_PARTS {
-        let indent = rests.iter().filter(|rest| !rest.trim_ascii().is_empty()).map(|rest| leading_spaces(rest)).min().unwrap_or(0);
-        let ends_a_word = matches!(parts.last(), Some(Part::Byte(byte)) if !byte.is_ascii_alphanumeric());
+        let indent = rests
+            .iter()
+            .filter(|rest| !rest.trim_ascii().is_empty())
+            .map(|rest| leading_spaces(rest))
+            .min()
+            .unwrap_or(0);
+        let ends_a_word =
+            matches!(parts.last(), Some(Part::Byte(byte)) if !byte.is_ascii_alphanumeric());
         if indent > 0 || ends_a_word {
             found.push(Prefix::Found { parts: parts.clone(), indent });
         }
-        let mut next: Vec<Part> = rests.iter().filter_map(|rest| Some(first_part(rest)?.0)).collect();
+        let mut next: Vec<Part> =
+            rests.iter().filter_map(|rest| Some(first_part(rest)?.0)).collect();
         next.sort_unstable();
         match next.chunk_by(|a, b| a == b).max_by_key(|same| same.len()) {
             Some(same) if same.len() * 2 > lines.len() => parts.push(same[0]),
             _ => break,
         }
-        rests = rests.iter().filter_map(|rest| first_part(rest).filter(|found| Some(&found.0) == parts.last()).map(|found| &rest[found.1..])).collect();
+        rests = rests
+            .iter()
+            .filter_map(|rest| {
+                first_part(rest)
+                    .filter(|found| Some(&found.0) == parts.last())
+                    .map(|found| &rest[found.1..])
+            })
+            .collect();
     }
     found
 }

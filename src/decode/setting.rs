@@ -51,24 +51,47 @@ impl<'m> Votes<'m> {
     pub fn new(model: &'m Model) -> Self {
         let tables = &model.tables;
         let setting = Setting { releases: model.releases, target: None };
-        Votes { model, setting, misses: vec![0; tables.releases.len()], targets: vec![0; tables.targets.len()], counted_in: vec![0; tables.patterns.len()] }
+        Votes {
+            model,
+            setting,
+            misses: vec![0; tables.releases.len()],
+            targets: vec![0; tables.targets.len()],
+            counted_in: vec![0; tables.patterns.len()],
+        }
     }
 
     /// `command` is the run's `Args:` line, or empty.
     pub fn begin_run(&mut self, first_line: u64, command: &[u8]) -> Run {
         let least = self.fewest_misses();
-        self.misses.iter_mut().for_each(|misses| *misses = misses.saturating_sub(least).min(MAX_CARRIED_MISSES));
+        self.misses
+            .iter_mut()
+            .for_each(|misses| *misses = misses.saturating_sub(least).min(MAX_CARRIED_MISSES));
         self.targets.fill(0);
         let command = String::from_utf8_lossy(&command[..command.len().min(4096)]);
-        let mut words = command.split([' ', '=']).skip_while(|word| !["mtriple", "march", "triple", "target"].contains(&word.trim_start_matches('-')));
+        let mut words = command.split([' ', '=']).skip_while(|word| {
+            !["mtriple", "march", "triple", "target"].contains(&word.trim_start_matches('-'))
+        });
         let triple = words.nth(1).unwrap_or("");
-        let target = self.model.tables.rules.target_words.iter().find(|(word, _)| triple.starts_with(word)).map(|rule| rule.1);
+        let target = self
+            .model
+            .tables
+            .rules
+            .target_words
+            .iter()
+            .find(|(word, _)| triple.starts_with(word))
+            .map(|rule| rule.1);
         if let Some(target) = target {
             self.targets[target.0 as usize] = 2;
             self.setting.target = Some(target);
         }
         let is_unoptimised = command.split(' ').any(|word| ["-O0", "-O=0", "--O0"].contains(&word));
-        Run { first_line, likeliest: self.releases_within(0), target, command: squeezed(&command), is_unoptimised }
+        Run {
+            first_line,
+            likeliest: self.releases_within(0),
+            target,
+            command: squeezed(&command),
+            is_unoptimised,
+        }
     }
 
     pub fn count(&mut self, class: &Class, run: &mut Run) {
@@ -76,23 +99,35 @@ impl<'m> Votes<'m> {
             return;
         }
         let Some((pattern, _)) = class.reading.best() else { return };
-        if std::mem::replace(&mut self.counted_in[pattern.0 as usize], run.first_line) == run.first_line {
+        if std::mem::replace(&mut self.counted_in[pattern.0 as usize], run.first_line)
+            == run.first_line
+        {
             return;
         }
         if let Some(target) = class.target {
             self.targets[target.0 as usize] += 1;
-            if run.target.is_none_or(|leader| self.targets[leader.0 as usize] < self.targets[target.0 as usize]) {
+            if run.target.is_none_or(|leader| {
+                self.targets[leader.0 as usize] < self.targets[target.0 as usize]
+            }) {
                 (run.target, self.setting.target) = (Some(target), Some(target));
             }
         }
         if class.catalogs & self.model.releases != 0 {
-            self.misses.iter_mut().zip(0..).for_each(|(misses, index)| *misses += u32::from(class.catalogs & 1 << index == 0));
-            (run.likeliest, self.setting.releases) = (self.releases_within(0), self.releases_within(1));
+            self.misses
+                .iter_mut()
+                .zip(0..)
+                .for_each(|(misses, index)| *misses += u32::from(class.catalogs & 1 << index == 0));
+            (run.likeliest, self.setting.releases) =
+                (self.releases_within(0), self.releases_within(1));
         }
     }
 
     fn possible(&self) -> impl Iterator<Item = (u32, CatalogSet)> {
-        self.misses.iter().zip(0..).map(|(&misses, index)| (misses, 1 << index)).filter(|(_, bit)| self.model.releases & bit != 0)
+        self.misses
+            .iter()
+            .zip(0..)
+            .map(|(&misses, index)| (misses, 1 << index))
+            .filter(|(_, bit)| self.model.releases & bit != 0)
     }
 
     fn fewest_misses(&self) -> u32 {

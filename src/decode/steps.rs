@@ -82,14 +82,27 @@ pub struct Steps<'m> {
 impl<'m> Steps<'m> {
     pub fn new(model: &'m Model) -> Self {
         let (answer_of, named, wordless_neighbours) = Default::default();
-        Steps { model, fitter: Fitter::new(model), answers: Vec::new(), answer_of, named, wordless_neighbours }
+        Steps {
+            model,
+            fitter: Fitter::new(model),
+            answers: Vec::new(),
+            answer_of,
+            named,
+            wordless_neighbours,
+        }
     }
 
     pub fn is_full(&self) -> bool {
         self.answers.len() > MAX_ANSWERS
     }
 
-    pub fn after(&mut self, from: SiteId, class: ClassId, reading: &Reading, setting: Setting) -> &Answer {
+    pub fn after(
+        &mut self,
+        from: SiteId,
+        class: ClassId,
+        reading: &Reading,
+        setting: Setting,
+    ) -> &Answer {
         let index = match self.answer_of.get(&(from, class, setting)) {
             Some(&index) => index as usize,
             None => {
@@ -102,42 +115,72 @@ impl<'m> Steps<'m> {
         &self.answers[index]
     }
 
-    fn work_out(&mut self, from: SiteId, class: ClassId, reading: &Reading, setting: Setting) -> Answer {
+    fn work_out(
+        &mut self,
+        from: SiteId,
+        class: ClassId,
+        reading: &Reading,
+        setting: Setting,
+    ) -> Answer {
         let Model { tables, priors, .. } = self.model;
         let midway = if from == UNKNOWN_SITE { MIDWAY_AT_START } else { MIDWAY };
         let named = self.named(class, reading);
-        let mut found: Vec<(SiteId, Emission, f32)> = named.iter().map(|named| (named.site, named.emission, if named.is_midway { midway } else { 0.0 })).collect();
+        let mut found: Vec<(SiteId, Emission, f32)> = named
+            .iter()
+            .map(|named| (named.site, named.emission, if named.is_midway { midway } else { 0.0 }))
+            .collect();
         let neighbours = self.wordless_neighbours(from);
         let look = priors.looks.get(&reading.look).filter(|_| reading.evidence() < STRONG);
-        let beginners = look.map_or(&[][..], |look| &look.beginners[..look.beginners.len().min(MAX_MIDWAY)]);
+        let beginners =
+            look.map_or(&[][..], |look| &look.beginners[..look.beginners.len().min(MAX_MIDWAY)]);
         for &site in neighbours.iter().chain(beginners).chain(&[UNKNOWN_SITE]) {
-            found.extend(self.fitter.fit(site, reading, true).map(|emission| (site, emission, 0.0)));
+            found
+                .extend(self.fitter.fit(site, reading, true).map(|emission| (site, emission, 0.0)));
         }
         for &site in look.iter().filter(|_| from == UNKNOWN_SITE).flat_map(|look| &look.dumps) {
-            found.extend(self.fitter.fit(site, reading, false).map(|emission| (site, Emission { is_guess: true, ..emission }, midway)));
+            found.extend(
+                self.fitter
+                    .fit(site, reading, false)
+                    .map(|emission| (site, Emission { is_guess: true, ..emission }, midway)),
+            );
         }
 
         found.retain(|(site, ..)| tables[*site].catalogs & self.model.catalogs != 0);
         for (site, emission, score) in &mut found {
-            *score += emission.score + priors.follows(tables, from, *site) + self.in_setting(*site, setting);
+            *score += emission.score
+                + priors.follows(tables, from, *site)
+                + self.in_setting(*site, setting);
         }
         found.sort_by(|a, b| b.2.total_cmp(&a.2));
         let mut beginnings: Vec<ScoredStep> = Vec::new();
-        for &(site, emission, score) in found.iter().take_while(|candidate| candidate.2 > found[0].2 - BEAM) {
-            if beginnings.len() < MAX_BEGINNINGS && beginnings.iter().all(|other| other.step.site != site) {
+        for &(site, emission, score) in
+            found.iter().take_while(|candidate| candidate.2 > found[0].2 - BEAM)
+        {
+            if beginnings.len() < MAX_BEGINNINGS
+                && beginnings.iter().all(|other| other.step.site != site)
+            {
                 beginnings.push(self.scored(Some(from), site, reading, &emission, score));
             }
         }
-        let emission = self.fitter.fit(from, reading, false).expect("any line may go on with a site");
+        let emission =
+            self.fitter.fit(from, reading, false).expect("any line may go on with a site");
         let going_on = self.scored(None, from, reading, &emission, emission.score);
         let is_expected = found[0].2.max(going_on.score) > reading.evidence() - 5.0;
         Answer { going_on, beginnings: beginnings.into(), is_expected }
     }
 
     /// `after` is the site before, if the step begins `site`'s output.
-    fn scored(&self, after: Option<SiteId>, site: SiteId, reading: &Reading, emission: &Emission, score: f32) -> ScoredStep {
+    fn scored(
+        &self,
+        after: Option<SiteId>,
+        site: SiteId,
+        reading: &Reading,
+        emission: &Emission,
+        score: f32,
+    ) -> ScoredStep {
         let Model { tables, priors, .. } = self.model;
-        let (function_change, times_seen) = after.map_or((0.0, 0), |from| priors.function_change(tables, from, site));
+        let (function_change, times_seen) =
+            after.map_or((0.0, 0), |from| priors.function_change(tables, from, site));
         let counts = tables[site].counts.as_deref();
         let step = Step {
             site,
@@ -148,7 +191,9 @@ impl<'m> Steps<'m> {
             is_worded: emission.evidence >= WEAK,
             is_guess: emission.is_guess,
             is_change_known: times_seen >= 3,
-            in_module: counts.is_some_and(|counts| counts.in_module as f32 > MODULE_SHARE * counts.lines.first as f32),
+            in_module: counts.is_some_and(|counts| {
+                counts.in_module as f32 > MODULE_SHARE * counts.lines.first as f32
+            }),
         };
         let end = self.fitter.chance_of_end(site, reading, emission);
         ScoredStep { step, score, end: end.ln(), go_on: (1.0 - end).ln() }
@@ -157,7 +202,10 @@ impl<'m> Steps<'m> {
     fn in_setting(&self, site: SiteId, setting: Setting) -> f32 {
         let tables = &self.model.tables;
         let entry = &tables[site];
-        let is_other_target = tables[entry.file].target.zip(setting.target).is_some_and(|(own, current)| own != current);
+        let is_other_target = tables[entry.file]
+            .target
+            .zip(setting.target)
+            .is_some_and(|(own, current)| own != current);
         let by_catalog = match entry.catalogs {
             catalogs if catalogs & USER != 0 => USERS_SITE,
             catalogs if catalogs & (setting.releases | RULES) != 0 => 0.0,
@@ -177,7 +225,10 @@ impl<'m> Steps<'m> {
                 Printer::Site(site) => Some(*site),
                 Printer::Helper(_) => None,
             });
-            first.extend(own.chain(tables[pattern].seen_from.iter().copied()).inspect(|&site| midway.push(site)));
+            first.extend(
+                own.chain(tables[pattern].seen_from.iter().copied())
+                    .inspect(|&site| midway.push(site)),
+            );
             for reach in self.fitter.reaches(pattern) {
                 if reach.role.first { &mut first } else { &mut midway }.push(reach.site);
             }
@@ -187,10 +238,22 @@ impl<'m> Steps<'m> {
             sites.sort_unstable();
             sites.dedup();
             if is_midway {
-                sites.sort_by_cached_key(|&site| std::cmp::Reverse(priors.anywhere(tables, site).to_bits()));
+                sites.sort_by_cached_key(|&site| {
+                    std::cmp::Reverse(priors.anywhere(tables, site).to_bits())
+                });
             }
-            let fitting = sites.into_iter().filter_map(|site| Some(Named { site, emission: self.fitter.fit(site, reading, !is_midway)?, is_midway }));
-            named.extend(fitting.filter(|named| named.emission.score > 0.0).take(if is_midway { MAX_MIDWAY } else { usize::MAX }));
+            let fitting = sites.into_iter().filter_map(|site| {
+                Some(Named {
+                    site,
+                    emission: self.fitter.fit(site, reading, !is_midway)?,
+                    is_midway,
+                })
+            });
+            named.extend(fitting.filter(|named| named.emission.score > 0.0).take(if is_midway {
+                MAX_MIDWAY
+            } else {
+                usize::MAX
+            }));
         }
         self.named.entry(class).or_insert(named.into()).clone()
     }
@@ -198,12 +261,25 @@ impl<'m> Steps<'m> {
     fn wordless_neighbours(&mut self, from: SiteId) -> Rc<[SiteId]> {
         let tables = &self.model.tables;
         let list = self.wordless_neighbours.entry(from).or_insert_with(|| {
-            let seen = tables[from].counts.iter().flat_map(|counts| &counts.next).map(|(site, _)| site);
+            let seen =
+                tables[from].counts.iter().flat_map(|counts| &counts.next).map(|(site, _)| site);
             let is_wordless = |site: &SiteId| {
                 let mut says = tables[*site].speech.says.iter().filter(|say| say.role.first);
-                says.any(|say| tables[say.pattern].pattern.evidence(false).min(tables[say.pattern].pattern.evidence(true)) < WEAK)
+                says.any(|say| {
+                    tables[say.pattern]
+                        .pattern
+                        .evidence(false)
+                        .min(tables[say.pattern].pattern.evidence(true))
+                        < WEAK
+                })
             };
-            let mut sites: Vec<SiteId> = tables[tables[from].file].sites.iter().chain(seen).copied().filter(is_wordless).collect();
+            let mut sites: Vec<SiteId> = tables[tables[from].file]
+                .sites
+                .iter()
+                .chain(seen)
+                .copied()
+                .filter(is_wordless)
+                .collect();
             sites.sort_unstable();
             sites.dedup();
             sites.into()

@@ -27,7 +27,14 @@ pub struct Tracker<'m> {
 impl<'m> Tracker<'m> {
     pub fn new(model: &'m Model) -> Self {
         let holes = std::iter::repeat_with(|| None).take(model.message_count()).collect();
-        Tracker { model, functions: Functions::new(), running_pass: Spans::new(None), holes, is_marked: false, looking_from: None }
+        Tracker {
+            model,
+            functions: Functions::new(),
+            running_pass: Spans::new(None),
+            holes,
+            is_marked: false,
+            looking_from: None,
+        }
     }
 
     /// Takes a line with visible text. `from` is its number, or that of the blank lines that lead it.
@@ -39,7 +46,9 @@ impl<'m> Tracker<'m> {
                 self.is_marked = false;
                 return;
             }
-            Some(Cue::Marker { message, pass_hole, keeps_function }) => return self.marker(from, text, message, pass_hole as usize, keeps_function),
+            Some(Cue::Marker { message, pass_hole, keeps_function }) => {
+                return self.marker(from, text, message, pass_hole as usize, keeps_function);
+            }
             _ if self.is_marked => return,
             Some(Cue::Function(message)) => Some(message),
             Some(Cue::OtherFunction) => None,
@@ -48,7 +57,14 @@ impl<'m> Tracker<'m> {
         let name = naming.and_then(|message| self.function_in(message, text));
         if step.begins {
             let is_first = name.is_some() && (step.in_module || !step.is_change_known);
-            self.functions.may_change_before(from, if is_first { step.function_change.max(CHANGE_AT_NAMING) } else { step.function_change });
+            self.functions.may_change_before(
+                from,
+                if is_first {
+                    step.function_change.max(CHANGE_AT_NAMING)
+                } else {
+                    step.function_change
+                },
+            );
         }
         let file = self.model.tables[step.site].file;
         if name.is_some() {
@@ -60,9 +76,17 @@ impl<'m> Tracker<'m> {
         }
     }
 
-    fn marker(&mut self, from: u64, text: &[u8], message: MessageId, pass_hole: usize, keeps_function: bool) {
+    fn marker(
+        &mut self,
+        from: u64,
+        text: &[u8],
+        message: MessageId,
+        pass_hole: usize,
+        keeps_function: bool,
+    ) {
         let Some(ranges) = self.holes(message).find(text) else { return };
-        let pass = ranges.get(pass_hole).map(|range| String::from_utf8_lossy(&text[range.clone()]).into());
+        let pass =
+            ranges.get(pass_hole).map(|range| String::from_utf8_lossy(&text[range.clone()]).into());
         self.running_pass.set(from, pass);
         if !keeps_function {
             let name = self.function_in(message, text);
@@ -81,6 +105,7 @@ impl<'m> Tracker<'m> {
     }
 
     fn holes(&mut self, message: MessageId) -> &Holes {
-        self.holes[message.0 as usize].get_or_insert_with(|| Box::new(Holes::new(&self.model.tables[message])))
+        self.holes[message.0 as usize]
+            .get_or_insert_with(|| Box::new(Holes::new(&self.model.tables[message])))
     }
 }

@@ -51,7 +51,13 @@ pub struct Trellis<'m> {
 
 impl<'m> Trellis<'m> {
     pub fn new(model: &'m Model) -> Self {
-        Trellis { model, paths: Vec::new(), next_paths: Vec::new(), nodes: Vec::new(), line_starts: Vec::new() }
+        Trellis {
+            model,
+            paths: Vec::new(),
+            next_paths: Vec::new(),
+            nodes: Vec::new(),
+            line_starts: Vec::new(),
+        }
     }
 
     /// The lines that are not settled.
@@ -64,7 +70,9 @@ impl<'m> Trellis<'m> {
         let mut nodes: Vec<u32> = self.paths.iter().map(|path| path.node).collect();
         let mut lines = 0;
         while nodes.iter().any(|&node| node != nodes[0]) {
-            nodes.iter_mut().for_each(|node| *node = self.nodes.get(*node as usize).map_or(NO_NODE, |node| node.before));
+            nodes.iter_mut().for_each(|node| {
+                *node = self.nodes.get(*node as usize).map_or(NO_NODE, |node| node.before)
+            });
             lines += 1;
         }
         lines
@@ -76,35 +84,53 @@ impl<'m> Trellis<'m> {
         let next = &mut self.next_paths;
         if self.paths.is_empty() {
             let answer = steps.after(UNKNOWN_SITE, class, reading, setting);
-            [answer.going_on].iter().chain(&answer.beginnings).for_each(|step| offer(next, step, 0.0, UNKNOWN_SITE, NO_NODE));
+            [answer.going_on]
+                .iter()
+                .chain(&answer.beginnings)
+                .for_each(|step| offer(next, step, 0.0, UNKNOWN_SITE, NO_NODE));
         }
         let mut best = f32::MIN;
         for path in &self.paths {
             let site = path.scored.step.site;
             let has_pass = !tables[site].origins.is_empty();
             let answer = steps.after(site, class, reading, setting);
-            let (going_on, ended) = (path.scored.score + path.scored.go_on, path.scored.score + path.scored.end);
+            let (going_on, ended) =
+                (path.scored.score + path.scored.go_on, path.scored.score + path.scored.end);
             let mut extend = |step: &ScoredStep, score: f32| {
                 best = best.max(score + step.score);
                 if score + step.score > best - BEAM {
-                    let is_interrupted = has_pass && tables[step.step.site].file != tables[site].file;
-                    offer(next, step, score, if is_interrupted { site } else { path.interrupted }, path.node);
+                    let is_interrupted =
+                        has_pass && tables[step.step.site].file != tables[site].file;
+                    offer(
+                        next,
+                        step,
+                        score,
+                        if is_interrupted { site } else { path.interrupted },
+                        path.node,
+                    );
                 }
             };
             extend(&answer.going_on, going_on);
             answer.beginnings.iter().for_each(|step| extend(step, ended));
             if path.interrupted != UNKNOWN_SITE && !(has_pass && answer.is_expected) {
                 let resumed = ended + if has_pass { RESUMING } else { RESUMING_AFTER_NO_PASS };
-                steps.after(path.interrupted, class, reading, setting).beginnings.iter().for_each(|step| extend(step, resumed));
+                steps
+                    .after(path.interrupted, class, reading, setting)
+                    .beginnings
+                    .iter()
+                    .for_each(|step| extend(step, resumed));
             }
         }
 
         next.sort_unstable_by(|a, b| b.scored.score.total_cmp(&a.scored.score));
         let best = next[0].scored.score;
-        next.truncate(next.iter().take(MAX_PATHS).take_while(|path| path.scored.score > best - BEAM).count());
+        next.truncate(
+            next.iter().take(MAX_PATHS).take_while(|path| path.scored.score > best - BEAM).count(),
+        );
         self.line_starts.push(self.nodes.len() as u32);
         for path in next.iter_mut() {
-            let rival = if path.rival.1 > path.scored.score - DOUBT { path.rival.0 } else { NO_NODE };
+            let rival =
+                if path.rival.1 > path.scored.score - DOUBT { path.rival.0 } else { NO_NODE };
             self.nodes.push(Node { step: path.scored.step, before: path.node, rival });
             path.node = self.nodes.len() as u32 - 1;
             path.scored.score -= best;
@@ -117,11 +143,19 @@ impl<'m> Trellis<'m> {
     pub fn settle(&mut self, keep: usize) -> Vec<Choice> {
         let count = self.len().saturating_sub(keep);
         let mut choices = Vec::with_capacity(self.len());
-        let mut rivals: Vec<u32> = self.paths.iter().skip(1).filter(|path| path.scored.score > -DOUBT).map(|path| path.node).collect();
+        let mut rivals: Vec<u32> = self
+            .paths
+            .iter()
+            .skip(1)
+            .filter(|path| path.scored.score > -DOUBT)
+            .map(|path| path.node)
+            .collect();
         let mut at = self.paths.first().map_or(NO_NODE, |path| path.node);
         while let Some(node) = self.nodes.get(at as usize) {
             rivals.retain(|&rival| rival != at && rival != NO_NODE);
-            let differs = |&rival: &u32| self.pass_of(self.nodes[rival as usize].step.site) != self.pass_of(node.step.site);
+            let differs = |&rival: &u32| {
+                self.pass_of(self.nodes[rival as usize].step.site) != self.pass_of(node.step.site)
+            };
             choices.push(Choice { step: node.step, is_doubted: rivals.iter().any(differs) });
             rivals.iter_mut().for_each(|rival| *rival = self.nodes[*rival as usize].before);
             if node.rival != NO_NODE && !rivals.contains(&node.rival) && rivals.len() < MAX_PATHS {
@@ -137,7 +171,9 @@ impl<'m> Trellis<'m> {
 
     fn forget(&mut self, lines: usize) {
         let dropped = self.line_starts.get(lines).copied().unwrap_or(self.nodes.len() as u32);
-        let shift = |node: &mut u32| *node = node.checked_sub(dropped).filter(|_| *node != NO_NODE).unwrap_or(NO_NODE);
+        let shift = |node: &mut u32| {
+            *node = node.checked_sub(dropped).filter(|_| *node != NO_NODE).unwrap_or(NO_NODE)
+        };
         self.nodes.drain(..dropped as usize);
         self.line_starts.drain(..lines);
         self.line_starts.iter_mut().for_each(shift);
@@ -158,7 +194,9 @@ impl<'m> Trellis<'m> {
 fn offer(paths: &mut Vec<Path>, step: &ScoredStep, score: f32, interrupted: SiteId, node: u32) {
     let scored = ScoredStep { score: score + step.score, ..*step };
     let mut path = Path { scored, interrupted, node, rival: (NO_NODE, f32::MIN) };
-    let Some(kept) = paths.iter_mut().find(|other| other.scored.step.site == step.step.site) else { return paths.push(path) };
+    let Some(kept) = paths.iter_mut().find(|other| other.scored.step.site == step.step.site) else {
+        return paths.push(path);
+    };
     if path.scored.score > kept.scored.score {
         std::mem::swap(kept, &mut path);
     }

@@ -22,11 +22,7 @@ fn changed<K: Hash + Eq>(
 ) -> Vec<(K, [u64; 2])> {
     let mut counts = IndexMap::<K, [u64; 2], FxBuildHasher>::default();
     for (side, log) in logs.iter().enumerate() {
-        for key in log
-            .entries
-            .iter()
-            .filter_map(|entry| key(log.attribution(entry)))
-        {
+        for key in log.entries.iter().filter_map(|entry| key(log.attribution(entry))) {
             counts.entry(key).or_default()[side] += 1;
         }
     }

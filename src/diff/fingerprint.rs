@@ -60,39 +60,18 @@ mod tests {
 
     #[test]
     fn addresses_and_timestamps_are_no_difference() {
-        assert!(alike(
-            "BasicBlock<a 0x55d0c81f3a10>",
-            "BasicBlock<a 0x5612aa0e47d8>"
-        ));
+        assert!(alike("BasicBlock<a 0x55d0c81f3a10>", "BasicBlock<a 0x5612aa0e47d8>"));
         assert!(alike("BasicBlock<a 0x1b3c2a0>", "BasicBlock<a 0x2f41d7c8>"));
-        assert!(alike(
-            "1  llc 0x00005586cd9fcd2b",
-            "1  llc 0x000055d0c81f3d2b"
-        ));
-        assert!(alike(
-            "[2026-01-02 17:34:49.339591608] x",
-            "[2026-01-03 09:00:01.1] x"
-        ));
+        assert!(alike("1  llc 0x00005586cd9fcd2b", "1  llc 0x000055d0c81f3d2b"));
+        assert!(alike("[2026-01-02 17:34:49.339591608] x", "[2026-01-03 09:00:01.1] x"));
     }
 
     #[test]
     fn other_numbers_are() {
-        assert!(!alike(
-            "successors: %bb.1(0x2aaaaaa8)",
-            "successors: %bb.1(0x55555558)"
-        ));
-        assert!(!alike(
-            "to 0x2aaaaaa8 / 0x80000000",
-            "to 0x55555558 / 0x80000000"
-        ));
-        assert!(!alike(
-            "double 0x3FF921FB54442D18",
-            "double 0x400921FB54442D18"
-        ));
-        assert!(!alike(
-            "Alive Out: 0xffffffffff",
-            "Alive Out: 0xffffffffffff"
-        ));
+        assert!(!alike("successors: %bb.1(0x2aaaaaa8)", "successors: %bb.1(0x55555558)"));
+        assert!(!alike("to 0x2aaaaaa8 / 0x80000000", "to 0x55555558 / 0x80000000"));
+        assert!(!alike("double 0x3FF921FB54442D18", "double 0x400921FB54442D18"));
+        assert!(!alike("Alive Out: 0xffffffffff", "Alive Out: 0xffffffffffff"));
         assert!(!alike("t4 0x55d0c81f3a10", "t5 0x55d0c81f3a10"));
     }
 }

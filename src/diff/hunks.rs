@@ -25,10 +25,8 @@ pub fn hunks<'a>(pair: &'a Pair<'_>) -> Vec<Hunk<'a>> {
     let mut diff = Diff::compute(Algorithm::Myers, &input);
     diff.postprocess_with_heuristic(&input, NoSliderHeuristic);
     let indices = |range: Range<u32>| range.start as usize..range.end as usize;
-    let changes: Vec<_> = diff
-        .hunks()
-        .map(|change| [change.before, change.after].map(indices))
-        .collect();
+    let changes: Vec<_> =
+        diff.hunks().map(|change| [change.before, change.after].map(indices)).collect();
     changes
         .chunk_by(|earlier, later| later[0].start - earlier[0].end <= 2 * CONTEXT_LINES)
         .map(|changes| with_context(a, b, changes))
@@ -55,8 +53,5 @@ fn with_context<'a>(
     }
     add(None, &a[done..done + after]);
     let span = |side: usize| first[side].start - before..last[side].end + after;
-    Hunk {
-        sides: [&a[span(0)], &b[span(1)]],
-        lines,
-    }
+    Hunk { sides: [&a[span(0)], &b[span(1)]], lines }
 }

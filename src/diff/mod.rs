@@ -50,20 +50,12 @@ impl<'m> Comparison<'m> {
         demangle: bool,
     ) -> Self {
         let reordered = order::remove_reordered(&mut logs);
-        Comparison {
-            model,
-            names,
-            demangle,
-            logs,
-            reordered,
-        }
+        Comparison { model, names, demangle, logs, reordered }
     }
 
     /// The passes that printed the same lines in another order, each with the number of those lines.
     pub fn reordered(&self) -> impl Iterator<Item = (&'m str, u64)> {
-        self.reordered
-            .iter()
-            .map(|(&pass, &lines)| (self.model.pass_name(pass), lines))
+        self.reordered.iter().map(|(&pass, &lines)| (self.model.pass_name(pass), lines))
     }
 
     /// The functions whose lines differ, by where they start in a log.
@@ -80,17 +72,10 @@ impl<'m> Comparison<'m> {
         }
         let mut pairs: Vec<_> = aligned
             .into_iter()
-            .map(|(compilation, lines)| Pair {
-                ir_function: compilation.ir_function,
-                lines,
-            })
+            .map(|(compilation, lines)| Pair { ir_function: compilation.ir_function, lines })
             .filter(|Pair { lines: [a, b], .. }| !same_text(a.iter().copied(), b.iter().copied()))
             .collect();
-        pairs.sort_by_key(|pair| {
-            pair.lines
-                .iter()
-                .find_map(|lines| Some(lines.first()?.number))
-        });
+        pairs.sort_by_key(|pair| pair.lines.iter().find_map(|lines| Some(lines.first()?.number)));
         pairs
     }
 

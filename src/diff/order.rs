@@ -21,9 +21,7 @@ pub fn remove_reordered(logs: &mut [Transcript; 2]) -> IndexMap<PassId, u64> {
         let Some(range_a) = in_a.get_mut(&contents).and_then(VecDeque::pop_front) else {
             continue;
         };
-        let mut pairs = a.entries[range_a.clone()]
-            .iter()
-            .zip(&b.entries[range_b.clone()]);
+        let mut pairs = a.entries[range_a.clone()].iter().zip(&b.entries[range_b.clone()]);
         if pairs.any(|(a, b)| a.fingerprint != b.fingerprint) {
             *reordered.entry(contents.pass).or_default() += range_a.len() as u64;
             dropped[0][range_a].fill(true);
@@ -58,20 +56,18 @@ fn stretches(log: &Transcript) -> impl Iterator<Item = (Contents<'_>, Range<usiz
         start += length;
         Some((first, start - length..start))
     });
-    all.filter(|(_, range)| range.len() > 1)
-        .filter_map(|(first, range)| {
-            let entries = &log.entries[range.clone()];
-            // A module pass may name its functions in another order too.
-            let one_function = entries
+    all.filter(|(_, range)| range.len() > 1).filter_map(|(first, range)| {
+        let entries = &log.entries[range.clone()];
+        // A module pass may name its functions in another order too.
+        let one_function =
+            entries.iter().all(|entry| log.attribution(entry).ir_function == first.ir_function);
+        let contents = Contents {
+            pass: first.pass?,
+            ir_function: first.ir_function.as_ref().filter(|_| one_function),
+            fingerprint_sum: entries
                 .iter()
-                .all(|entry| log.attribution(entry).ir_function == first.ir_function);
-            let contents = Contents {
-                pass: first.pass?,
-                ir_function: first.ir_function.as_ref().filter(|_| one_function),
-                fingerprint_sum: entries
-                    .iter()
-                    .fold(0, |sum, entry| entry.fingerprint.wrapping_add(sum)),
-            };
-            Some((contents, range))
-        })
+                .fold(0, |sum, entry| entry.fingerprint.wrapping_add(sum)),
+        };
+        Some((contents, range))
+    })
 }

@@ -30,9 +30,7 @@ pub fn in_path<'a>(logs: &[Transcript; 2], lines: &[Vec<&'a Entry>; 2]) -> Optio
     loop {
         for side in SIDES {
             let rest = lines[side][next[side]..].iter();
-            next[side] += rest
-                .take_while(|entry| !logs[side].begins_message(entry))
-                .count();
+            next[side] += rest.take_while(|entry| !logs[side].begins_message(entry)).count();
         }
         let [Some(a), Some(b)] = SIDES.map(|side| lines[side].get(next[side])) else {
             break;
@@ -49,10 +47,7 @@ pub fn in_path<'a>(logs: &[Transcript; 2], lines: &[Vec<&'a Entry>; 2]) -> Optio
 }
 
 fn common_length([a, b]: &[Vec<&Entry>; 2]) -> usize {
-    a.iter()
-        .zip(b)
-        .take_while(|(a, b)| a.fingerprint == b.fingerprint)
-        .count()
+    a.iter().zip(b).take_while(|(a, b)| a.fingerprint == b.fingerprint).count()
 }
 
 fn parting_at<'a>(
@@ -76,10 +71,7 @@ fn parting_at<'a>(
         };
         (named.pass.is_some(), count(side) - count(1 - side))
     };
-    let (side, line) = SIDES
-        .into_iter()
-        .filter_map(first_visible)
-        .max_by_key(surplus)?;
+    let (side, line) = SIDES.into_iter().filter_map(first_visible).max_by_key(surplus)?;
     Some(Parting {
         before: lines[0][at[0].saturating_sub(LINES_BEFORE)..at[0]].to_vec(),
         after: rest.map(|rest| rest[..rest.len().min(LINES_AFTER)].to_vec()),

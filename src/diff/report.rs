@@ -94,26 +94,19 @@ impl<'a> Report<'a> {
             functions: Vec::new(),
             passes: Vec::new(),
             messages: Vec::new(),
-            reordered: reordered
-                .map(|(pass, lines)| ReorderedPass { pass, lines })
-                .collect(),
+            reordered: reordered.map(|(pass, lines)| ReorderedPass { pass, lines }).collect(),
         };
         let pairs = comparison.changed_functions();
-        report.functions.extend(
-            pairs
-                .into_iter()
-                .filter_map(|pair| changed_function(comparison, &pair)),
-        );
+        report
+            .functions
+            .extend(pairs.into_iter().filter_map(|pair| changed_function(comparison, &pair)));
         report.functions.sort_by_key(|function| function.change);
         if report.functions.is_empty() {
             return report;
         }
         report.first = first_difference(comparison);
         for (pass, lines) in counts::changed_passes(logs) {
-            report.passes.push(ChangedPass {
-                pass: comparison.pass_name(pass),
-                lines,
-            });
+            report.passes.push(ChangedPass { pass: comparison.pass_name(pass), lines });
         }
         for ((pass, message), count) in counts::changed_messages(logs) {
             report.messages.push(ChangedMessage {
@@ -140,15 +133,9 @@ impl<'a> Report<'a> {
 
 fn first_difference<'a>(comparison: &'a Comparison<'_>) -> Option<FirstDifference<'a>> {
     let logs = &comparison.logs;
-    let parting = parting::in_text(
-        logs,
-        &logs.each_ref().map(|log| log.entries.iter().collect()),
-    )?;
+    let parting = parting::in_text(logs, &logs.each_ref().map(|log| log.entries.iter().collect()))?;
     let quote_all = |side, entries: &[&Entry]| {
-        entries
-            .iter()
-            .map(|entry| quote(comparison, side, entry))
-            .collect()
+        entries.iter().map(|entry| quote(comparison, side, entry)).collect()
     };
     Some(FirstDifference {
         at: point(comparison, &parting),
@@ -171,17 +158,12 @@ fn changed_function<'a>(
             None => (Change::Values, in_text()?),
         },
     };
-    Some(ChangedFunction {
-        change,
-        at: point(comparison, &parting),
-    })
+    Some(ChangedFunction { change, at: point(comparison, &parting) })
 }
 
 fn point<'a>(comparison: &'a Comparison<'_>, parting: &Parting<'_>) -> Point<'a> {
     let attribution = comparison.logs[parting.side].attribution(parting.line);
-    let origin = attribution
-        .origin
-        .map(|origin| comparison.model.origin(origin));
+    let origin = attribution.origin.map(|origin| comparison.model.origin(origin));
     Point {
         log: parting.side,
         quoted: quote(comparison, parting.side, parting.line),

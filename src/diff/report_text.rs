@@ -16,12 +16,7 @@ impl Report<'_> {
         screen: Screen,
         rows: usize,
     ) -> io::Result<()> {
-        let mut page = Page {
-            out,
-            format,
-            screen,
-            rows,
-        };
+        let mut page = Page { out, format, screen, rows };
         match &self.first {
             None => page.sentence("The logs do not differ.")?,
             Some(first) => {
@@ -31,15 +26,9 @@ impl Report<'_> {
             }
         }
         let columns = [Column::name("pass"), Column::number("lines")];
-        let reordered = self
-            .reordered
-            .iter()
-            .map(|row| vec![Cell::pass(row.pass), grouped(row.lines).into()]);
-        page.table(
-            "The same lines in another order, which is no difference:",
-            columns,
-            reordered,
-        )
+        let reordered =
+            self.reordered.iter().map(|row| vec![Cell::pass(row.pass), grouped(row.lines).into()]);
+        page.table("The same lines in another order, which is no difference:", columns, reordered)
     }
 }
 
@@ -57,15 +46,9 @@ impl<W: Write> Page<'_, W> {
         logs: &[String; 2],
     ) -> io::Result<()> {
         let at = &first.at;
-        let function = at
-            .ir_function
-            .as_ref()
-            .map(|name| format!(", on function {name}"));
+        let function = at.ir_function.as_ref().map(|name| format!(", on function {name}"));
         let pass = at.quoted.pass.unwrap_or("lines of no pass");
-        self.sentence(&format!(
-            "The logs first differ in {pass}{}",
-            function.unwrap_or_default()
-        ))?;
+        self.sentence(&format!("The logs first differ in {pass}{}", function.unwrap_or_default()))?;
         if let Some(site) = site(at) {
             let source_function = at.source_function.map(|name| format!(", {name}"));
             self.sentence(&format!("at {site}{}", source_function.unwrap_or_default()))?;
@@ -73,19 +56,10 @@ impl<W: Write> Page<'_, W> {
         writeln!(self.out)?;
 
         let quoted = || first.common.iter().chain(first.next.iter().flatten());
-        let number_width = quoted()
-            .map(|quoted| quoted.line.to_string().len())
-            .max()
-            .unwrap_or(0);
-        let pass_width = quoted()
-            .map(|quoted| quoted.pass.unwrap_or("").len())
-            .max()
-            .unwrap_or(0);
+        let number_width = quoted().map(|quoted| quoted.line.to_string().len()).max().unwrap_or(0);
+        let pass_width = quoted().map(|quoted| quoted.pass.unwrap_or("").len()).max().unwrap_or(0);
         let row = |QuotedLine { line, text, pass }: &QuotedLine<'_>| {
-            format!(
-                "{line:>number_width$}  {:pass_width$}  {text}",
-                pass.unwrap_or("")
-            )
+            format!("{line:>number_width$}  {:pass_width$}  {text}", pass.unwrap_or(""))
         };
         for side in SIDES {
             self.excerpt_line(Some(side), &logs[side])?;
@@ -138,17 +112,9 @@ impl<W: Write> Page<'_, W> {
             (Change::Added, "Only in the second log:"),
         ] {
             let rows = with(change).map(|at| vec![name(at), at.quoted.line.to_string().into()]);
-            self.table(
-                title,
-                [Column::text("function"), Column::number("line")],
-                rows,
-            )?;
+            self.table(title, [Column::text("function"), Column::number("line")], rows)?;
         }
-        self.table(
-            "The same path, with other values:",
-            columns,
-            with(Change::Values).map(row),
-        )
+        self.table("The same path, with other values:", columns, with(Change::Values).map(row))
     }
 
     fn counts(&mut self, report: &Report<'_>) -> io::Result<()> {
@@ -160,28 +126,16 @@ impl<W: Write> Page<'_, W> {
         ];
         let row = |pass, [a, b]: [u64; 2]| {
             let change = format!("{}{}", SIGNS[usize::from(b > a)], grouped(a.abs_diff(b)));
-            vec![
-                pass_cell(pass),
-                grouped(a).into(),
-                grouped(b).into(),
-                change.into(),
-            ]
+            vec![pass_cell(pass), grouped(a).into(), grouped(b).into(), change.into()]
         };
-        let passes = report
-            .passes
-            .iter()
-            .map(|changed| row(changed.pass, changed.lines));
+        let passes = report.passes.iter().map(|changed| row(changed.pass, changed.lines));
         self.table("Lines of each pass:", [pass, first, second, change], passes)?;
         let messages = report.messages.iter().map(|changed| {
             let mut cells = row(Some(changed.pass), changed.count);
             cells.push(changed.message.trim().into());
             cells
         });
-        self.table(
-            "Messages:",
-            [pass, first, second, change, Column::text("message")],
-            messages,
-        )
+        self.table("Messages:", [pass, first, second, change, Column::text("message")], messages)
     }
 
     /// A table with no rows is left out, title and all.
@@ -196,23 +150,13 @@ impl<W: Write> Page<'_, W> {
             return Ok(());
         }
         let mut table = Table::new(columns);
-        rows.by_ref()
-            .take(self.rows)
-            .for_each(|row| table.push(row));
+        rows.by_ref().take(self.rows).for_each(|row| table.push(row));
         writeln!(self.out, "\n{title}\n")?;
         table.write(self.out, self.format, self.screen)?;
-        let gap = if self.format == TableFormat::Markdown {
-            "\n"
-        } else {
-            ""
-        };
+        let gap = if self.format == TableFormat::Markdown { "\n" } else { "" };
         match rows.count() as u64 {
             0 => Ok(()),
-            more => writeln!(
-                self.out,
-                "{gap}and {} (see --top)",
-                counted(more, "more row")
-            ),
+            more => writeln!(self.out, "{gap}and {} (see --top)", counted(more, "more row")),
         }
     }
 
@@ -239,8 +183,7 @@ impl<W: Write> Page<'_, W> {
 }
 
 fn site(at: &Point<'_>) -> Option<String> {
-    at.source_file
-        .map(|file| place(file_name(file), at.source_line))
+    at.source_file.map(|file| place(file_name(file), at.source_line))
 }
 
 fn pass_cell(pass: Option<&str>) -> Cell {

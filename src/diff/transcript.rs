@@ -97,22 +97,15 @@ impl Transcript {
     pub(super) fn by_function(&self) -> IndexMap<Compilation, Vec<&Entry>> {
         let mut groups = IndexMap::<_, Vec<&Entry>, FxBuildHasher>::default();
         for entry in &self.entries {
-            let Attribution {
-                run, ir_function, ..
-            } = self.attribution(entry);
+            let Attribution { run, ir_function, .. } = self.attribution(entry);
             groups.entry((run, ir_function)).or_default().push(entry);
         }
         let mut seen = FxHashMap::<_, usize>::default();
         let mut compilations = IndexMap::new();
         for ((_, ir_function), entries) in groups {
             let repeat = seen.entry(ir_function).or_default();
-            compilations.insert(
-                Compilation {
-                    ir_function: ir_function.clone(),
-                    repeat: *repeat,
-                },
-                entries,
-            );
+            compilations
+                .insert(Compilation { ir_function: ir_function.clone(), repeat: *repeat }, entries);
             *repeat += 1;
         }
         compilations

@@ -8,7 +8,8 @@ pub fn active_tokens(source: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let mut conditionals: Vec<Conditional> = Vec::new();
     for token in lex(source) {
-        let words = if token.kind == Kind::Directive { lex_directive(token.text) } else { Vec::new() };
+        let words =
+            if token.kind == Kind::Directive { lex_directive(token.text) } else { Vec::new() };
         match words.first().map_or("", |word| word.text) {
             "if" | "ifdef" | "ifndef" => {
                 let settled = conditionals.last().is_some_and(|outer| !outer.active);
@@ -27,7 +28,9 @@ pub fn active_tokens(source: &str) -> Vec<Token<'_>> {
                     conditional.end_branch(&mut tokens);
                 }
             }
-            _ if conditionals.last().is_none_or(|conditional| conditional.active) => tokens.push(token),
+            _ if conditionals.last().is_none_or(|conditional| conditional.active) => {
+                tokens.push(token)
+            }
             _ => {}
         }
     }
@@ -66,16 +69,20 @@ impl Conditional {
             }
         }
         open.into_iter().for_each(|index| keep[index] = false);
-        tokens.extend(branch.into_iter().zip(keep).filter_map(|(token, keep)| keep.then_some(token)));
+        tokens
+            .extend(branch.into_iter().zip(keep).filter_map(|(token, keep)| keep.then_some(token)));
     }
 }
 
 fn evaluate(directive: &[Token]) -> Option<bool> {
     let words = directive.iter().map(|word| word.text).filter(|word| !["(", ")"].contains(word));
     match words.collect::<Vec<_>>()[..] {
-        ["if" | "elif", "0"] | ["ifdef", "NDEBUG"] | ["if" | "elif", "defined", "NDEBUG"] => Some(false),
+        ["if" | "elif", "0"] | ["ifdef", "NDEBUG"] | ["if" | "elif", "defined", "NDEBUG"] => {
+            Some(false)
+        }
         ["else"] | ["if" | "elif", "1"] | ["ifndef", "NDEBUG"] => Some(true),
-        ["if" | "elif", "!", "defined", "NDEBUG"] | ["if" | "elif", "!", "defined", "NDEBUG", "||", ..] => Some(true),
+        ["if" | "elif", "!", "defined", "NDEBUG"]
+        | ["if" | "elif", "!", "defined", "NDEBUG", "||", ..] => Some(true),
         _ => None,
     }
 }

@@ -4,7 +4,20 @@ use super::print::{Callee, Print};
 
 /// Types that print as one line. Their printers are so large that following them gives only noise.
 const ONE_LINE_TYPES: [&str; 14] = [
-    "Instruction", "Value", "PHINode", "CallBase", "Argument", "Type", "Use", "User", "SDNode", "SDValue", "MachineOperand", "MCOperand", "MCExpr", "GlobalVariable",
+    "Instruction",
+    "Value",
+    "PHINode",
+    "CallBase",
+    "Argument",
+    "Type",
+    "Use",
+    "User",
+    "SDNode",
+    "SDValue",
+    "MachineOperand",
+    "MCOperand",
+    "MCExpr",
+    "GlobalVariable",
 ];
 /// Its `operator<<` ends the line.
 const MACHINE_INSTRUCTION: &str = "MachineInstr";
@@ -24,9 +37,13 @@ pub enum Effect {
 pub fn effect_of_unfollowed(leaf: &Print, declared: Option<&str>) -> Effect {
     let prints = |may_end_line, dumps| Effect::Prints { helpers: Vec::new(), may_end_line, dumps };
     match leaf {
-        Print::Call(callee) if prints_one_line(leaf, declared) => prints(callee.name == "dump" || declared == Some(MACHINE_INSTRUCTION), false),
+        Print::Call(callee) if prints_one_line(leaf, declared) => {
+            prints(callee.name == "dump" || declared == Some(MACHINE_INSTRUCTION), false)
+        }
         Print::Call(Callee { surely_prints: false, .. }) => Effect::Nothing,
-        Print::Object { .. } if prints_one_line(leaf, declared) => prints(declared == Some(MACHINE_INSTRUCTION), false),
+        Print::Object { .. } if prints_one_line(leaf, declared) => {
+            prints(declared == Some(MACHINE_INSTRUCTION), false)
+        }
         Print::Object { is_pointee, .. } => prints(*is_pointee, *is_pointee),
         _ => prints(true, true),
     }
@@ -39,6 +56,10 @@ pub fn prints_one_line(leaf: &Print, declared: Option<&str>) -> bool {
     };
     is_plain_printing
         && declared.is_some_and(|name| {
-            ONE_LINE_TYPES.contains(&name) || name == MACHINE_INSTRUCTION || name.ends_with("Inst") || name.starts_with("SCEV") || name.starts_with("Constant")
+            ONE_LINE_TYPES.contains(&name)
+                || name == MACHINE_INSTRUCTION
+                || name.ends_with("Inst")
+                || name.starts_with("SCEV")
+                || name.starts_with("Constant")
         })
 }

@@ -26,14 +26,24 @@ pub struct Expander<'a, 'i> {
 
 impl<'a, 'i> Expander<'a, 'i> {
     pub fn new(path: &'a str, tree: Option<(&'i Includes<'a>, usize)>) -> Self {
-        Expander { tree, path, macros: Macros::default(), active: Vec::new(), budget: MAX_EXPANDED_TOKENS }
+        Expander {
+            tree,
+            path,
+            macros: Macros::default(),
+            active: Vec::new(),
+            budget: MAX_EXPANDED_TOKENS,
+        }
     }
 
     pub fn expand(&mut self, tokens: Vec<Token<'a>>) -> Result<Vec<Token<'a>>, Refusal> {
         self.expand_within(tokens, 0)
     }
 
-    fn expand_within(&mut self, tokens: Vec<Token<'a>>, depth: usize) -> Result<Vec<Token<'a>>, Refusal> {
+    fn expand_within(
+        &mut self,
+        tokens: Vec<Token<'a>>,
+        depth: usize,
+    ) -> Result<Vec<Token<'a>>, Refusal> {
         let mut result = Vec::with_capacity(tokens.len());
         let mut tokens = tokens.into_iter().peekable();
         while let Some(mut token) = tokens.next() {
@@ -44,11 +54,16 @@ impl<'a, 'i> Expander<'a, 'i> {
             let name = token.name().filter(|name| !self.active.contains(name)).unwrap_or("");
             let definition = self.macros.get(name);
             let is_builtin = DEBUG_MACROS.contains(&name) && definition.is_none();
-            let takes_arguments = is_builtin || definition.is_some_and(|definition| definition.parameters.is_some());
-            let arguments = tokens.next_if(|next| takes_arguments && next.is("(")).map(|group| group.inner);
+            let takes_arguments =
+                is_builtin || definition.is_some_and(|definition| definition.parameters.is_some());
+            let arguments =
+                tokens.next_if(|next| takes_arguments && next.is("(")).map(|group| group.inner);
             match (definition, arguments) {
                 (_, Some(mut arguments)) if is_builtin => {
-                    let comma = arguments.iter().position(|token| token.is(",")).filter(|_| name == "DEBUG_WITH_TYPE");
+                    let comma = arguments
+                        .iter()
+                        .position(|token| token.is(","))
+                        .filter(|_| name == "DEBUG_WITH_TYPE");
                     let pass = comma.map(|comma| arguments.drain(..=comma).take(comma).collect());
                     result.push(self.site(pass, arguments, line, depth)?);
                 }
@@ -57,7 +72,8 @@ impl<'a, 'i> Expander<'a, 'i> {
                     let arguments = arguments.unwrap_or_default();
                     let body = definition.substitute(&arguments, line);
                     let has_arguments = !arguments.is_empty();
-                    self.budget = self.budget.checked_sub(count(&body)).ok_or(Refusal::TooLarge { line })?;
+                    self.budget =
+                        self.budget.checked_sub(count(&body)).ok_or(Refusal::TooLarge { line })?;
                     self.active.push(name);
                     if is_site && has_arguments {
                         result.push(self.site(None, arguments, line, depth)?);
@@ -66,7 +82,9 @@ impl<'a, 'i> Expander<'a, 'i> {
                     }
                     self.active.pop();
                 }
-                _ if token.kind == Kind::Directive => result.extend(self.directive(token.text, depth)?),
+                _ if token.kind == Kind::Directive => {
+                    result.extend(self.directive(token.text, depth)?)
+                }
                 _ => {
                     if !token.inner.is_empty() {
                         token.inner = self.expand_within(token.inner, depth + 1)?;
@@ -78,11 +96,20 @@ impl<'a, 'i> Expander<'a, 'i> {
         Ok(result)
     }
 
-    fn site(&mut self, pass: Option<Vec<Token<'a>>>, body: Vec<Token<'a>>, line: u32, depth: usize) -> Result<Token<'a>, Refusal> {
+    fn site(
+        &mut self,
+        pass: Option<Vec<Token<'a>>>,
+        body: Vec<Token<'a>>,
+        line: u32,
+        depth: usize,
+    ) -> Result<Token<'a>, Refusal> {
         let pass = pass.unwrap_or_else(|| vec![Token::new(Kind::Name, DEBUG_TYPE, line)]);
         let mut site = Token::new(Kind::Site, self.path, line);
         for part in [pass, body] {
-            site.inner.push(Token { inner: self.expand_within(part, depth + 2)?, ..Token::new(Kind::Group, "{", line) });
+            site.inner.push(Token {
+                inner: self.expand_within(part, depth + 2)?,
+                ..Token::new(Kind::Group, "{", line)
+            });
         }
         Ok(site)
     }
@@ -100,12 +127,19 @@ impl<'a, 'i> Expander<'a, 'i> {
     /// Only a `.def` file that calls the includer's printing macros is read in: a header's own
     /// sites are found when its turn comes.
     fn include(&mut self, name: &str, depth: usize) -> Result<Vec<Token<'a>>, Refusal> {
-        let Some((includes, header)) = self.tree.and_then(|(includes, file)| Some((includes, includes.resolve(name, file)?))) else {
+        let Some((includes, header)) =
+            self.tree.and_then(|(includes, file)| Some((includes, includes.resolve(name, file)?)))
+        else {
             return Ok(Vec::new());
         };
         let source = &includes.sources[header];
-        if name.ends_with(".def") && !self.active.contains(&source.path.as_str()) && self.macros.prints_in(&source.text) {
-            let tokens = group(active_tokens(&source.text)).map_err(|line| Refusal::TooDeep { line })?.tokens;
+        if name.ends_with(".def")
+            && !self.active.contains(&source.path.as_str())
+            && self.macros.prints_in(&source.text)
+        {
+            let tokens = group(active_tokens(&source.text))
+                .map_err(|line| Refusal::TooDeep { line })?
+                .tokens;
             self.budget = self.budget.saturating_sub(count(&tokens));
             let includer = std::mem::replace(&mut self.path, &source.path);
             self.active.push(self.path);

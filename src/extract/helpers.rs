@@ -1,10 +1,10 @@
 //! Follows calls to the functions that print, by name and by guessed type.
 
-use super::includes::Includes;
-use crate::catalog::file_name;
 use super::effect::{Effect, effect_of_unfollowed, prints_one_line};
+use super::includes::Includes;
 use super::print::{Callee, Print, Subject};
 use super::scan::{ClassFacts, Facts, Printer};
+use crate::catalog::file_name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A call that could mean more functions than this is not followed.
@@ -43,7 +43,12 @@ pub struct Helpers<'f> {
 
 impl<'f> Helpers<'f> {
     pub fn new(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> Self {
-        let mut helpers = Helpers { includes, by_name: <_>::default(), classes: <_>::default(), usual_type: <_>::default() };
+        let mut helpers = Helpers {
+            includes,
+            by_name: <_>::default(),
+            classes: <_>::default(),
+            usual_type: <_>::default(),
+        };
         let mut counts: FxHashMap<(&str, &str), u32> = FxHashMap::default();
         for (file, facts) in facts.iter().enumerate() {
             for printer in &facts.printers {
@@ -52,8 +57,13 @@ impl<'f> Helpers<'f> {
             for class in &facts.classes {
                 helpers.classes.entry(class.name).or_default().push(class);
             }
-            let members = facts.classes.iter().flat_map(|class| class.members.iter().map(|(name, declared)| (*name, *declared)));
-            members.chain(facts.variables.iter().copied()).for_each(|pair| *counts.entry(pair).or_default() += 1);
+            let members = facts
+                .classes
+                .iter()
+                .flat_map(|class| class.members.iter().map(|(name, declared)| (*name, *declared)));
+            members
+                .chain(facts.variables.iter().copied())
+                .for_each(|pair| *counts.entry(pair).or_default() += 1);
         }
         let mut totals: FxHashMap<&str, u32> = FxHashMap::default();
         counts.iter().for_each(|((name, _), count)| *totals.entry(name).or_default() += count);
@@ -83,12 +93,17 @@ impl<'f> Helpers<'f> {
             return effect_of_unfollowed(leaf, declared);
         }
         let mut seen = FxHashSet::default();
-        let ends_lines = targets.iter().any(|&target| self.ends_lines(target, MAX_CALL_DEPTH, &mut seen));
+        let ends_lines =
+            targets.iter().any(|&target| self.ends_lines(target, MAX_CALL_DEPTH, &mut seen));
         let helpers = targets.into_iter().map(|target| self.name(target)).collect();
         Effect::Prints { helpers, may_end_line: ends_lines, dumps: ends_lines }
     }
 
-    fn resolve<'s>(&'s self, leaf: &'s Print, scope: Scope<'s>) -> (Option<&'s str>, Vec<Target<'f>>) {
+    fn resolve<'s>(
+        &'s self,
+        leaf: &'s Print,
+        scope: Scope<'s>,
+    ) -> (Option<&'s str>, Vec<Target<'f>>) {
         let (subject, name) = match leaf {
             Print::Call(Callee { subject, name, .. }) => (subject, name.as_str()),
             Print::Object { subject, .. } => (subject, "operator<<"),
@@ -104,17 +119,35 @@ impl<'f> Helpers<'f> {
             (1..=most).contains(&targets.len()).then_some(targets)
         };
         let methods = declared.and_then(|class| {
-            let is_of = |target: &Target, class: &str| target.printer.class.as_deref() == Some(class);
-            let definer = self.lineage(class).into_iter().find(|base| named.iter().any(|target| is_of(target, base)));
+            let is_of =
+                |target: &Target, class: &str| target.printer.class.as_deref() == Some(class);
+            let definer = self
+                .lineage(class)
+                .into_iter()
+                .find(|base| named.iter().any(|target| is_of(target, base)));
             let is_own = |target: &Target| definer.is_some_and(|definer| is_of(target, definer));
-            let overrides = |target: &Target| target.printer.class.as_ref().is_some_and(|derived| self.lineage(derived).contains(&class));
-            those(&|target| is_own(target) || overrides(target), MAX_TARGETS).or_else(|| those(&is_own, MAX_TARGETS))
+            let overrides = |target: &Target| {
+                target
+                    .printer
+                    .class
+                    .as_ref()
+                    .is_some_and(|derived| self.lineage(derived).contains(&class))
+            };
+            those(&|target| is_own(target) || overrides(target), MAX_TARGETS)
+                .or_else(|| those(&is_own, MAX_TARGETS))
         });
         let targets = methods.or_else(|| match leaf {
-            Print::Call(Callee { subject: Subject::Implicit, surely_prints, .. }) => those(&|target| target.file == scope.file, MAX_TARGETS_BY_NAME)
-                .or_else(|| those(&|target| *surely_prints && target.printer.class.is_none(), MAX_TARGETS_BY_NAME)),
+            Print::Call(Callee { subject: Subject::Implicit, surely_prints, .. }) => {
+                those(&|target| target.file == scope.file, MAX_TARGETS_BY_NAME).or_else(|| {
+                    those(
+                        &|target| *surely_prints && target.printer.class.is_none(),
+                        MAX_TARGETS_BY_NAME,
+                    )
+                })
+            }
             Print::Call(Callee { surely_prints: true, .. }) => {
-                those(&|_| true, MAX_TARGETS_BY_NAME).or_else(|| those(&|target| target.file == scope.file, MAX_TARGETS_BY_NAME))
+                those(&|_| true, MAX_TARGETS_BY_NAME)
+                    .or_else(|| those(&|target| target.file == scope.file, MAX_TARGETS_BY_NAME))
             }
             _ => None,
         });
@@ -127,8 +160,12 @@ impl<'f> Helpers<'f> {
             Subject::Type(declared) => Some(declared),
             Subject::Named(name) => {
                 let lineage = scope.class.map(|class| self.lineage(class)).unwrap_or_default();
-                let mut classes = lineage.iter().filter_map(|class| self.classes.get(class)).flatten();
-                classes.find_map(|class| class.members.get(name.as_str())).or(self.usual_type.get(name.as_str())).copied()
+                let mut classes =
+                    lineage.iter().filter_map(|class| self.classes.get(class)).flatten();
+                classes
+                    .find_map(|class| class.members.get(name.as_str()))
+                    .or(self.usual_type.get(name.as_str()))
+                    .copied()
             }
             Subject::Unknown => None,
         }
@@ -139,7 +176,8 @@ impl<'f> Helpers<'f> {
         let mut lineage = vec![class];
         let mut next = 0;
         while let Some(&class) = lineage.get(next).filter(|_| next < MAX_TARGETS) {
-            for base in self.classes.get(class).into_iter().flatten().flat_map(|class| &class.bases) {
+            for base in self.classes.get(class).into_iter().flatten().flat_map(|class| &class.bases)
+            {
                 if !lineage.contains(base) {
                     lineage.push(base);
                 }
@@ -149,16 +187,28 @@ impl<'f> Helpers<'f> {
         lineage
     }
 
-    fn ends_lines(&self, target: Target, depth: usize, seen: &mut FxHashSet<*const Printer>) -> bool {
+    fn ends_lines(
+        &self,
+        target: Target,
+        depth: usize,
+        seen: &mut FxHashSet<*const Printer>,
+    ) -> bool {
         seen.insert(target.printer)
             && target.printer.print.any(&mut |leaf| match leaf {
                 Print::Text(text) => text.contains('\n'),
-                Print::Call(_) | Print::Object { .. } if depth > 0 => match self.resolve(leaf, target.scope()) {
-                    (declared, targets) if targets.is_empty() => {
-                        matches!(effect_of_unfollowed(leaf, declared), Effect::Prints { may_end_line: true, .. })
+                Print::Call(_) | Print::Object { .. } if depth > 0 => {
+                    match self.resolve(leaf, target.scope()) {
+                        (declared, targets) if targets.is_empty() => {
+                            matches!(
+                                effect_of_unfollowed(leaf, declared),
+                                Effect::Prints { may_end_line: true, .. }
+                            )
+                        }
+                        (_, targets) => targets
+                            .into_iter()
+                            .any(|target| self.ends_lines(target, depth - 1, seen)),
                     }
-                    (_, targets) => targets.into_iter().any(|target| self.ends_lines(target, depth - 1, seen)),
-                },
+                }
                 _ => false,
             })
     }

@@ -1,9 +1,9 @@
 //! Who includes whom, and which macros cross from one file to another.
 
+use super::Source;
 use super::conditional::active_tokens;
 use super::macros::{DEBUG_TYPE, Directive, Macros};
 use super::token::Kind;
-use super::Source;
 use crate::catalog::file_name;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -40,13 +40,16 @@ impl<'a> Includes<'a> {
         }
         let read_directives = |source: &'a Source| {
             progress();
-            let tokens = active_tokens(&source.text).into_iter().filter(|token| token.kind == Kind::Directive);
+            let tokens = active_tokens(&source.text)
+                .into_iter()
+                .filter(|token| token.kind == Kind::Directive);
             tokens.filter_map(|token| Directive::parse(token.text)).collect()
         };
         let mut directives: Vec<Vec<Directive>> = sources.par_iter().map(read_directives).collect();
         let exported = vec![None; sources.len()];
         let inclusions = sources.iter().map(|_| Vec::new()).collect();
-        let mut includes = Includes { sources, by_file_name, exported, inclusions, unresolved: Vec::new() };
+        let mut includes =
+            Includes { sources, by_file_name, exported, inclusions, unresolved: Vec::new() };
         for file in 0..sources.len() {
             includes.visit(file, &mut directives, 0);
         }
@@ -58,8 +61,14 @@ impl<'a> Includes<'a> {
         let tail = name.rsplit("../").next().unwrap_or(name);
         let from = self.sources[from].path.bytes();
         let path = |file: usize| self.sources[file].path.as_str();
-        let fits = |file: &usize| path(*file).strip_suffix(tail).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'));
-        let nearness = |file: &usize| path(*file).bytes().zip(from.clone()).take_while(|(a, b)| a == b).count();
+        let fits = |file: &usize| {
+            path(*file)
+                .strip_suffix(tail)
+                .is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+        };
+        let nearness = |file: &usize| {
+            path(*file).bytes().zip(from.clone()).take_while(|(a, b)| a == b).count()
+        };
         self.by_file_name.get(file_name(name))?.iter().copied().filter(fits).max_by_key(nearness)
     }
 
@@ -69,7 +78,8 @@ impl<'a> Includes<'a> {
 
     /// The inclusions of a file, and of the headers that include it with no pass of their own.
     pub fn inclusions_of(&self, file: usize) -> Vec<&Inclusion<'a>> {
-        let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::from_iter([file]), vec![file]);
+        let (mut found, mut seen, mut pending) =
+            (Vec::new(), FxHashSet::from_iter([file]), vec![file]);
         while let Some(header) = pending.pop() {
             for inclusion in &self.inclusions[header] {
                 found.push(inclusion);
@@ -92,14 +102,17 @@ impl<'a> Includes<'a> {
                 Directive::Define(name, definition) => macros.define(name, definition),
                 Directive::Undefine(name) => macros.undefine(name),
                 Directive::Include(name) => {
-                    let inclusion = Inclusion { includer: file, name, pass: macros.string(DEBUG_TYPE) };
+                    let inclusion =
+                        Inclusion { includer: file, name, pass: macros.string(DEBUG_TYPE) };
                     let Some(header) = self.resolve(name, file) else {
                         self.unresolved.push(inclusion);
                         continue;
                     };
                     self.inclusions[header].push(inclusion);
                     self.visit(header, directives, depth + 1);
-                    if let Some(exported) = self.exported(header).filter(|exported| !exported.is_empty()) {
+                    if let Some(exported) =
+                        self.exported(header).filter(|exported| !exported.is_empty())
+                    {
                         macros.include(exported);
                     }
                 }

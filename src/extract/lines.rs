@@ -16,10 +16,12 @@ const MAX_REPEATED_LOOPS: usize = 3;
 /// The messages and calls of `print`. `effect` says what its calls and objects do.
 pub fn output(print: &Print, effect: &dyn Fn(&Print) -> Effect) -> Output {
     let mut cutter = Cutter { effect, messages: IndexMap::new(), calls: BTreeSet::new(), loops: 0 };
-    let start = Unfinished { role: Role { first: true, ..Role::default() }, ..Unfinished::default() };
+    let start =
+        Unfinished { role: Role { first: true, ..Role::default() }, ..Unfinished::default() };
     let lines = cutter.run(print, vec![start]);
     cutter.end(lines);
-    let messages = cutter.messages.into_iter().map(|(template, role)| Message { template, role }).collect();
+    let messages =
+        cutter.messages.into_iter().map(|(template, role)| Message { template, role }).collect();
     Output { messages, calls: cutter.calls.into_iter().collect() }
 }
 
@@ -55,9 +57,17 @@ impl Cutter<'_> {
             Print::Value => push_hole(&mut lines, Piece::Hole),
             Print::FunctionName => push_hole(&mut lines, Piece::FunctionHole),
             Print::Call(_) | Print::Object { .. } | Print::Unknown => self.call(print, &mut lines),
-            Print::Sequence(parts) => lines = parts.iter().fold(lines, |lines, part| self.run(part, lines)),
-            Print::Choice(branches) if lines.len() * branches.len() > MAX_WORDINGS && self.stays_in_line(print) => push_hole(&mut lines, Piece::Hole),
-            Print::Choice(branches) => lines = branches.iter().flat_map(|branch| self.run(branch, lines.clone())).collect(),
+            Print::Sequence(parts) => {
+                lines = parts.iter().fold(lines, |lines, part| self.run(part, lines))
+            }
+            Print::Choice(branches)
+                if lines.len() * branches.len() > MAX_WORDINGS && self.stays_in_line(print) =>
+            {
+                push_hole(&mut lines, Piece::Hole)
+            }
+            Print::Choice(branches) => {
+                lines = branches.iter().flat_map(|branch| self.run(branch, lines.clone())).collect()
+            }
             Print::Loop(body) => lines = self.repeat(body, lines),
             Print::Return => self.end(std::mem::take(&mut lines)),
         }
@@ -91,12 +101,14 @@ impl Cutter<'_> {
                 (true, false) => CallPosition::LineStart,
                 (false, _) => CallPosition::MidLine,
             };
-            self.calls.extend(helpers.iter().map(|helper| Call { helper: helper.clone(), position }));
+            self.calls
+                .extend(helpers.iter().map(|helper| Call { helper: helper.clone(), position }));
             line.template.push_hole(Piece::Hole);
             line.role.dumps |= dumps;
         }
         if may_end_line {
-            let ended: Vec<Unfinished> = lines.iter().map(|line| self.end_line(line.clone())).collect();
+            let ended: Vec<Unfinished> =
+                lines.iter().map(|line| self.end_line(line.clone())).collect();
             lines.extend(ended);
         }
     }
@@ -113,13 +125,18 @@ impl Cutter<'_> {
     /// Records the line, and returns the one after it.
     fn end_line(&mut self, mut line: Unfinished) -> Unfinished {
         if line.template.is_blank() {
-            line.role.newlines_before = line.role.newlines_before.saturating_add(line.role.first.into());
+            line.role.newlines_before =
+                line.role.newlines_before.saturating_add(line.role.first.into());
             return Unfinished { template: Template::default(), ..line };
         }
         let entry = self.messages.entry(line.template);
         let previous = BTreeSet::from([entry.index()]);
         entry.or_default().absorb(line.role);
-        Unfinished { template: Template::default(), role: Role { later: true, ..Role::default() }, previous }
+        Unfinished {
+            template: Template::default(),
+            role: Role { later: true, ..Role::default() },
+            previous,
+        }
     }
 
     fn end(&mut self, lines: Vec<Unfinished>) {
@@ -143,7 +160,10 @@ fn merged(lines: Vec<Unfinished>) -> Vec<Unfinished> {
         if crowded && !line.template.is_blank() {
             line.template = line.template.first_literal_and_hole();
         }
-        match distinct.iter_mut().find(|other| other.template == line.template && other.role.first == line.role.first) {
+        match distinct
+            .iter_mut()
+            .find(|other| other.template == line.template && other.role.first == line.role.first)
+        {
             Some(other) => {
                 other.role.absorb(line.role);
                 other.previous.extend(line.previous);

@@ -5,7 +5,9 @@ use super::includes::{Includes, Inclusion};
 use super::print::Print;
 use super::scan::{Facts, FoundSite, PassSource};
 use super::{Note, lines};
-use crate::catalog::{Call, CallPosition, Catalog, Helper, Output, RUN_TIME_PASS, Site, SitePass, SourceFile};
+use crate::catalog::{
+    Call, CallPosition, Catalog, Helper, Output, RUN_TIME_PASS, Site, SitePass, SourceFile,
+};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -15,12 +17,18 @@ const MIN_HELPER_TEXT: usize = 3;
 
 pub fn link<'f>(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> (Catalog, Vec<Note>) {
     let helpers = Helpers::new(includes, facts);
-    let found: Vec<(usize, &FoundSite)> = facts.iter().enumerate().flat_map(|(file, facts)| facts.sites.iter().map(move |site| (file, site))).collect();
+    let found: Vec<(usize, &FoundSite)> = facts
+        .iter()
+        .enumerate()
+        .flat_map(|(file, facts)| facts.sites.iter().map(move |site| (file, site)))
+        .collect();
     let link_site = |&(file, found): &(usize, &FoundSite)| Site {
         line: found.line,
         function: found.function.clone(),
         passes: passes(includes, facts, file, &found.pass),
-        output: site_output(&found.print, |print| output(&helpers, print, Scope { file, class: found.class.as_deref() })),
+        output: site_output(&found.print, |print| {
+            output(&helpers, print, Scope { file, class: found.class.as_deref() })
+        }),
     };
     let mut sites: Vec<Site> = found.par_iter().map(link_site).collect();
     let called = called_helpers(&helpers, &mut sites);
@@ -33,7 +41,8 @@ pub fn link<'f>(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> (Catalog,
     for (file, helper) in called {
         files.entry(&includes.sources[file].path).or_default().helpers.push(helper);
     }
-    let word_takers: FxHashSet<&str> = facts.iter().flat_map(|facts| &facts.word_takers).map(String::as_str).collect();
+    let word_takers: FxHashSet<&str> =
+        facts.iter().flat_map(|facts| &facts.word_takers).map(String::as_str).collect();
     for (source, facts) in includes.sources.iter().zip(facts) {
         for (_, words) in facts.phrases.iter().filter(|(callee, _)| word_takers.contains(callee)) {
             files.entry(&source.path).or_default().words.push(words.clone());
@@ -42,7 +51,10 @@ pub fn link<'f>(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> (Catalog,
     for (path, file) in &files {
         let open = || file.sites.iter().filter(|site| site.passes[0].name == RUN_TIME_PASS);
         if let Some(first) = open().map(|site| site.line).min() {
-            let text = format!("the pass of {} sites is chosen at run time: kept as `{RUN_TIME_PASS}`", open().count());
+            let text = format!(
+                "the pass of {} sites is chosen at run time: kept as `{RUN_TIME_PASS}`",
+                open().count()
+            );
             notes.push(Note::new(path, first, text));
         }
     }
@@ -67,18 +79,36 @@ fn output(helpers: &Helpers, print: &Print, scope: Scope) -> Output {
 
 fn passes(includes: &Includes, facts: &[Facts], file: usize, source: &PassSource) -> Vec<SitePass> {
     let through = |inclusion: &Inclusion, name: Option<&String>| {
-        Some(SitePass { name: name?.clone(), includer: Some(includes.sources[inclusion.includer].path.clone()) })
+        Some(SitePass {
+            name: name?.clone(),
+            includer: Some(includes.sources[inclusion.includer].path.clone()),
+        })
     };
     let own = |name: &str| SitePass { name: name.to_owned(), includer: None };
     let mut passes: Vec<SitePass> = match source {
         PassSource::Named(name) => vec![own(name)],
-        PassSource::Includer => includes.inclusions_of(file).into_iter().filter_map(|inclusion| through(inclusion, inclusion.pass.as_ref())).collect(),
+        PassSource::Includer => includes
+            .inclusions_of(file)
+            .into_iter()
+            .filter_map(|inclusion| through(inclusion, inclusion.pass.as_ref()))
+            .collect(),
         PassSource::Getter(getter) => {
-            let returned = |includer: usize| facts[includer].getters.iter().find(|(name, _)| name == getter).map(|(_, text)| text);
-            includes.inclusions_of(file).into_iter().filter_map(|inclusion| through(inclusion, returned(inclusion.includer))).collect()
+            let returned = |includer: usize| {
+                facts[includer]
+                    .getters
+                    .iter()
+                    .find(|(name, _)| name == getter)
+                    .map(|(_, text)| text)
+            };
+            includes
+                .inclusions_of(file)
+                .into_iter()
+                .filter_map(|inclusion| through(inclusion, returned(inclusion.includer)))
+                .collect()
         }
         PassSource::IncluderOfGenerated(suffix) => {
-            let inclusions = includes.unresolved.iter().filter(|inclusion| inclusion.name.ends_with(suffix));
+            let inclusions =
+                includes.unresolved.iter().filter(|inclusion| inclusion.name.ends_with(suffix));
             inclusions.filter_map(|inclusion| through(inclusion, inclusion.pass.as_ref())).collect()
         }
         PassSource::RunTime => Vec::new(),
@@ -92,10 +122,13 @@ fn passes(includes: &Includes, facts: &[Facts], file: usize, source: &PassSource
 /// other are removed.
 fn called_helpers(helpers: &Helpers, sites: &mut [Site]) -> Vec<(usize, Helper)> {
     let mut by_name: FxHashMap<String, Vec<Target>> = FxHashMap::default();
-    helpers.targets().for_each(|target| by_name.entry(helpers.name(target)).or_default().push(target));
+    helpers
+        .targets()
+        .for_each(|target| by_name.entry(helpers.name(target)).or_default().push(target));
 
     let mut reached: Vec<(usize, Helper)> = Vec::new();
-    let mut pending: Vec<String> = sites.iter().flat_map(|site| &site.output.calls).map(|call| call.helper.clone()).collect();
+    let mut pending: Vec<String> =
+        sites.iter().flat_map(|site| &site.output.calls).map(|call| call.helper.clone()).collect();
     while let Some(name) = pending.pop() {
         for target in by_name.remove(&name).unwrap_or_default() {
             let mut output = output(helpers, &target.printer.print, target.scope());
@@ -106,9 +139,13 @@ fn called_helpers(helpers: &Helpers, sites: &mut [Site]) -> Vec<(usize, Helper)>
     }
 
     let telling = Telling::of(&reached);
-    let outputs = sites.iter_mut().map(|site| &mut site.output).chain(reached.iter_mut().map(|(_, helper)| &mut helper.output));
+    let outputs = sites
+        .iter_mut()
+        .map(|site| &mut site.output)
+        .chain(reached.iter_mut().map(|(_, helper)| &mut helper.output));
     outputs.for_each(|output| output.calls.retain(|call| telling.call_tells(call)));
-    let mut called: FxHashSet<String> = sites.iter().flat_map(|site| &site.output.calls).map(|call| call.helper.clone()).collect();
+    let mut called: FxHashSet<String> =
+        sites.iter().flat_map(|site| &site.output.calls).map(|call| call.helper.clone()).collect();
     let mut kept = Vec::new();
     loop {
         let before = kept.len();
@@ -116,7 +153,12 @@ fn called_helpers(helpers: &Helpers, sites: &mut [Site]) -> Vec<(usize, Helper)>
         if kept.len() == before {
             break;
         }
-        called.extend(kept[before..].iter().flat_map(|(_, helper)| &helper.output.calls).map(|call| call.helper.clone()));
+        called.extend(
+            kept[before..]
+                .iter()
+                .flat_map(|(_, helper)| &helper.output.calls)
+                .map(|call| call.helper.clone()),
+        );
     }
     kept.retain(|(_, helper)| helper.output != Output::default());
     kept.sort_by(|a, b| (a.0, &a.1.name).cmp(&(b.0, &b.1.name)));
@@ -136,12 +178,18 @@ impl Telling {
         loop {
             let known = telling.first.len() + telling.later.len();
             for (_, Helper { name, output: Output { messages, calls } }) in helpers {
-                let tells_first = |call: &Call| call.position == CallPosition::First && telling.first.contains(&call.helper);
-                let tells_later = |call: &Call| {
-                    telling.later.contains(&call.helper) || call.position == CallPosition::LineStart && telling.first.contains(&call.helper)
+                let tells_first = |call: &Call| {
+                    call.position == CallPosition::First && telling.first.contains(&call.helper)
                 };
-                let first = messages.iter().any(|message| message.role.first) || calls.iter().any(tells_first);
-                let later = messages.iter().any(|message| message.role.later) || calls.iter().any(tells_later);
+                let tells_later = |call: &Call| {
+                    telling.later.contains(&call.helper)
+                        || call.position == CallPosition::LineStart
+                            && telling.first.contains(&call.helper)
+                };
+                let first = messages.iter().any(|message| message.role.first)
+                    || calls.iter().any(tells_first);
+                let later = messages.iter().any(|message| message.role.later)
+                    || calls.iter().any(tells_later);
                 telling.first.extend(first.then(|| name.clone()));
                 telling.later.extend(later.then(|| name.clone()));
             }
@@ -152,6 +200,7 @@ impl Telling {
     }
 
     fn call_tells(&self, call: &Call) -> bool {
-        self.later.contains(&call.helper) || call.position != CallPosition::MidLine && self.first.contains(&call.helper)
+        self.later.contains(&call.helper)
+            || call.position != CallPosition::MidLine && self.first.contains(&call.helper)
     }
 }

@@ -53,10 +53,19 @@ pub(crate) fn import(reader: impl Read, listing: &Listing) -> Result<(Catalog, V
             Ok(found) => sites.extend(found.into_iter().map(|(pass, print)| Site {
                 line: Some(entry.line),
                 function: entry.function.or(listing.function).map(str::to_owned),
-                passes: vec![SitePass { name: pass.unwrap_or_else(|| listing.pass.to_owned()), includer: None }],
-                output: site_output(&print, |print| lines::output(print, &|leaf| effect_of_unfollowed(leaf, None))),
+                passes: vec![SitePass {
+                    name: pass.unwrap_or_else(|| listing.pass.to_owned()),
+                    includer: None,
+                }],
+                output: site_output(&print, |print| {
+                    lines::output(print, &|leaf| effect_of_unfollowed(leaf, None))
+                }),
             })),
-            Err(cause) => notes.push(Note::new(listing.name, Some(entry.position), format!("skipped: {cause}"))),
+            Err(cause) => notes.push(Note::new(
+                listing.name,
+                Some(entry.position),
+                format!("skipped: {cause}"),
+            )),
         }
     }
     if sites.is_empty() {
@@ -68,16 +77,25 @@ pub(crate) fn import(reader: impl Read, listing: &Listing) -> Result<(Catalog, V
 }
 
 fn entries<'t>(text: &'t str, listing: &Listing, notes: &mut Vec<Note>) -> Vec<Entry<'t>> {
-    let form = Regex::new(r"^\s*(?:(\S+?\.\w+)[:-])?(\d+)[:\s-](.*?)(?:\s+in ([\w:~]+|operator\S+?)\(\))?\s*$").expect("valid");
+    let form = Regex::new(
+        r"^\s*(?:(\S+?\.\w+)[:-])?(\d+)[:\s-](.*?)(?:\s+in ([\w:~]+|operator\S+?)\(\))?\s*$",
+    )
+    .expect("valid");
     let mut entries = Vec::new();
     let mut named_file = None;
-    for (line, position) in text.lines().zip(1..).filter(|(line, _)| !["", "--"].contains(&line.trim())) {
+    for (line, position) in
+        text.lines().zip(1..).filter(|(line, _)| !["", "--"].contains(&line.trim()))
+    {
         let fields = form.captures(line);
         let field = |index| Some(fields.as_ref()?.get(index)?.as_str());
         named_file = named_file.or(field(1));
-        let mut skip = |cause: &str| notes.push(Note::new(listing.name, Some(position), format!("skipped: {cause}")));
+        let mut skip = |cause: &str| {
+            notes.push(Note::new(listing.name, Some(position), format!("skipped: {cause}")))
+        };
         match field(2).and_then(|number| number.parse().ok()).zip(field(3)) {
-            _ if field(1).is_some() && field(1) != named_file => skip("it is from another file, and a listing is of one"),
+            _ if field(1).is_some() && field(1) != named_file => {
+                skip("it is from another file, and a listing is of one")
+            }
             Some((line, code)) => entries.push(Entry { position, line, code, function: field(4) }),
             None => skip("no line number"),
         }
@@ -90,7 +108,10 @@ fn statement_length(entries: &[Entry]) -> usize {
     let mut depth = 0;
     let goes_on = |pair: &&[Entry]| {
         depth += lex(pair[0].code).map(|token| bracket_step(&token)).sum::<i32>();
-        depth > 0 && pair[0].line.checked_add(1) == Some(pair[1].line) && !lex(pair[1].code).any(|token| token.text.contains("DEBUG") && token.kind == Kind::Name)
+        depth > 0
+            && pair[0].line.checked_add(1) == Some(pair[1].line)
+            && !lex(pair[1].code)
+                .any(|token| token.text.contains("DEBUG") && token.kind == Kind::Name)
     };
     1 + entries.windows(2).take(MAX_STATEMENT_LINES).take_while(goes_on).count()
 }
@@ -112,7 +133,9 @@ fn parse(code: &str) -> Result<Vec<(Option<String>, Print)>, String> {
     let mut pending: Vec<&Token> = tokens.iter().rev().collect();
     while let Some(token) = pending.pop() {
         match (token.kind, &token.inner[..]) {
-            (Kind::Site, [pass, body]) => sites.push(site(&pass.inner, &body.inner, grouped.unmatched.is_some())),
+            (Kind::Site, [pass, body]) => {
+                sites.push(site(&pass.inner, &body.inner, grouped.unmatched.is_some()))
+            }
             (_, inner) => pending.extend(inner.iter().rev()),
         }
     }

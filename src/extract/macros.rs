@@ -21,9 +21,13 @@ impl<'a> Directive<'a> {
         match (words.first()?.text, words.get(1)?) {
             ("include", _) => Some(Directive::Include(text.split(['"', '<', '>']).nth(1)?)),
             ("undef", name) => Some(Directive::Undefine(name.text)),
-            ("define", name) if !text.contains("DEBUG_WITH_TYPE") && name.is("DEBUG") || !name.is_any(&DEBUG_MACROS) => {
+            ("define", name)
+                if !text.contains("DEBUG_WITH_TYPE") && name.is("DEBUG")
+                    || !name.is_any(&DEBUG_MACROS) =>
+            {
                 let name = name.name()?;
-                let takes_arguments = text.split_once("define")?.1.split_once(name)?.1.starts_with('(');
+                let takes_arguments =
+                    text.split_once("define")?.1.split_once(name)?.1.starts_with('(');
                 let mut body = group(words.into_iter().skip(2)).ok()?.tokens;
                 let parameters = (takes_arguments && !body.is_empty()).then(|| {
                     let list = body.remove(0).inner;
@@ -57,16 +61,25 @@ impl<'a> Macro<'a> {
     }
 }
 
-fn substitute<'a>(body: &[Token<'a>], values: &[(&str, &[Token<'a>])], line: u32) -> Vec<Token<'a>> {
+fn substitute<'a>(
+    body: &[Token<'a>],
+    values: &[(&str, &[Token<'a>])],
+    line: u32,
+) -> Vec<Token<'a>> {
     let mut result = Vec::new();
     for (index, token) in body.iter().enumerate().filter(|(_, token)| !token.is("#")) {
         let hashes = body[..index].iter().rev().take_while(|token| token.is("#")).count();
         match values.iter().find(|(name, _)| token.is(name)) {
             Some((_, value)) if hashes == 1 => {
-                result.extend(value.iter().map(|token| Token::new(Kind::Stringified, token.text, line)));
+                result.extend(
+                    value.iter().map(|token| Token::new(Kind::Stringified, token.text, line)),
+                );
             }
             Some((_, value)) => result.extend_from_slice(value),
-            None => result.push(Token { inner: substitute(&token.inner, values, line), ..Token::new(token.kind, token.text, line) }),
+            None => result.push(Token {
+                inner: substitute(&token.inner, values, line),
+                ..Token::new(token.kind, token.text, line)
+            }),
         }
     }
     result
@@ -87,9 +100,16 @@ impl<'a> Macros<'a> {
     /// `#else` of a build without the output.
     pub fn define(&mut self, name: &'a str, definition: Macro<'a>) {
         let is_string = definition.is_string()
-            && (name == DEBUG_TYPE || definition.body.iter().any(|token| token.name().is_none_or(|name| self.get(name).is_some())));
+            && (name == DEBUG_TYPE
+                || definition
+                    .body
+                    .iter()
+                    .any(|token| token.name().is_none_or(|name| self.get(name).is_some())));
         // Some programs have a `DEBUG(...)` of their own, which is then no site.
-        if is_string || self.prints(&definition) || name == "DEBUG" && definition.parameters.is_some() {
+        if is_string
+            || self.prints(&definition)
+            || name == "DEBUG" && definition.parameters.is_some()
+        {
             self.defined.insert(name, definition);
         }
     }
@@ -132,7 +152,10 @@ impl<'a> Macros<'a> {
         holds(&definition.body, &|token| {
             token.is_any(&DEBUG_MACROS)
                 || token.is_any(&[DEBUG_FLAG, "dbgs"])
-                || token.name().and_then(|name| self.get(name)).is_some_and(|used| !used.is_string())
+                || token
+                    .name()
+                    .and_then(|name| self.get(name))
+                    .is_some_and(|used| !used.is_string())
         })
     }
 }

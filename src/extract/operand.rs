@@ -7,12 +7,30 @@ use regex::Regex;
 use std::sync::LazyLock;
 
 /// What LLVM calls the function that a pass works on, as against a callee or a clone.
-const CURRENT_FUNCTION: [&str; 16] =
-    ["F", "Fn", "Func", "Function", "Fun", "Caller", "CurFn", "TheFunction", "MF", "mf", "fn", "MFn", "MFunc", "BF", "getFunction", "getCaller"];
+const CURRENT_FUNCTION: [&str; 16] = [
+    "F",
+    "Fn",
+    "Func",
+    "Function",
+    "Fun",
+    "Caller",
+    "CurFn",
+    "TheFunction",
+    "MF",
+    "mf",
+    "fn",
+    "MFn",
+    "MFunc",
+    "BF",
+    "getFunction",
+    "getCaller",
+];
 const FUNCTION_TYPES: [&str; 4] = ["Function", "MachineFunction", "BinaryFunction", "FunctionT"];
 
-static PRINTF_FIELD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"%%|%[-+ #0-9.*]*[hlLzjt]*[a-zA-Z]?").expect("valid"));
-static FORMATV_FIELD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{\{|\{[^{}]*\}").expect("valid"));
+static PRINTF_FIELD: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"%%|%[-+ #0-9.*]*[hlLzjt]*[a-zA-Z]?").expect("valid"));
+static FORMATV_FIELD: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\{\{|\{[^{}]*\}").expect("valid"));
 
 pub fn parse(tokens: &[Token], types: &Types, depth: usize) -> Print {
     let within = |tokens: &[Token]| parse(tokens, types, depth + 1);
@@ -25,24 +43,49 @@ pub fn parse(tokens: &[Token], types: &Types, depth: usize) -> Print {
     if let Some(question) = tokens.iter().position(|token| token.is("?"))
         && let Some(colon) = tokens[question..].iter().position(|token| token.is(":"))
     {
-        return Print::choice(vec![within(&tokens[question + 1..question + colon]), within(&tokens[question + colon + 1..])]);
+        return Print::choice(vec![
+            within(&tokens[question + 1..question + colon]),
+            within(&tokens[question + colon + 1..]),
+        ]);
     }
-    if tokens.iter().any(|token| token.is("+")) && tokens.iter().any(|token| token.kind == Kind::String) {
+    if tokens.iter().any(|token| token.is("+"))
+        && tokens.iter().any(|token| token.kind == Kind::String)
+    {
         return Print::sequence(tokens.split(|token| token.is("+")).map(within));
     }
     match tokens {
         [group] if group.is("(") => within(&group.inner),
-        [.., name, arguments] if name.is_any(&["Twine", "StringRef", "string"]) && arguments.is("(") => within(&arguments.inner),
-        [.., name, arguments] if name.is("format") => formatted(&arguments.inner, &PRINTF_FIELD, |_| Print::Value),
+        [.., name, arguments]
+            if name.is_any(&["Twine", "StringRef", "string"]) && arguments.is("(") =>
+        {
+            within(&arguments.inner)
+        }
+        [.., name, arguments] if name.is("format") => {
+            formatted(&arguments.inner, &PRINTF_FIELD, |_| Print::Value)
+        }
         [.., name, arguments] if name.is("formatv") => {
-            let values: Vec<&[Token]> = arguments.inner.split(|token| token.is(",")).skip(1).collect();
-            let value = |field: &str| values.get(field.trim_matches(['{', '}']).parse::<usize>().ok()?).copied();
-            formatted(&arguments.inner, &FORMATV_FIELD, |field| value(field).map_or(Print::Value, within))
+            let values: Vec<&[Token]> =
+                arguments.inner.split(|token| token.is(",")).skip(1).collect();
+            let value = |field: &str| {
+                values.get(field.trim_matches(['{', '}']).parse::<usize>().ok()?).copied()
+            };
+            formatted(&arguments.inner, &FORMATV_FIELD, |field| {
+                value(field).map_or(Print::Value, within)
+            })
         }
         [.., name, _] if name.is("indent") => Print::Text(" ".into()),
-        [receiver @ .., name, _] if name.is_any(&["getName", "getPrintName"]) && is_current_function(receiver, types) => Print::FunctionName,
-        [star, pointer @ ..] if star.is("*") => Print::Object { subject: expression_type(pointer, types), is_pointee: true },
-        [.., last] if last.kind == Kind::Name => Print::Object { subject: expression_type(tokens, types), is_pointee: false },
+        [receiver @ .., name, _]
+            if name.is_any(&["getName", "getPrintName"])
+                && is_current_function(receiver, types) =>
+        {
+            Print::FunctionName
+        }
+        [star, pointer @ ..] if star.is("*") => {
+            Print::Object { subject: expression_type(pointer, types), is_pointee: true }
+        }
+        [.., last] if last.kind == Kind::Name => {
+            Print::Object { subject: expression_type(tokens, types), is_pointee: false }
+        }
         _ => Print::Value,
     }
 }
@@ -63,11 +106,15 @@ pub fn subject(receiver: &[Token], types: &Types) -> Subject {
 fn expression_type(tokens: &[Token], types: &Types) -> Subject {
     match tokens {
         [this] if this.is("this") => Subject::Implicit,
-        [variable] if types.contains_key(variable.text) => Subject::Type(types[variable.text].to_owned()),
+        [variable] if types.contains_key(variable.text) => {
+            Subject::Type(types[variable.text].to_owned())
+        }
         [group] if group.is("(") => expression_type(&group.inner, types),
         [star, rest] if star.is("*") => expression_type(std::slice::from_ref(rest), types),
         [.., name] if name.kind == Kind::Name => Subject::Named(name.text.to_owned()),
-        [.., name, arguments] if name.kind == Kind::Name && arguments.is("(") => Subject::Named(name.text.to_owned()),
+        [.., name, arguments] if name.kind == Kind::Name && arguments.is("(") => {
+            Subject::Named(name.text.to_owned())
+        }
         _ => Subject::Unknown,
     }
 }
@@ -77,9 +124,13 @@ fn is_current_function(receiver: &[Token], types: &Types) -> bool {
     let declared = |name: &str| types.get(name).copied();
     match names[..] {
         [name] if declared(name) == Some("MachineFunction") => true,
-        [name] if declared(name).is_some_and(|declared| !FUNCTION_TYPES.contains(&declared)) => false,
+        [name] if declared(name).is_some_and(|declared| !FUNCTION_TYPES.contains(&declared)) => {
+            false
+        }
         [.., "getHeader" | "getParent", "getParent"] | [.., "getMachineFunction" | "getMF"] => true,
-        [block, "getParent"] => declared(block).is_some_and(|declared| declared.ends_with("BasicBlock")),
+        [block, "getParent"] => {
+            declared(block).is_some_and(|declared| declared.ends_with("BasicBlock"))
+        }
         [.., name] => CURRENT_FUNCTION.contains(&name),
         [] => false,
     }
@@ -104,7 +155,11 @@ fn formatted(arguments: &[Token], fields: &Regex, value: impl Fn(&str) -> Print)
         let rest = &arguments[literals + 1..];
         let tail = rest.iter().take_while(|token| !token.is(",")).last();
         parts.push(Print::Value);
-        parts.extend(tail.and_then(Token::literal).filter(|tail| tail.ends_with('\n')).map(|_| Print::Text("\n".into())));
+        parts.extend(
+            tail.and_then(Token::literal)
+                .filter(|tail| tail.ends_with('\n'))
+                .map(|_| Print::Text("\n".into())),
+        );
     }
     Print::sequence(parts)
 }

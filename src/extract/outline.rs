@@ -41,15 +41,24 @@ impl<'t, 'a> Outline<'t, 'a> {
         let mut start = 0;
         for (index, token) in tokens.iter().enumerate() {
             let head = &tokens[start..index];
-            let after_access = head.last().is_some_and(|last| last.is_any(&["public", "private", "protected"]));
-            if token.is(";") || token.is(":") && after_access || token.is("{") && self.definition(head, &token.inner, class) {
+            let after_access =
+                head.last().is_some_and(|last| last.is_any(&["public", "private", "protected"]));
+            if token.is(";")
+                || token.is(":") && after_access
+                || token.is("{") && self.definition(head, &token.inner, class)
+            {
                 start = index + 1;
             }
         }
     }
 
     /// Takes in what `head { body }` defines. False if the braces only initialise a member.
-    fn definition(&mut self, head: &'t [Token<'a>], body: &'t [Token<'a>], class: Option<&str>) -> bool {
+    fn definition(
+        &mut self,
+        head: &'t [Token<'a>],
+        body: &'t [Token<'a>],
+        class: Option<&str>,
+    ) -> bool {
         let is_extern_block = matches!(head, [.., keyword, language] if keyword.is("extern") && language.kind == Kind::String);
         if is_extern_block || head.iter().any(|token| token.is("namespace")) {
             self.scan_declarations(body, class);
@@ -57,11 +66,14 @@ impl<'t, 'a> Outline<'t, 'a> {
             self.classes.push(Class { name, bases, body });
             self.scan_declarations(body, Some(&qualify(class, name)));
         } else if let Some((list, initialisers)) = parameter_list(head) {
-            if initialisers && head.last().is_some_and(|last| last.kind == Kind::Name || last.is(">")) {
+            if initialisers
+                && head.last().is_some_and(|last| last.kind == Kind::Name || last.is(">"))
+            {
                 return false;
             }
             let (written_class, name) = declared_name(&head[..list]);
-            let class = written_class.map(|written| qualify(class, &written)).or(class.map(str::to_owned));
+            let class =
+                written_class.map(|written| qualify(class, &written)).or(class.map(str::to_owned));
             self.functions.push(Function { class, name, parameters: &head[list].inner, body });
             self.scan_local_classes(body);
         }
@@ -71,7 +83,9 @@ impl<'t, 'a> Outline<'t, 'a> {
     fn scan_local_classes(&mut self, tokens: &'t [Token<'a>]) {
         for statement in tokens.split_inclusive(|token| token.is_any(&[";", "{"])) {
             match statement {
-                [keyword, .., body] if keyword.is_any(&["class", "struct"]) && body.is("{") => self.scan_declarations(statement, None),
+                [keyword, .., body] if keyword.is_any(&["class", "struct"]) && body.is("{") => {
+                    self.scan_declarations(statement, None)
+                }
                 _ => statement.iter().for_each(|token| self.scan_local_classes(&token.inner)),
             }
         }
@@ -79,7 +93,9 @@ impl<'t, 'a> Outline<'t, 'a> {
 }
 
 fn qualify(class: Option<&str>, name: &str) -> String {
-    class.filter(|class| !class.is_empty()).map_or(name.to_owned(), |class| format!("{class}::{name}"))
+    class
+        .filter(|class| !class.is_empty())
+        .map_or(name.to_owned(), |class| format!("{class}::{name}"))
 }
 
 /// The tokens outside angle brackets, with their indices.
@@ -98,24 +114,37 @@ fn class_head<'a>(head: &[Token<'a>]) -> Option<(&'a str, Vec<&'a str>)> {
     let keyword = outer.iter().rposition(|token| token.is_any(&["class", "struct", "union"]))?;
     let mut parts = outer[keyword + 1..].splitn(2, |token| token.is(":"));
     let named = parts.next()?;
-    if named.iter().any(|token| token.is("=")) || named.iter().rev().find(|token| !token.is("const")).is_some_and(|last| last.is("(")) {
+    if named.iter().any(|token| token.is("="))
+        || named.iter().rev().find(|token| !token.is("const")).is_some_and(|last| last.is("("))
+    {
         return None;
     }
-    let last_name = |tokens: &[&Token<'a>]| tokens.iter().rev().filter_map(|token| token.name()).find(|&name| name != "final");
-    let bases = parts.next().unwrap_or_default().split(|token| token.is(",")).filter_map(last_name).collect();
+    let last_name = |tokens: &[&Token<'a>]| {
+        tokens.iter().rev().filter_map(|token| token.name()).find(|&name| name != "final")
+    };
+    let bases = parts
+        .next()
+        .unwrap_or_default()
+        .split(|token| token.is(","))
+        .filter_map(last_name)
+        .collect();
     Some((last_name(named).unwrap_or(""), bases))
 }
 
 /// The index of a function head's parameter list, and whether member initialisers follow it.
 /// Macros in capitals may stand before or after the declarator, so another name is preferred.
 fn parameter_list(head: &[Token]) -> Option<(usize, bool)> {
-    const SPECIFIERS: [&str; 6] = ["noexcept", "decltype", "__attribute__", "throw", "alignas", "requires"];
+    const SPECIFIERS: [&str; 6] =
+        ["noexcept", "decltype", "__attribute__", "throw", "alignas", "requires"];
     let (mut plain, mut capitals) = (None, None);
     for (index, token) in outside_angles(head).skip_while(|&(index, _)| index == 0) {
         let before = &head[index - 1];
         if token.is("=") && !before.is("operator") {
             return Some((index, false));
-        } else if token.is_any(&[":", "->"]) && !before.is("operator") && plain.or(capitals).is_some() {
+        } else if token.is_any(&[":", "->"])
+            && !before.is("operator")
+            && plain.or(capitals).is_some()
+        {
             return plain.or(capitals).map(|list| (list, token.is(":")));
         } else if token.is("(") && !before.is_any(&SPECIFIERS) {
             let is_capitals = before.name().is_some_and(|name| !name.contains(char::is_lowercase));
@@ -129,7 +158,12 @@ fn parameter_list(head: &[Token]) -> Option<(usize, bool)> {
 fn declared_name(declarator: &[Token]) -> (Option<String>, String) {
     let operator = declarator.iter().rposition(|token| token.is("operator"));
     let path = &declarator[..operator.map_or(declarator.len(), |at| at + 1)];
-    let mut tokens = outside_angles(path).map(|(_, token)| token).collect::<Vec<_>>().into_iter().rev().peekable();
+    let mut tokens = outside_angles(path)
+        .map(|(_, token)| token)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .rev()
+        .peekable();
     let mut name = tokens.next().map_or("", |token| token.text).to_owned();
     for token in &declarator[path.len()..] {
         name += match token.text {
@@ -144,7 +178,12 @@ fn declared_name(declarator: &[Token]) -> (Option<String>, String) {
     let mut scopes = Vec::new();
     while tokens.next_if(|token| token.is("::")).is_some() {
         // LLVM writes namespaces in lower case and classes in upper.
-        scopes.extend(tokens.next().and_then(Token::name).filter(|scope| scope.starts_with(char::is_uppercase)));
+        scopes.extend(
+            tokens
+                .next()
+                .and_then(Token::name)
+                .filter(|scope| scope.starts_with(char::is_uppercase)),
+        );
     }
     scopes.reverse();
     ((!scopes.is_empty()).then(|| scopes.join("::")), name)

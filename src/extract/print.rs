@@ -9,7 +9,10 @@ pub enum Print {
     /// The name of the IR function being compiled.
     FunctionName,
     /// Something given to `<<` that may have a printer of its own, such as `*MI`.
-    Object { subject: Subject, is_pointee: bool },
+    Object {
+        subject: Subject,
+        is_pointee: bool,
+    },
     Call(Callee),
     /// Text of which nothing is known, such as the rest of a statement that is cut off.
     Unknown,
@@ -42,12 +45,17 @@ impl Print {
     pub const NOTHING: Print = Print::Sequence(Vec::new());
 
     pub fn sequence(parts: impl IntoIterator<Item = Print>) -> Print {
-        let mut parts: Vec<Print> = parts.into_iter().filter(|part| *part != Print::NOTHING).collect();
+        let mut parts: Vec<Print> =
+            parts.into_iter().filter(|part| *part != Print::NOTHING).collect();
         if parts.len() == 1 { parts.remove(0) } else { Print::Sequence(parts) }
     }
 
     pub fn choice(branches: Vec<Print>) -> Print {
-        if branches.iter().all(|branch| *branch == Print::NOTHING) { Print::NOTHING } else { Print::Choice(branches) }
+        if branches.iter().all(|branch| *branch == Print::NOTHING) {
+            Print::NOTHING
+        } else {
+            Print::Choice(branches)
+        }
     }
 
     pub fn repeated(self) -> Print {
@@ -57,7 +65,9 @@ impl Print {
     /// Whether any leaf passes the test.
     pub fn any(&self, test: &mut impl FnMut(&Print) -> bool) -> bool {
         match self {
-            Print::Sequence(parts) | Print::Choice(parts) => parts.iter().any(|part| part.any(test)),
+            Print::Sequence(parts) | Print::Choice(parts) => {
+                parts.iter().any(|part| part.any(test))
+            }
             Print::Loop(body) => body.any(test),
             leaf => test(leaf),
         }

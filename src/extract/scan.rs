@@ -71,21 +71,32 @@ pub fn scan<'a>(includes: &Includes<'a>, file: usize) -> Facts<'a> {
     let source = &includes.sources[file];
     let mut scanner = Scanner::default();
     let note = |line, text: &str| Note::new(&source.path, Some(line), text);
-    let expanded = group(active_tokens(&source.text)).map_err(|line| Refusal::TooDeep { line }).and_then(|grouped| {
-        let tokens = Expander::new(&source.path, Some((includes, file))).expand(grouped.tokens)?;
-        Ok((tokens, grouped.unmatched))
-    });
+    let expanded = group(active_tokens(&source.text))
+        .map_err(|line| Refusal::TooDeep { line })
+        .and_then(|grouped| {
+            let tokens =
+                Expander::new(&source.path, Some((includes, file))).expand(grouped.tokens)?;
+            Ok((tokens, grouped.unmatched))
+        });
     match expanded {
         Ok((tokens, unmatched)) => {
             scanner.file(&source.path, &tokens);
             if let Some(line) = unmatched.filter(|_| !scanner.facts.sites.is_empty()) {
-                scanner.facts.notes.push(note(line, "a bracket has no partner, so source functions may be wrong from here on"));
+                scanner.facts.notes.push(note(
+                    line,
+                    "a bracket has no partner, so source functions may be wrong from here on",
+                ));
             }
         }
         Err(Refusal::TooDeep { line }) => {
-            scanner.facts.notes.push(note(line, &format!("file skipped: nested deeper than {MAX_NESTING} levels, the limit")));
+            scanner.facts.notes.push(note(
+                line,
+                &format!("file skipped: nested deeper than {MAX_NESTING} levels, the limit"),
+            ));
         }
-        Err(Refusal::TooLarge { line }) => scanner.facts.notes.push(note(line, "file skipped: its macros expand past the limit")),
+        Err(Refusal::TooLarge { line }) => {
+            scanner.facts.notes.push(note(line, "file skipped: its macros expand past the limit"))
+        }
     }
     scanner.facts
 }
@@ -117,8 +128,15 @@ impl<'a> Scanner<'a> {
     fn function(&mut self, path: &str, function: &Function<'_, 'a>) {
         let mut types = Types::default();
         collect_types(function.parameters, false, &mut types);
-        let is_string = |token: &Token| token.name().and_then(|name| types.get(name)).is_some_and(|name| STRING_TYPES.contains(name));
-        if holds(function.body, &|token| token.kind == Kind::Site && holds(&token.inner, &is_string)) {
+        let is_string = |token: &Token| {
+            token
+                .name()
+                .and_then(|name| types.get(name))
+                .is_some_and(|name| STRING_TYPES.contains(name))
+        };
+        if holds(function.body, &|token| {
+            token.kind == Kind::Site && holds(&token.inner, &is_string)
+        }) {
             self.facts.word_takers.push(function.name.clone());
         }
         collect_types(function.body, true, &mut types);
@@ -134,7 +152,11 @@ impl<'a> Scanner<'a> {
         }
         let print = Parser { types: &types }.block(function.body);
         self.facts.sites.extend(tablegen::emitted_sites(path, &print));
-        let class = if function.name == "operator<<" { printed_class(function, &types) } else { innermost_class(function) };
+        let class = if function.name == "operator<<" {
+            printed_class(function, &types)
+        } else {
+            innermost_class(function)
+        };
         self.printer(class, &function.name, print);
     }
 
@@ -165,16 +187,34 @@ impl<'a> Scanner<'a> {
     fn lambdas_and_phrases(&mut self, tokens: &[Token<'a>], function: &Function, types: &Types) {
         for (index, token) in tokens.iter().enumerate() {
             match (token.name(), &tokens[index + 1..]) {
-                (Some(name), [equals, captures, rest @ ..]) if equals.is("=") && captures.is("[") => {
-                    if let Some(body) = rest.iter().take_while(|token| !token.is(";")).find(|token| token.is("{")) {
-                        self.printer(innermost_class(function), name, Parser { types }.block(&body.inner));
+                (Some(name), [equals, captures, rest @ ..])
+                    if equals.is("=") && captures.is("[") =>
+                {
+                    if let Some(body) =
+                        rest.iter().take_while(|token| !token.is(";")).find(|token| token.is("{"))
+                    {
+                        self.printer(
+                            innermost_class(function),
+                            name,
+                            Parser { types }.block(&body.inner),
+                        );
                     }
                 }
                 (Some(name), [arguments, ..]) if arguments.is("(") => {
-                    let texts = arguments.inner.split(|token| token.is(",")).filter_map(joined_literals);
-                    self.facts.phrases.extend(texts.filter(|text| text.trim().contains(' ')).map(|text| {
-                        (name, Words { line: token.line, function: Some(function.qualified_name()), text })
-                    }));
+                    let texts =
+                        arguments.inner.split(|token| token.is(",")).filter_map(joined_literals);
+                    self.facts.phrases.extend(texts.filter(|text| text.trim().contains(' ')).map(
+                        |text| {
+                            (
+                                name,
+                                Words {
+                                    line: token.line,
+                                    function: Some(function.qualified_name()),
+                                    text,
+                                },
+                            )
+                        },
+                    ));
                 }
                 _ => self.lambdas_and_phrases(&token.inner, function, types),
             }
@@ -187,7 +227,9 @@ pub fn pass_source(expression: &[Token], constants: &FxHashMap<&str, String>) ->
     match (expression, expression.iter().map(part).collect::<Option<String>>()) {
         (_, Some(name)) if !name.is_empty() => PassSource::Named(name),
         ([name], _) if name.is(DEBUG_TYPE) => PassSource::Includer,
-        ([.., scope, name, arguments], _) if scope.is("::") && arguments.is("(") => PassSource::Getter(name.text.to_owned()),
+        ([.., scope, name, arguments], _) if scope.is("::") && arguments.is("(") => {
+            PassSource::Getter(name.text.to_owned())
+        }
         _ => PassSource::RunTime,
     }
 }

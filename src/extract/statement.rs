@@ -37,7 +37,10 @@ impl Parser<'_, '_> {
                 Print::Unknown
             }
             [block, tail @ ..] if block.is("{") || block.kind == Kind::Site => {
-                *rest = tail.split_first().filter(|(next, _)| next.is(";")).map_or(tail, |(_, tail)| tail);
+                *rest = tail
+                    .split_first()
+                    .filter(|(next, _)| next.is(";"))
+                    .map_or(tail, |(_, tail)| tail);
                 if block.is("{") { self.statements(&block.inner, depth) } else { Print::NOTHING }
             }
             [keyword, ..] if keyword.is("if") => self.branches(rest, depth),
@@ -57,7 +60,9 @@ impl Parser<'_, '_> {
                 let end = tokens.iter().position(|token| token.is(";")).unwrap_or(tokens.len());
                 *rest = tokens.get(end + 1..).unwrap_or_default();
                 match &tokens[..end] {
-                    [keyword, value @ ..] if keyword.is("return") => Print::sequence([self.expression(value, depth), Print::Return]),
+                    [keyword, value @ ..] if keyword.is("return") => {
+                        Print::sequence([self.expression(value, depth), Print::Return])
+                    }
                     expression => self.expression(expression, depth),
                 }
             }
@@ -81,8 +86,14 @@ impl Parser<'_, '_> {
 
     fn cases(&self, body: &[Token], depth: usize) -> Print {
         let cases = body.split(|token| token.is_any(&["case", "default"]));
-        let statements = cases.filter_map(|case| Some(&case[case.iter().position(|token| token.is(":"))? + 1..]));
-        Print::choice(statements.filter(|case| !case.is_empty()).map(|case| self.statements(case, depth)).collect())
+        let statements = cases
+            .filter_map(|case| Some(&case[case.iter().position(|token| token.is(":"))? + 1..]));
+        Print::choice(
+            statements
+                .filter(|case| !case.is_empty())
+                .map(|case| self.statements(case, depth))
+                .collect(),
+        )
     }
 
     fn expression(&self, tokens: &[Token], depth: usize) -> Print {
@@ -93,7 +104,10 @@ impl Parser<'_, '_> {
         }
         let operands: Vec<&[Token]> = tokens.split(|token| token.is("<<")).collect();
         let head = operands[0];
-        let stream = head.iter().position(|token| !token.is_any(&["llvm", "::"])).map_or(head, |start| &head[start..]);
+        let stream = head
+            .iter()
+            .position(|token| !token.is_any(&["llvm", "::"]))
+            .map_or(head, |start| &head[start..]);
         let opening = match stream {
             [name, rest @ ..] if self.is_stream(name) => {
                 let is_indented = rest.iter().any(|token| token.is("indent"));
@@ -110,7 +124,9 @@ impl Parser<'_, '_> {
     fn call(&self, tokens: &[Token], is_streamed_to: bool, depth: usize) -> Print {
         let [receiver @ .., name, arguments] = tokens else { return Print::NOTHING };
         let is_declaration = receiver.last().is_some_and(|last| !last.is_any(&[".", "->", "::"]));
-        let Some(name) = name.name().filter(|&name| !is_declaration && name != "assert") else { return Print::NOTHING };
+        let Some(name) = name.name().filter(|&name| !is_declaration && name != "assert") else {
+            return Print::NOTHING;
+        };
         let lambdas = arguments.inner.iter().filter(|token| token.is("{"));
         let lambdas = Print::sequence(lambdas.map(|body| self.statements(&body.inner, depth)));
         if lambdas.prints() {
@@ -118,11 +134,16 @@ impl Parser<'_, '_> {
         }
         let lower_case = name.to_ascii_lowercase();
         let takes_stream = arguments.inner.iter().any(|token| self.is_stream(token));
-        let takes_other_stream = holds(&arguments.inner, &|token| self.type_of(token).is_some_and(|name| name.ends_with("_ostream")));
+        let takes_other_stream = holds(&arguments.inner, &|token| {
+            self.type_of(token).is_some_and(|name| name.ends_with("_ostream"))
+        });
         if takes_other_stream && !takes_stream {
             return Print::NOTHING;
         }
-        let surely_prints = is_streamed_to || takes_stream || lower_case.contains("dump") || lower_case.starts_with("print");
+        let surely_prints = is_streamed_to
+            || takes_stream
+            || lower_case.contains("dump")
+            || lower_case.starts_with("print");
         let subject = operand::subject(receiver, self.types);
         Print::Call(Callee { subject, name: name.to_owned(), surely_prints })
     }

@@ -2,15 +2,17 @@
 
 use super::declarations::Types;
 use super::expand::Expander;
-use crate::catalog::file_name;
 use super::print::Print;
 use super::scan::{FoundSite, PassSource, pass_source};
 use super::statement::Parser;
 use super::token::{Kind, Token, group, lex};
+use crate::catalog::file_name;
 
 /// The sites in the C++ that a function of the emitter at `path` prints.
 pub fn emitted_sites(path: &str, print: &Print) -> Vec<FoundSite> {
-    let Some(backend) = file_name(path).strip_suffix("Emitter.cpp").filter(|_| path.contains("TableGen")) else {
+    let Some(backend) =
+        file_name(path).strip_suffix("Emitter.cpp").filter(|_| path.contains("TableGen"))
+    else {
         return Vec::new();
     };
     let mut code = String::new();
@@ -25,7 +27,9 @@ pub fn emitted_sites(path: &str, print: &Print) -> Vec<FoundSite> {
     };
     let suffix = format!("Gen{output}.inc");
     let generated = format!("generated/{suffix}");
-    let expanded = group(lex(&code)).ok().and_then(|grouped| Expander::new(&generated, None).expand(grouped.tokens).ok());
+    let expanded = group(lex(&code))
+        .ok()
+        .and_then(|grouped| Expander::new(&generated, None).expand(grouped.tokens).ok());
     let mut sites = Vec::new();
     collect(&expanded.unwrap_or_default(), &suffix, &mut sites);
     sites
@@ -39,7 +43,14 @@ fn collect(tokens: &[Token], suffix: &str, sites: &mut Vec<FoundSite>) {
                 pass => pass,
             };
             let print = Parser { types: &Types::default() }.block(&body.inner);
-            sites.push(FoundSite { path: token.text.to_owned(), line: None, function: None, class: None, pass, print });
+            sites.push(FoundSite {
+                path: token.text.to_owned(),
+                line: None,
+                function: None,
+                class: None,
+                pass,
+                print,
+            });
         }
         collect(&token.inner, suffix, sites);
     }

@@ -170,7 +170,11 @@ fn unescape(escaped: &str) -> String {
         }
         let [escape, tail @ ..] = rest else { break };
         let (digits, radix, most) = if *escape == b'x' { (tail, 16, 2) } else { (rest, 8, 3) };
-        let values: Vec<u32> = digits.iter().take(most).map_while(|&digit| char::from(digit).to_digit(radix)).collect();
+        let values: Vec<u32> = digits
+            .iter()
+            .take(most)
+            .map_while(|&digit| char::from(digit).to_digit(radix))
+            .collect();
         rest = tail;
         match escape {
             _ if !values.is_empty() => {
@@ -192,7 +196,8 @@ fn skip_quoted(lexer: &mut Lexer<Kind>, quote: u8) {
     let rest = lexer.remainder().as_bytes();
     let mut at = 0;
     while at < rest.len() && rest[at] != quote && rest[at] != b'\n' {
-        let escaped = if rest[at..].starts_with(b"\\\r\n") { 2 } else { usize::from(rest[at] == b'\\') };
+        let escaped =
+            if rest[at..].starts_with(b"\\\r\n") { 2 } else { usize::from(rest[at] == b'\\') };
         at += 1 + escaped;
     }
     lexer.bump((at + usize::from(rest.get(at) == Some(&quote))).min(rest.len()));

@@ -86,13 +86,8 @@ impl<'m> Filter<'m> {
     /// Whether `line` meets every filter other than `--pass`.
     #[inline]
     pub fn matches_but_for_pass(&mut self, line: &Line<'_>) -> bool {
-        self.function
-            .as_mut()
-            .is_none_or(|names| names.matches(line.ir_function))
-            && self
-                .running_pass
-                .as_mut()
-                .is_none_or(|names| names.matches(line.running_pass))
+        self.function.as_mut().is_none_or(|names| names.matches(line.ir_function))
+            && self.running_pass.as_mut().is_none_or(|names| names.matches(line.running_pass))
             && !self.excludes(line.pass)
             && self
                 .origins
@@ -105,24 +100,19 @@ impl<'m> Filter<'m> {
     /// Whether `--pass` lets `pass` through.
     #[inline]
     pub fn includes(&self, pass: Option<PassId>) -> bool {
-        self.included
-            .as_ref()
-            .is_none_or(|set| pass.is_some_and(|id| set[id.0 as usize]))
+        self.included.as_ref().is_none_or(|set| pass.is_some_and(|id| set[id.0 as usize]))
     }
 
     /// Whether `--exclude-pass` names `pass`.
     #[inline]
     pub fn excludes(&self, pass: Option<PassId>) -> bool {
-        self.excluded
-            .as_ref()
-            .is_some_and(|set| pass.is_some_and(|id| set[id.0 as usize]))
+        self.excluded.as_ref().is_some_and(|set| pass.is_some_and(|id| set[id.0 as usize]))
     }
 
     /// The passes that `--pass` names; none if it was not given.
     pub fn chosen_passes(&self) -> Vec<PassId> {
         let set = self.included.iter().flatten().zip(0..);
-        set.filter_map(|(&chosen, id)| chosen.then_some(PassId(id)))
-            .collect()
+        set.filter_map(|(&chosen, id)| chosen.then_some(PassId(id))).collect()
     }
 
     /// Whether no filter was given.
@@ -146,12 +136,10 @@ impl<'m> Filter<'m> {
                 "add -debug-pass=Executions to llc, or -debug-pass-manager to opt",
             )
         });
-        function
-            .or(running_pass)
-            .unwrap_or_else(|| match self.chosen_passes()[..] {
-                [pass] => format!("no line of {} is selected", self.model.pass_name(pass)),
-                _ => "no line is selected".to_owned(),
-            })
+        function.or(running_pass).unwrap_or_else(|| match self.chosen_passes()[..] {
+            [pass] => format!("no line of {} is selected", self.model.pass_name(pass)),
+            _ => "no line is selected".to_owned(),
+        })
     }
 }
 
@@ -160,11 +148,7 @@ pub fn regex(flag: &str, pattern: &str) -> anyhow::Result<Regex> {
     Regex::new(pattern).map_err(|error| {
         // The lines before the last draw the pattern, with a caret.
         let error = error.to_string();
-        let cause = error
-            .lines()
-            .last()
-            .unwrap_or_default()
-            .trim_start_matches("error: ");
+        let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
         anyhow!("{flag} '{pattern}' is not a valid regex: {cause}")
     })
 }

@@ -25,10 +25,7 @@ impl Pattern {
     pub fn new(text: &str) -> Pattern {
         let is_glob = text.contains(['*', '?', '[', '{']);
         let glob = is_glob.then(|| GlobBuilder::new(&escape_pointers(text)).build().ok());
-        Pattern {
-            text: text.to_owned(),
-            glob: glob.flatten().map(|glob| glob.compile_matcher()),
-        }
+        Pattern { text: text.to_owned(), glob: glob.flatten().map(|glob| glob.compile_matcher()) }
     }
 
     /// Whether it matches the whole of `name`.
@@ -38,18 +35,14 @@ impl Pattern {
 
     /// Whether it matches `name`, or what follows any `separator` in it.
     pub fn matches_tail(&self, name: &str, separator: &str) -> bool {
-        let mut tails = name
-            .match_indices(separator)
-            .map(|(at, _)| &name[at + separator.len()..]);
+        let mut tails = name.match_indices(separator).map(|(at, _)| &name[at + separator.len()..]);
         self.matches(name) || tails.any(|tail| self.matches(tail))
     }
 }
 
 /// In `f(char*)` the star is part of a type; in `f(*)` and `f(char*` it is a wildcard.
 fn escape_pointers(pattern: &str) -> String {
-    let Some((name, parameters)) = pattern
-        .split_once('(')
-        .filter(|(_, rest)| rest.contains(')'))
+    let Some((name, parameters)) = pattern.split_once('(').filter(|(_, rest)| rest.contains(')'))
     else {
         return pattern.to_owned();
     };
@@ -73,9 +66,7 @@ pub fn passes_named(model: &Model, flag: &str, patterns: &[String]) -> anyhow::R
         passes.extend(all().filter(|&pass| pattern.matches(model.pass_name(pass))));
         if passes.len() == before {
             let advice = did_you_mean(text, all().map(|pass| model.pass_name(pass)));
-            let advice = advice
-                .as_deref()
-                .unwrap_or("; `passtrace catalog list` has the names");
+            let advice = advice.as_deref().unwrap_or("; `passtrace catalog list` has the names");
             bail!("{flag}: no pass is named '{text}'{advice}");
         }
     }
@@ -89,16 +80,10 @@ pub fn did_you_mean<'n>(wanted: &str, names: impl Iterator<Item = &'n str>) -> O
     let mut names: Vec<_> = names.collect();
     names.sort_unstable();
     names.dedup();
-    let mut ranked: Vec<_> = names
-        .into_iter()
-        .map(|name| (likeness(wanted, name), name))
-        .collect();
+    let mut ranked: Vec<_> = names.into_iter().map(|name| (likeness(wanted, name), name)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let floor = MIN_LIKENESS.max(ranked.first()?.0 - 0.2);
-    let near = ranked
-        .iter()
-        .take(SUGGESTIONS)
-        .filter(|(likeness, _)| *likeness >= floor);
+    let near = ranked.iter().take(SUGGESTIONS).filter(|(likeness, _)| *likeness >= floor);
     let near: Vec<_> = near.map(|(_, name)| *name).collect();
     let (last, others) = near.split_last()?;
     Some(match others {
@@ -116,11 +101,7 @@ fn likeness(wanted: &str, name: &str) -> f64 {
     let (wanted, name) = (letters(wanted), letters(name));
     let likeness = strsim::normalized_damerau_levenshtein(&wanted, &name);
     let is_part = wanted.len() >= 3 && name.contains(&wanted);
-    if is_part {
-        0.6 + 0.4 * likeness
-    } else {
-        likeness
-    }
+    if is_part { 0.6 + 0.4 * likeness } else { likeness }
 }
 
 /// Judges the names that a log brings with it: IR functions and running passes.
@@ -153,11 +134,7 @@ impl NameFilter {
             (None, _) => false,
             (Some(name), Some((last, verdict))) if Arc::ptr_eq(name, last) => *verdict,
             (Some(name), _) => {
-                let verdict = self
-                    .verdicts
-                    .get(name)
-                    .copied()
-                    .unwrap_or_else(|| self.judge(name));
+                let verdict = self.verdicts.get(name).copied().unwrap_or_else(|| self.judge(name));
                 self.last = Some((Arc::clone(name), verdict));
                 verdict
             }
@@ -200,9 +177,8 @@ impl NameFilter {
         }
         let wanted = &self.patterns[0].text;
         let names = self.verdicts.keys();
-        let names: Vec<_> = names
-            .map(|name| bare_name(name).unwrap_or_else(|| name.to_string()))
-            .collect();
+        let names: Vec<_> =
+            names.map(|name| bare_name(name).unwrap_or_else(|| name.to_string())).collect();
         let advice = did_you_mean(wanted, names.iter().map(String::as_str)).unwrap_or_default();
         Some(format!("no {kind} in the log is named '{wanted}'{advice}"))
     }
@@ -219,15 +195,9 @@ mod tests {
 
     #[test]
     fn a_function_answers_to_each_of_its_names() {
-        for pattern in [
-            "_ZN2ns1fEiPc",
-            "@_ZN2ns1fEiPc",
-            "ns::f",
-            "f",
-            "ns::*",
-            "f(int, char*)",
-            "ns::f(*)",
-        ] {
+        for pattern in
+            ["_ZN2ns1fEiPc", "@_ZN2ns1fEiPc", "ns::f", "f", "ns::*", "f(int, char*)", "ns::f(*)"]
+        {
             assert!(selects(pattern, "_ZN2ns1fEiPc"), "{pattern}");
         }
         assert!(selects("V::operator[](int)", "_ZN1VixEi"));

@@ -24,11 +24,8 @@ pub fn chosen_origins(
             in_function[index] = true;
         }
     }
-    let mut chosen = if sites.is_empty() {
-        in_function.clone()
-    } else {
-        vec![false; origins.len()]
-    };
+    let mut chosen =
+        if sites.is_empty() { in_function.clone() } else { vec![false; origins.len()] };
     for site in sites {
         for index in at_site(&origins, site)? {
             chosen[index] = in_function[index];
@@ -65,8 +62,7 @@ fn at_site(origins: &[Origin<'_>], site: &str) -> anyhow::Result<Vec<usize>> {
     if found.is_empty() {
         // An editor gives the path from outside the source tree.
         let is_inside = |index: &usize| {
-            file.strip_suffix(origins[*index].file)
-                .is_some_and(|root| root.ends_with('/'))
+            file.strip_suffix(origins[*index].file).is_some_and(|root| root.ends_with('/'))
         };
         found.extend((0..origins.len()).filter(is_inside));
     }
@@ -99,12 +95,8 @@ fn matching<'m>(
     let pattern = Pattern::new(pattern);
     let mut verdicts = FxHashMap::default();
     let mut matches = |name: &'m str| {
-        *verdicts
-            .entry(name)
-            .or_insert_with(|| pattern.matches_tail(name, separator))
+        *verdicts.entry(name).or_insert_with(|| pattern.matches_tail(name, separator))
     };
-    let found = names
-        .enumerate()
-        .filter(|(_, name)| name.is_some_and(&mut matches));
+    let found = names.enumerate().filter(|(_, name)| name.is_some_and(&mut matches));
     found.map(|(index, _)| index).collect()
 }

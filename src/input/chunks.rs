@@ -46,11 +46,7 @@ impl Chunks {
                 let _ = send_filled.send(Err(error));
             }
         })?;
-        Ok(Chunks {
-            filled,
-            emptied,
-            current: None,
-        })
+        Ok(Chunks { filled, emptied, current: None })
     }
 
     /// Waits for at most `patience`.
@@ -62,10 +58,7 @@ impl Chunks {
         match self.filled.recv_timeout(patience) {
             Ok(Ok(chunk)) => {
                 let chunk = self.current.insert(chunk);
-                Arrival::Bytes {
-                    bytes: &chunk.buffer[..chunk.length],
-                    position: chunk.position,
-                }
+                Arrival::Bytes { bytes: &chunk.buffer[..chunk.length], position: chunk.position }
             }
             Ok(Err(error)) => Arrival::Fault(error),
             Err(RecvTimeoutError::Timeout) => Arrival::Nothing,
@@ -84,11 +77,7 @@ fn read_all(
     let fresh = (0..BUFFERS).map(|_| vec![0; CHUNK_BYTES]);
     for mut buffer in fresh.chain(emptied) {
         let length = reader.read(&mut buffer)?;
-        let chunk = Chunk {
-            buffer,
-            length,
-            position: position.get(),
-        };
+        let chunk = Chunk { buffer, length, position: position.get() };
         if length == 0 || filled.send(Ok(chunk)).is_err() {
             break;
         }

@@ -28,12 +28,7 @@ impl Progress {
                 .with_style(style)
                 .with_finish(ProgressFinish::AndClear)
         });
-        Progress {
-            bar,
-            started: Instant::now(),
-            done: 0,
-            is_pipe: size.is_none(),
-        }
+        Progress { bar, started: Instant::now(), done: 0, is_pipe: size.is_none() }
     }
 
     /// Takes the next unpacked `bytes`, which end at `position` in the file.

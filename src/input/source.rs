@@ -41,9 +41,7 @@ impl Input {
 
     /// Standard input.
     pub fn stdin() -> Input {
-        let file = fs::metadata("/dev/stdin")
-            .ok()
-            .filter(fs::Metadata::is_file);
+        let file = fs::metadata("/dev/stdin").ok().filter(fs::Metadata::is_file);
         Input {
             size: file.map(|file| file.len()),
             is_typed: io::stdin().is_terminal(),
@@ -99,9 +97,7 @@ pub fn unpack<'r>(mut stored: impl Read + 'r) -> io::Result<impl Read + 'r> {
             _ => Box::new(Archive(unpacked)),
         };
     }
-    Ok(DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .build(bytes))
+    Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).build(bytes))
 }
 
 /// Gives a decompressor's terse errors their cause.
@@ -109,11 +105,9 @@ struct Archive<R>(R);
 
 impl<R: Read> Read for Archive<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0
-            .read(buffer)
-            .map_err(|error| match error.raw_os_error() {
-                Some(_) => error,
-                None => io::Error::other(format!("the archive is truncated or damaged ({error})")),
-            })
+        self.0.read(buffer).map_err(|error| match error.raw_os_error() {
+            Some(_) => error,
+            None => io::Error::other(format!("the archive is truncated or damaged ({error})")),
+        })
     }
 }

@@ -4,7 +4,10 @@
 
 use super::Model;
 use crate::catalog::{CallPosition, Role};
-use crate::tables::{Feature, HelperId, Look, MessageId, PatternId, Printer, SiteCounts, SiteId, Tables, Tally, UNKNOWN_SITE};
+use crate::tables::{
+    Feature, HelperId, Look, MessageId, PatternId, Printer, SiteCounts, SiteId, Tables, Tally,
+    UNKNOWN_SITE,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A match with less evidence than this cannot name a site by itself.
@@ -37,7 +40,9 @@ pub struct Reading {
 impl Reading {
     pub fn new(tables: &Tables, look: Look, is_indented: bool, patterns: &[PatternId]) -> Reading {
         let printed = patterns.iter().filter(|&&pattern| !tables[pattern].printers.is_empty());
-        let mut matches: Vec<_> = printed.map(|&pattern| (pattern, tables[pattern].pattern.evidence(is_indented))).collect();
+        let mut matches: Vec<_> = printed
+            .map(|&pattern| (pattern, tables[pattern].pattern.evidence(is_indented)))
+            .collect();
         matches.sort_by(|a, b| b.1.total_cmp(&a.1));
         let best = matches.first().map_or(0.0, |best| best.1);
         matches.retain(|&(_, evidence)| evidence > best - HOPELESS);
@@ -97,7 +102,12 @@ impl<'m> Fitter<'m> {
     }
 
     /// The best message of the site's source for the line.
-    pub fn by_source(&mut self, site: SiteId, reading: &Reading, is_first: bool) -> Option<Emission> {
+    pub fn by_source(
+        &mut self,
+        site: SiteId,
+        reading: &Reading,
+        is_first: bool,
+    ) -> Option<Emission> {
         let entry = &self.model.tables[site];
         let fits = |role: Role| if is_first { role.first } else { role.later };
         let mut best: Option<Emission> = None;
@@ -105,15 +115,27 @@ impl<'m> Fitter<'m> {
             if best.is_some_and(|best| best.score >= evidence) {
                 break;
             }
-            let emission = |score, message, role| Emission { score, evidence, message: Some(message), role, is_guess: false };
-            if let Some(say) = entry.speech.says.iter().find(|say| say.pattern == pattern && fits(say.role)) {
+            let emission = |score, message, role| Emission {
+                score,
+                evidence,
+                message: Some(message),
+                role,
+                is_guess: false,
+            };
+            if let Some(say) =
+                entry.speech.says.iter().find(|say| say.pattern == pattern && fits(say.role))
+            {
                 return Some(emission(evidence, say.message, say.role));
             }
             if evidence >= WEAK && !entry.speech.calls.is_empty() && best.is_none() {
                 let reaches = self.reaches(pattern);
                 let from = reaches.partition_point(|reach| reach.site < site);
-                let reach = reaches[from..].iter().take_while(|reach| reach.site == site).find(|reach| fits(reach.role));
-                best = reach.map(|reach| emission(evidence + THROUGH_HELPER, reach.message, reach.role));
+                let reach = reaches[from..]
+                    .iter()
+                    .take_while(|reach| reach.site == site)
+                    .find(|reach| fits(reach.role));
+                best = reach
+                    .map(|reach| emission(evidence + THROUGH_HELPER, reach.message, reach.role));
             }
         }
         best
@@ -129,7 +151,13 @@ impl<'m> Fitter<'m> {
         let total = counts.map_or(0, |counts| lines(counts.lines));
         let unworded = |score, is_guess| {
             let message = entry.speech.says.first().map(|say| say.message).filter(|_| is_first);
-            Emission { score, evidence: 0.0, message, role: Role { last: true, dumps: true, ..Role::default() }, is_guess }
+            Emission {
+                score,
+                evidence: 0.0,
+                message,
+                role: Role { last: true, dumps: true, ..Role::default() },
+                is_guess,
+            }
         };
         if site == UNKNOWN_SITE {
             return Some(unworded(UNKNOWN_TEXT, true));
@@ -148,18 +176,25 @@ impl<'m> Fitter<'m> {
         let worded = self.by_source(site, reading, is_first).map(|mut emission| {
             if emission.evidence < WEAK {
                 emission.score += weak_bonus;
-            } else if emission.score < emission.evidence && total >= WELL_KNOWN_LINES && seen_pattern == 0 {
+            } else if emission.score < emission.evidence
+                && total >= WELL_KNOWN_LINES
+                && seen_pattern == 0
+            {
                 emission.score += UNSEEN_HELPER;
             }
             emission
         });
-        let seen_to = reading.best().filter(|_| seen_pattern > 0).map(|(pattern, evidence)| Emission {
-            score: evidence + (seen_pattern as f32 / (total + 1) as f32).ln() - 0.5,
-            // The site's own message says more than a rival's that happens to match.
-            message: worded.and_then(|worded| worded.message).or(Some(tables[pattern].message)),
-            ..worded.unwrap_or(unworded(0.0, false))
-        });
-        [looks_like, seen_to, worded].into_iter().flatten().max_by(|a, b| a.score.total_cmp(&b.score))
+        let seen_to =
+            reading.best().filter(|_| seen_pattern > 0).map(|(pattern, evidence)| Emission {
+                score: evidence + (seen_pattern as f32 / (total + 1) as f32).ln() - 0.5,
+                // The site's own message says more than a rival's that happens to match.
+                message: worded.and_then(|worded| worded.message).or(Some(tables[pattern].message)),
+                ..worded.unwrap_or(unworded(0.0, false))
+            });
+        [looks_like, seen_to, worded]
+            .into_iter()
+            .flatten()
+            .max_by(|a, b| a.score.total_cmp(&b.score))
     }
 
     /// The chance that the site's output ends with this line.
@@ -172,8 +207,11 @@ impl<'m> Fitter<'m> {
             _ => 0.99,
         };
         let tally = |counts: &SiteCounts| {
-            let by_pattern = reading.best().map(|(pattern, _)| counts.tally(Feature::Pattern(pattern)));
-            by_pattern.filter(|tally| tally.first + tally.later > 0).unwrap_or_else(|| counts.tally(Feature::Look(reading.look)))
+            let by_pattern =
+                reading.best().map(|(pattern, _)| counts.tally(Feature::Pattern(pattern)));
+            by_pattern
+                .filter(|tally| tally.first + tally.later > 0)
+                .unwrap_or_else(|| counts.tally(Feature::Look(reading.look)))
         };
         let seen = entry.counts.as_deref().map(tally).unwrap_or_default();
         ((seen.last as f32 + by_source) / (seen.first + seen.later + 1) as f32).clamp(0.002, 0.998)
@@ -183,7 +221,8 @@ impl<'m> Fitter<'m> {
     fn look_score(&self, look: Look, seen: u32, total: u32, base: f32) -> f32 {
         const TRUST_IN_SOURCE: f32 = 8.0;
         let share = self.model.priors.looks.get(&look).map_or(1.0, |look| look.share);
-        let ratio = (seen as f32 / share + TRUST_IN_SOURCE * base.exp()) / (total as f32 + TRUST_IN_SOURCE);
+        let ratio =
+            (seen as f32 / share + TRUST_IN_SOURCE * base.exp()) / (total as f32 + TRUST_IN_SOURCE);
         ratio.ln().clamp(base - MAX_LOOK_LOSS, MAX_LOOK_GAIN)
     }
 }
@@ -204,7 +243,12 @@ fn follow_callers(tables: &Tables, pattern: PatternId) -> Vec<Reach> {
                         let role = Role { first, later, last: true, dumps: true, ..role };
                         match caller {
                             _ if !(first || later) || !seen.insert((caller, first, later)) => {}
-                            Printer::Site(site) => reaches.push(Reach { site, helper: holder, message: say.message, role }),
+                            Printer::Site(site) => reaches.push(Reach {
+                                site,
+                                helper: holder,
+                                message: say.message,
+                                role,
+                            }),
                             Printer::Helper(helper) => level.push((helper, role)),
                         }
                     }

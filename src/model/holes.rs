@@ -27,10 +27,12 @@ impl Holes {
             match piece {
                 Piece::Literal(text) => {
                     let words = text.split_whitespace().map(str::to_owned).collect();
-                    holes.literals[index] = Literal { words, is_set_off: text.starts_with(char::is_whitespace) };
+                    holes.literals[index] =
+                        Literal { words, is_set_off: text.starts_with(char::is_whitespace) };
                 }
                 hole => {
-                    holes.function = holes.function.or((*hole == Piece::FunctionHole).then_some(index));
+                    holes.function =
+                        holes.function.or((*hole == Piece::FunctionHole).then_some(index));
                     holes.literals.push(Literal::default());
                 }
             }
@@ -50,11 +52,17 @@ impl Holes {
             let (start, end) = match literal.words.first() {
                 None if is_last => (text.len(), text.len()),
                 None => (text[at..].find_byteset(b" \t").map_or(text.len(), |space| at + space), 0),
-                Some(word) => text[at..].find_iter(word).map(|offset| at + offset).find_map(|start| {
-                    let stands_apart = !literal.is_set_off || start == at || text[..start].trim_end().len() < start;
-                    let end = literal.end_at(text, start).filter(|&end| stands_apart && (!is_last || end == text.len()))?;
-                    Some((start, end))
-                })?,
+                Some(word) => {
+                    text[at..].find_iter(word).map(|offset| at + offset).find_map(|start| {
+                        let stands_apart = !literal.is_set_off
+                            || start == at
+                            || text[..start].trim_end().len() < start;
+                        let end = literal
+                            .end_at(text, start)
+                            .filter(|&end| stands_apart && (!is_last || end == text.len()))?;
+                        Some((start, end))
+                    })?
+                }
             };
             ranges.push(at..at + text[at..start].trim_end().len());
             at = start.max(end);

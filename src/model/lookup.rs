@@ -1,7 +1,9 @@
 //! Questions about sites that need no log: which there are, and who could print some text.
 
 use super::{Fitter, Model, Origin, Reading};
-use crate::tables::{CatalogSet, LISTINGS, MessageId, OriginId, PassId, Printer, Shape, SiteId, USER};
+use crate::tables::{
+    CatalogSet, LISTINGS, MessageId, OriginId, PassId, Printer, Shape, SiteId, USER,
+};
 use bstr::ByteSlice;
 use indexmap::IndexMap;
 
@@ -41,7 +43,8 @@ impl Model {
         let listed = |site: SiteId| {
             let origin = self.origin_in(site, self.default_release())?;
             let catalog = self.tables[origin].place.catalog;
-            let says = self.tables[site].speech.says.iter().filter(|say| say.catalogs & catalog != 0);
+            let says =
+                self.tables[site].speech.says.iter().filter(|say| say.catalogs & catalog != 0);
             let messages = says.map(|say| say.message).collect();
             (self.tables[site].catalogs & (self.default_release() | USER | LISTINGS) != 0)
                 .then(|| ListedSite { origin, passes: self.passes_of(origin), messages })
@@ -57,22 +60,46 @@ impl Model {
         let mut best: IndexMap<SiteId, Candidate> = IndexMap::new();
         // A line that is pasted alone has often lost its indent.
         for (pattern, _) in reading.telling() {
-            let evidence = tables[pattern].pattern.evidence(true).max(tables[pattern].pattern.evidence(false));
+            let evidence =
+                tables[pattern].pattern.evidence(true).max(tables[pattern].pattern.evidence(false));
             let own = tables[pattern].printers.iter().filter_map(|&printer| match printer {
-                Printer::Site(site) => Some((site, *tables[site].speech.says.iter().find(|say| say.pattern == pattern)?)),
+                Printer::Site(site) => Some((
+                    site,
+                    *tables[site].speech.says.iter().find(|say| say.pattern == pattern)?,
+                )),
                 Printer::Helper(_) => None,
             });
             let own = own.map(|(site, say)| (site, say.message, say.role, None));
-            let through = fitter.reaches(pattern).iter().map(|reach| (reach.site, reach.message, reach.role, Some(reach.helper)));
+            let through = fitter
+                .reaches(pattern)
+                .iter()
+                .map(|reach| (reach.site, reach.message, reach.role, Some(reach.helper)));
             for (site, message, role, helper) in own.chain(through) {
                 let Some(origin) = self.origin_in(site, self.default_release()) else { continue };
-                let is_current = tables[origin].place.catalog & (self.default_release() | USER) != 0;
-                let costs = [(!is_current, OTHER_RELEASE), (helper.is_some(), THROUGH_HELPER), (!role.first, NOT_FIRST)];
+                let is_current =
+                    tables[origin].place.catalog & (self.default_release() | USER) != 0;
+                let costs = [
+                    (!is_current, OTHER_RELEASE),
+                    (helper.is_some(), THROUGH_HELPER),
+                    (!role.first, NOT_FIRST),
+                ];
                 let cost: f32 = costs.iter().filter(|cost| cost.0).map(|cost| cost.1).sum();
-                let score = (10.0 * (evidence - cost + FREQUENCY * self.priors.anywhere(tables, site).ln())) as i32;
+                let score = (10.0
+                    * (evidence - cost + FREQUENCY * self.priors.anywhere(tables, site).ln()))
+                    as i32;
                 if best.get(&site).is_none_or(|known| known.score < score) {
                     let helper = helper.map(|helper| tables[helper].name.clone());
-                    best.insert(site, Candidate { site, origin, passes: self.passes_of(origin), message, helper, score });
+                    best.insert(
+                        site,
+                        Candidate {
+                            site,
+                            origin,
+                            passes: self.passes_of(origin),
+                            message,
+                            helper,
+                            score,
+                        },
+                    );
                 }
             }
         }
@@ -83,8 +110,14 @@ impl Model {
     /// The calls that hand words of `text` to a printing helper, each with its words, longest first.
     pub fn callers(&self, text: &[u8]) -> Vec<(Origin<'_>, &str)> {
         let quoted = |catalog: CatalogSet| {
-            let entries = self.tables.words.iter().filter(move |words| words.place.catalog == catalog & self.catalogs);
-            entries.filter(|words| text.contains_str(words.text.trim())).map(|words| (self.place(words.place), words.text.trim()))
+            let entries = self
+                .tables
+                .words
+                .iter()
+                .filter(move |words| words.place.catalog == catalog & self.catalogs);
+            entries
+                .filter(|words| text.contains_str(words.text.trim()))
+                .map(|words| (self.place(words.place), words.text.trim()))
         };
         let mut callers: Vec<_> = quoted(USER).collect();
         if callers.is_empty() {
@@ -99,8 +132,12 @@ impl Model {
         let tables = &self.tables;
         let here = tables[origin].place;
         let sites = &tables[tables[tables[origin].site].file].sites;
-        let places = sites.iter().flat_map(|&site| &tables[site].origins).map(|&other| tables[other].place);
-        places.filter(|place| place.catalog == here.catalog && place.line > here.line).filter_map(|place| place.line).min()
+        let places =
+            sites.iter().flat_map(|&site| &tables[site].origins).map(|&other| tables[other].place);
+        places
+            .filter(|place| place.catalog == here.catalog && place.line > here.line)
+            .filter_map(|place| place.line)
+            .min()
     }
 
     /// Matches one line, with no cache.
@@ -118,7 +155,8 @@ impl Model {
     }
 
     fn passes_of(&self, origin: OriginId) -> Vec<PassId> {
-        let mut passes: Vec<PassId> = self.tables[self.tables[origin].passes].iter().map(|choice| choice.pass).collect();
+        let mut passes: Vec<PassId> =
+            self.tables[self.tables[origin].passes].iter().map(|choice| choice.pass).collect();
         passes.sort_by_key(|&pass| self.pass_name(pass));
         passes.dedup();
         passes

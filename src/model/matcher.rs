@@ -23,8 +23,12 @@ impl Matcher {
             }
         }
         let wildcards = by_anchor.swap_remove(&b""[..]).unwrap_or_default();
-        let automaton = AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).prefilter(false).build(by_anchor.keys());
-        let automaton = automaton.map_err(|cause| Error::Invalid(format!("the catalogs are too large: {cause}")))?;
+        let automaton = AhoCorasick::builder()
+            .kind(Some(AhoCorasickKind::ContiguousNFA))
+            .prefilter(false)
+            .build(by_anchor.keys());
+        let automaton = automaton
+            .map_err(|cause| Error::Invalid(format!("the catalogs are too large: {cause}")))?;
         Ok(Matcher { automaton, anchored: by_anchor.into_values().collect(), wildcards })
     }
 

@@ -56,18 +56,27 @@ pub struct Model {
 
 impl Model {
     pub fn new(choice: CatalogChoice) -> Result<Model, Error> {
-        let mut tables: Tables = postcard::from_bytes(BUILT_IN).expect("the build script wrote these tables");
+        let mut tables: Tables =
+            postcard::from_bytes(BUILT_IN).expect("the build script wrote these tables");
         if !choice.catalogs.is_empty() {
             let mut merger = Merger::new(tables);
             choice.catalogs.iter().for_each(|catalog| merger.add(catalog, USER));
             tables = merger.finish();
         }
         let catalogs = if choice.no_builtin { USER | RULES } else { CatalogSet::MAX };
-        let distance = |release: &Release| choice.release.map_or(0, |wanted| wanted.abs_diff(*release));
+        let distance =
+            |release: &Release| choice.release.map_or(0, |wanted| wanted.abs_diff(*release));
         let least = tables.releases.iter().map(distance).min();
-        let nearest = tables.releases.iter().zip(0..).filter(|(release, _)| Some(distance(release)) == least);
+        let nearest =
+            tables.releases.iter().zip(0..).filter(|(release, _)| Some(distance(release)) == least);
         let releases = nearest.fold(0, |set, (_, index)| set | 1 << index) & catalogs;
-        Ok(Model { matcher: Matcher::new(&tables, catalogs)?, priors: Priors::new(&tables), tables, catalogs, releases })
+        Ok(Model {
+            matcher: Matcher::new(&tables, catalogs)?,
+            priors: Priors::new(&tables),
+            tables,
+            catalogs,
+            releases,
+        })
     }
 
     /// The built-in releases, newest first.
@@ -127,6 +136,10 @@ impl Model {
     }
 
     fn place(&self, place: Place) -> Origin<'_> {
-        Origin { file: &self.tables[place.path], line: place.line, function: place.function.map(|name| self.tables[name].as_str()) }
+        Origin {
+            file: &self.tables[place.path],
+            line: place.line,
+            function: place.function.map(|name| self.tables[name].as_str()),
+        }
     }
 }

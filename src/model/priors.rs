@@ -1,6 +1,8 @@
 //! How likely one site is to speak after another: from the source's layout, refined by counts.
 
-use crate::tables::{Feature, FileId, Look, NameId, PassSetId, SiteId, Tables, Transition, UNKNOWN_SITE};
+use crate::tables::{
+    Feature, FileId, Look, NameId, PassSetId, SiteId, Tables, Transition, UNKNOWN_SITE,
+};
 use rustc_hash::FxHashMap;
 
 /// Where the next line comes from, as shares of one, when nothing was counted.
@@ -51,15 +53,25 @@ pub struct Priors {
 impl Priors {
     pub fn new(tables: &Tables) -> Priors {
         let files = vec![FileCounts::default(); tables.files.len()];
-        let mut priors = Priors { files, between_files: FxHashMap::default(), total_weight: 0.0, looks: FxHashMap::default() };
+        let mut priors = Priors {
+            files,
+            between_files: FxHashMap::default(),
+            total_weight: 0.0,
+            looks: FxHashMap::default(),
+        };
         let mut looked = 0.0;
         for id in tables.site_ids() {
             let site = &tables[id];
             priors.files[site.file.0 as usize].weight += weight(tables, id);
             priors.total_weight += weight(tables, id);
             let Some(counts) = &site.counts else { continue };
-            for &(next, transition) in counts.next.iter().filter(|(next, _)| tables[*next].file != site.file) {
-                add(priors.between_files.entry((site.file, tables[next].file)).or_default(), transition);
+            for &(next, transition) in
+                counts.next.iter().filter(|(next, _)| tables[*next].file != site.file)
+            {
+                add(
+                    priors.between_files.entry((site.file, tables[next].file)).or_default(),
+                    transition,
+                );
                 add(&mut priors.files[site.file.0 as usize].left, transition);
                 add(&mut priors.files[tables[next].file.0 as usize].entered, transition);
             }
@@ -85,7 +97,10 @@ impl Priors {
             return self.anywhere(tables, to).ln();
         }
         let by_layout = self.by_layout(tables, from, to);
-        let Some(counts) = tables[from].counts.as_ref().filter(|counts| !counts.next.is_empty()) else { return by_layout.ln() };
+        let Some(counts) = tables[from].counts.as_ref().filter(|counts| !counts.next.is_empty())
+        else {
+            return by_layout.ln();
+        };
         // Witten-Bell: the more kinds of successor were seen, the likelier is yet another.
         let (kinds, total) = (counts.next.len() as f32 + 1.0, counts.lines.last.max(1) as f32);
         let unseen = (kinds / (kinds + total)).max(MIN_UNSEEN);
@@ -100,7 +115,9 @@ impl Priors {
     /// The chance that the IR function changes between the two sites, and how often they were
     /// seen together.
     pub fn function_change(&self, tables: &Tables, from: SiteId, to: SiteId) -> (f32, u32) {
-        let rate = |seen: Transition, otherwise: f32| (seen.function_changes as f32 + 0.5 * otherwise) / (seen.count as f32 + 0.5);
+        let rate = |seen: Transition, otherwise: f32| {
+            (seen.function_changes as f32 + 0.5 * otherwise) / (seen.count as f32 + 0.5)
+        };
         let files = (tables[from].file, tables[to].file);
         let by_files = if files.0 == files.1 {
             CHANGE_WITHIN_FILE
@@ -109,7 +126,10 @@ impl Priors {
             let entering = rate(self.files[files.1.0 as usize].entered, CHANGE_BETWEEN_FILES);
             rate(self.between_files.get(&files).copied().unwrap_or_default(), leaving.max(entering))
         };
-        let seen = tables[from].counts.as_ref().map_or(Transition::default(), |counts| counts.transition(to));
+        let seen = tables[from]
+            .counts
+            .as_ref()
+            .map_or(Transition::default(), |counts| counts.transition(to));
         (rate(seen, by_files), seen.count)
     }
 
@@ -123,12 +143,23 @@ impl Priors {
             if from_home.map(|home| home.0) == to_home.map(|home| home.0) {
                 // The sites of a file have their numbers in the order of the source.
                 let ahead = to.0.saturating_sub(from.0) as f32;
-                chance += ANYWHERE_IN_FUNCTION + if from == to { SAME_SITE } else { FURTHER_IN_FUNCTION * ahead.min(1.0) / (ahead * ahead + 1.0) };
+                chance += ANYWHERE_IN_FUNCTION
+                    + if from == to {
+                        SAME_SITE
+                    } else {
+                        FURTHER_IN_FUNCTION * ahead.min(1.0) / (ahead * ahead + 1.0)
+                    };
             }
         } else if let Some(seen) = self.between_files.get(&files) {
-            chance += FILE_SEEN_TO_FOLLOW * within_file * seen.count as f32 / self.files[files.0.0 as usize].left.count as f32;
+            chance += FILE_SEEN_TO_FOLLOW * within_file * seen.count as f32
+                / self.files[files.0.0 as usize].left.count as f32;
         }
-        chance + if from_home.is_some() && from_home.map(|home| home.1) == to_home.map(|home| home.1) { SAME_PASS } else { 0.0 }
+        chance
+            + if from_home.is_some() && from_home.map(|home| home.1) == to_home.map(|home| home.1) {
+                SAME_PASS
+            } else {
+                0.0
+            }
     }
 }
 

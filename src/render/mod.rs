@@ -10,9 +10,8 @@ use anstyle::{Ansi256Color, Style};
 
 const DEFAULT_WIDTH: usize = 80;
 /// Colours of the 256-colour cube that can be read on both black and white.
-const PALETTE: [u8; 20] = [
-    32, 166, 34, 133, 37, 136, 69, 168, 71, 172, 99, 30, 131, 64, 164, 67, 130, 35, 135, 100,
-];
+const PALETTE: [u8; 20] =
+    [32, 166, 34, 133, 37, 136, 69, 168, 71, 172, 99, 30, 131, 64, 164, 67, 130, 35, 135, 100];
 
 /// What the output can show.
 #[derive(Debug, Clone, Copy)]
@@ -26,13 +25,9 @@ pub struct Screen {
 impl Screen {
     /// No colour, and as wide as `COLUMNS` says, or 80.
     pub fn plain() -> Screen {
-        let columns = std::env::var("COLUMNS")
-            .ok()
-            .and_then(|columns| columns.parse().ok());
+        let columns = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
         Screen {
-            width: columns
-                .filter(|&columns| columns > 0)
-                .unwrap_or(DEFAULT_WIDTH),
+            width: columns.filter(|&columns| columns > 0).unwrap_or(DEFAULT_WIDTH),
             colour: false,
         }
     }
@@ -49,11 +44,7 @@ impl Screen {
 
     /// `text` in `style`, if there is colour.
     pub fn paint(self, style: Style, text: &str) -> String {
-        if self.colour {
-            format!("{style}{text}{style:#}")
-        } else {
-            text.to_owned()
-        }
+        if self.colour { format!("{style}{text}{style:#}") } else { text.to_owned() }
     }
 }
 

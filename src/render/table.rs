@@ -72,12 +72,7 @@ impl Column {
     }
 
     fn new(title: &'static str, kind: Kind) -> Column {
-        Column {
-            title,
-            kind,
-            unless_constant: false,
-            beneath_if_narrow: false,
-        }
+        Column { title, kind, unless_constant: false, beneath_if_narrow: false }
     }
 }
 
@@ -102,10 +97,7 @@ impl Cell {
 
 impl<T: AsRef<str>> From<T> for Cell {
     fn from(text: T) -> Cell {
-        Cell {
-            text: safe(text.as_ref().as_bytes()).replace('\t', " "),
-            colour: None,
-        }
+        Cell { text: safe(text.as_ref().as_bytes()).replace('\t', " "), colour: None }
     }
 }
 
@@ -120,11 +112,7 @@ pub struct Table {
 impl Table {
     /// A table with no rows.
     pub fn new(columns: impl IntoIterator<Item = Column>) -> Table {
-        Table {
-            columns: columns.into_iter().collect(),
-            rows: Vec::new(),
-            has_total: false,
-        }
+        Table { columns: columns.into_iter().collect(), rows: Vec::new(), has_total: false }
     }
 
     /// Adds a row. Missing cells are empty.
@@ -151,9 +139,8 @@ impl Table {
             .filter(|&at| !(self.columns[at].unless_constant && self.is_constant(at)));
         match format {
             TableFormat::Markdown => {
-                let shown: Vec<_> = shown
-                    .filter(|&at| self.columns[at].kind != Kind::Bar)
-                    .collect();
+                let shown: Vec<_> =
+                    shown.filter(|&at| self.columns[at].kind != Kind::Bar).collect();
                 self.write_markdown(out, &shown)
             }
             _ => self.write_fitted(out, shown.collect(), screen),
@@ -161,11 +148,8 @@ impl Table {
     }
 
     fn is_constant(&self, column: usize) -> bool {
-        let mut texts = self
-            .rows
-            .iter()
-            .map(|row| &row[column].text)
-            .filter(|text| !text.is_empty());
+        let mut texts =
+            self.rows.iter().map(|row| &row[column].text).filter(|text| !text.is_empty());
         let first = texts.next();
         texts.all(|text| Some(text) == first)
     }
@@ -177,16 +161,9 @@ impl Table {
         };
         write_row(&|at| self.columns[at].title.to_owned())?;
         write_row(&|at| {
-            if self.columns[at].kind == Kind::Number {
-                "---:"
-            } else {
-                "---"
-            }
-            .to_owned()
+            if self.columns[at].kind == Kind::Number { "---:" } else { "---" }.to_owned()
         })?;
-        self.rows
-            .iter()
-            .try_for_each(|row| write_row(&|at| markdown_text(&row[at].text)))
+        self.rows.iter().try_for_each(|row| write_row(&|at| markdown_text(&row[at].text)))
     }
 
     fn write_fitted(
@@ -195,22 +172,16 @@ impl Table {
         mut shown: Vec<usize>,
         screen: Screen,
     ) -> io::Result<()> {
-        let mut widths: Vec<_> = (0..self.columns.len())
-            .map(|at| self.natural_width(at))
-            .collect();
-        let text = shown
-            .iter()
-            .copied()
-            .find(|&at| self.columns[at].kind == Kind::Text);
+        let mut widths: Vec<_> = (0..self.columns.len()).map(|at| self.natural_width(at)).collect();
+        let text = shown.iter().copied().find(|&at| self.columns[at].kind == Kind::Text);
         let mut beneath = Vec::new();
         if let Some(text) = text {
             let room = |shown: &[usize]| {
                 (screen.width + widths[text]).saturating_sub(span(shown, &widths))
             };
             if room(&shown) < widths[text].min(ROOMY_TEXT_WIDTH) {
-                (beneath, shown) = shown
-                    .iter()
-                    .partition(|&&at| self.columns[at].beneath_if_narrow);
+                (beneath, shown) =
+                    shown.iter().partition(|&&at| self.columns[at].beneath_if_narrow);
             }
             if !beneath.is_empty() {
                 widths[text] = widths[text].max(span(&beneath, &widths));
@@ -226,11 +197,7 @@ impl Table {
             table.enforce_styling();
         }
         let title = |&at: &usize| comfy_table::Cell::new(fit(self.columns[at].title, widths[at]));
-        table.set_header(
-            shown
-                .iter()
-                .map(|at| title(at).add_attribute(Attribute::Bold)),
-        );
+        table.set_header(shown.iter().map(|at| title(at).add_attribute(Attribute::Bold)));
         for row in &self.rows {
             table.add_row(shown.iter().map(|&at| {
                 let cell = comfy_table::Cell::new(fit(&row[at].text, widths[at]));
@@ -239,10 +206,8 @@ impl Table {
                     .into_iter()
                     .fold(cell, |cell, colour| cell.fg(Color::AnsiValue(colour)))
             }));
-            let rest = beneath
-                .iter()
-                .map(|&at| row[at].text.as_str())
-                .filter(|text| !text.is_empty());
+            let rest =
+                beneath.iter().map(|&at| row[at].text.as_str()).filter(|text| !text.is_empty());
             let rest = rest.collect::<Vec<_>>().join("  ");
             if !rest.is_empty() {
                 table.add_row(shown.iter().map(|&at| {
@@ -264,9 +229,7 @@ impl Table {
         if self.has_total && self.rows.len() > 1 {
             lines.insert(lines.len() - 1, lines[1].clone());
         }
-        lines
-            .iter()
-            .try_for_each(|line| writeln!(out, "{}", line.trim_end()))
+        lines.iter().try_for_each(|line| writeln!(out, "{}", line.trim_end()))
     }
 
     fn natural_width(&self, column: usize) -> usize {
@@ -276,11 +239,9 @@ impl Table {
 
     /// Takes what is too much from the text, then from the names, and then from the text again.
     fn shrink(&self, shown: &[usize], widths: &mut [usize], available: usize) {
-        for (kind, least) in [
-            (Kind::Text, MIN_TEXT_WIDTH),
-            (Kind::Name, MIN_NAME_WIDTH),
-            (Kind::Text, 1),
-        ] {
+        for (kind, least) in
+            [(Kind::Text, MIN_TEXT_WIDTH), (Kind::Name, MIN_NAME_WIDTH), (Kind::Text, 1)]
+        {
             for &at in shown.iter().filter(|&&at| self.columns[at].kind == kind) {
                 let excess = span(shown, widths).saturating_sub(available);
                 widths[at] -= excess.min(widths[at].saturating_sub(least));
@@ -291,11 +252,7 @@ impl Table {
 
 /// The width of `columns` side by side.
 fn span(columns: &[usize], widths: &[usize]) -> usize {
-    columns
-        .iter()
-        .map(|&at| widths[at] + GAP)
-        .sum::<usize>()
-        .saturating_sub(GAP)
+    columns.iter().map(|&at| widths[at] + GAP).sum::<usize>().saturating_sub(GAP)
 }
 
 /// Safe `text` as Markdown that shows just that text, in a cell or a paragraph.

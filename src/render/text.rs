@@ -7,10 +7,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 /// pictures (`␛`); bytes that are not UTF-8, C1 controls and bidi overrides become U+FFFD.
 pub fn safe(bytes: &[u8]) -> Cow<'_, str> {
     let text = String::from_utf8_lossy(bytes);
-    if text
-        .chars()
-        .all(|character| visible(character) == character)
-    {
+    if text.chars().all(|character| visible(character) == character) {
         return text;
     }
     text.chars().map(visible).collect()
@@ -101,10 +98,7 @@ mod tests {
     #[test]
     fn no_control_character_is_left() {
         assert_eq!(safe(b"a\tb\x1b]0;x\x07\r\0\x7f"), "a\tb␛]0;x␇␍␀␡");
-        assert_eq!(
-            safe(b"\x9b2J \xc2\x9b2J \xe2\x80\xae \xc3\xa9"),
-            "�2J �2J � é"
-        );
+        assert_eq!(safe(b"\x9b2J \xc2\x9b2J \xe2\x80\xae \xc3\xa9"), "�2J �2J � é");
     }
 
     #[test]

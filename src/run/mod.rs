@@ -24,10 +24,7 @@ impl Compiler {
             Ok(String::from_utf8_lossy(&answer.stdout).into_owned())
         };
         let plan = plan::plan(program, arguments, ask).with_context(|| cannot_run(program))?;
-        Ok(Compiler {
-            program: program.to_owned(),
-            plan,
-        })
+        Ok(Compiler { program: program.to_owned(), plan })
     }
 
     /// Its LLVM release, if it tells.
@@ -76,10 +73,7 @@ pub fn exit_code(status: ExitStatus) -> u8 {
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
         return 128 + signal as u8;
     }
-    status
-        .code()
-        .and_then(|code| code.try_into().ok())
-        .unwrap_or(u8::MAX)
+    status.code().and_then(|code| code.try_into().ok()).unwrap_or(u8::MAX)
 }
 
 fn cannot_run(program: &Path) -> String {

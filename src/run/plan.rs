@@ -34,17 +34,11 @@ pub fn plan(
     arguments: &[OsString],
     ask: impl Fn(&[&str]) -> io::Result<String>,
 ) -> io::Result<Plan> {
-    let texts: Vec<_> = arguments
-        .iter()
-        .map(|argument| argument.to_string_lossy())
-        .collect();
+    let texts: Vec<_> = arguments.iter().map(|argument| argument.to_string_lossy()).collect();
     let given: Vec<_> = texts.iter().filter_map(|text| option_name(text)).collect();
     let named = Tool::by_name(program);
-    let version = ask(if named == Tool::Rustc {
-        &["--version", "--verbose"]
-    } else {
-        &["--version"]
-    })?;
+    let version =
+        ask(if named == Tool::Rustc { &["--version", "--verbose"] } else { &["--version"] })?;
     let release = release_in(&version);
     let tool = match named {
         Tool::Other if version.contains("clang version") => Tool::Clang,
@@ -58,11 +52,7 @@ pub fn plan(
         let name = flags.last().and_then(|flag| option_name(flag));
         name.is_none_or(|name| !given.contains(&name))
     };
-    let added = tool
-        .flags()
-        .iter()
-        .filter(is_new)
-        .flat_map(|flags| flags.iter());
+    let added = tool.flags().iter().filter(is_new).flat_map(|flags| flags.iter());
     let added = added.filter(|&&flag| flag != "-Xclang" || !given.contains(&"cc1"));
     // `-cc1`, `-flavor` and `+nightly` must stay first; `lli` hands its last arguments on.
     let place = match tool {
@@ -89,10 +79,7 @@ impl Tool {
             "rustc" => Some(Tool::Rustc),
             _ => None,
         };
-        name.split(['-', '.'])
-            .enumerate()
-            .find_map(by_word)
-            .unwrap_or(Tool::Other)
+        name.split(['-', '.']).enumerate().find_map(by_word).unwrap_or(Tool::Other)
     }
 
     fn flags(self) -> &'static [&'static [&'static str]] {
@@ -125,12 +112,9 @@ fn may_be_legacy(given: &[&str], release: Option<Release>) -> bool {
 
 /// Whether an option is one of the passes that `opt --help` lists.
 fn names_a_pass(given: &[&str], help: &str) -> bool {
-    let listed = help
-        .lines()
-        .skip_while(|line| !line.contains("Optimizations available"));
-    let mut passes = listed
-        .skip(1)
-        .map_while(|line| line.strip_prefix("      --")?.split(' ').next());
+    let listed = help.lines().skip_while(|line| !line.contains("Optimizations available"));
+    let mut passes =
+        listed.skip(1).map_while(|line| line.strip_prefix("      --")?.split(' ').next());
     passes.any(|pass| given.contains(&pass))
 }
 
@@ -138,20 +122,14 @@ fn release_in(version: &str) -> Option<Release> {
     // Apple's clang has version numbers of its own.
     let pattern = Regex::new(r"(Apple )?(?:LLVM version:?|clang version|LLD) (\d+)\.")
         .expect("the pattern is valid");
-    let found = pattern
-        .captures(version)
-        .filter(|found| found.get(1).is_none())?;
+    let found = pattern.captures(version).filter(|found| found.get(1).is_none())?;
     found[2].parse().ok()
 }
 
 /// `debug-pass` for `--debug-pass=Details`, also where rustc hands it on.
 fn option_name(argument: &str) -> Option<&str> {
     let argument = argument.rsplit("llvm-args=").next()?;
-    argument
-        .strip_prefix('-')?
-        .trim_start_matches('-')
-        .split('=')
-        .next()
+    argument.strip_prefix('-')?.trim_start_matches('-').split('=').next()
 }
 
 #[cfg(test)]
@@ -164,12 +142,7 @@ mod tests {
     fn check(command: &str, version: &str, expected: &str) {
         let words: Vec<_> = command.split(' ').map(OsString::from).collect();
         let ask = |arguments: &[&str]| {
-            Ok(if arguments == ["--help"] {
-                OPT_HELP
-            } else {
-                version
-            }
-            .to_owned())
+            Ok(if arguments == ["--help"] { OPT_HELP } else { version }.to_owned())
         };
         let planned = plan(Path::new(&words[0]), &words[1..], ask).unwrap();
         assert_eq!(planned.arguments.join(" ".as_ref()), expected);
@@ -177,16 +150,8 @@ mod tests {
 
     #[test]
     fn each_tool_gets_its_markers() {
-        check(
-            "bin/llc-21 x.ll",
-            LLVM_21,
-            "x.ll -debug -debug-pass=Executions",
-        );
-        check(
-            "opt -O2 --mtriple=arm",
-            LLVM_21,
-            "-O2 --mtriple=arm -debug -debug-pass-manager",
-        );
+        check("bin/llc-21 x.ll", LLVM_21, "x.ll -debug -debug-pass=Executions");
+        check("opt -O2 --mtriple=arm", LLVM_21, "-O2 --mtriple=arm -debug -debug-pass-manager");
         check("llvm-bolt a.out", LLVM_21, "a.out -debug --no-threads");
         check("lli x.ll word", LLVM_21, "-debug x.ll word");
         check("mlir-opt x.mlir", LLVM_21, "-debug x.mlir");
@@ -204,40 +169,21 @@ mod tests {
 
     #[test]
     fn opt_with_a_legacy_pass_gets_the_legacy_markers() {
-        check(
-            "opt -loop-reduce",
-            LLVM_21,
-            "-loop-reduce -debug -debug-pass=Executions",
-        );
-        check(
-            "opt -passes=loop-reduce",
-            LLVM_21,
-            "-passes=loop-reduce -debug -debug-pass-manager",
-        );
-        check(
-            "opt -aa",
-            "LLVM version 13.0.1",
-            "-aa -debug -debug-pass-manager",
-        );
+        check("opt -loop-reduce", LLVM_21, "-loop-reduce -debug -debug-pass=Executions");
+        check("opt -passes=loop-reduce", LLVM_21, "-passes=loop-reduce -debug -debug-pass-manager");
+        check("opt -aa", "LLVM version 13.0.1", "-aa -debug -debug-pass-manager");
     }
 
     #[test]
     fn no_option_is_given_twice() {
-        check(
-            "llc --debug -debug-pass=Details",
-            LLVM_21,
-            "--debug -debug-pass=Details",
-        );
+        check("llc --debug -debug-pass=Details", LLVM_21, "--debug -debug-pass=Details");
         check("rustc -C llvm-args=-debug", "", "-C llvm-args=-debug");
     }
 
     #[test]
     fn the_release_comes_from_the_version() {
         assert_eq!(release_in(LLVM_21), Some(21));
-        assert_eq!(
-            release_in("Debian LLD 19.1.7 (compatible with GNU linkers)"),
-            Some(19)
-        );
+        assert_eq!(release_in("Debian LLD 19.1.7 (compatible with GNU linkers)"), Some(19));
         assert_eq!(release_in("rustc 1.95.0\nLLVM version: 22.1.2"), Some(22));
         assert_eq!(release_in("Apple clang version 15.0.0"), None);
     }

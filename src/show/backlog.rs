@@ -43,13 +43,7 @@ impl Backlog {
         self.bytes.extend_from_slice(line.raw);
         self.bytes.extend_from_slice(line.text);
         self.lines.push_back(Held {
-            line: Line {
-                raw: &[],
-                text: &[],
-                ir_function: None,
-                running_pass: None,
-                ..*line
-            },
+            line: Line { raw: &[], text: &[], ir_function: None, running_pass: None, ..*line },
             role,
             raw_length: line.raw.len(),
             text_length: line.text.len(),

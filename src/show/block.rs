@@ -104,9 +104,7 @@ impl Stage for Blocks<'_> {
         if let Some(block) = &self.block {
             let is_member = match line.text.trim().is_empty() {
                 true => self.strays.is_empty(),
-                false => line
-                    .pass
-                    .is_some_and(|pass| block.is_carried_on_by(pass, self.model)),
+                false => line.pass.is_some_and(|pass| block.is_carried_on_by(pass, self.model)),
             };
             let is_too_long_to_hold = !is_member && line.raw.len() > MAX_STRAY_BYTES;
             if block.is_ended_by(line)

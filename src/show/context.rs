@@ -15,20 +15,14 @@ pub struct Context {
 impl Context {
     /// So many lines on each side.
     pub fn new(before: usize, after: usize) -> Context {
-        Context {
-            before,
-            after,
-            still_after: 0,
-            held: Backlog::default(),
-        }
+        Context { before, after, still_after: 0, held: Backlog::default() }
     }
 }
 
 impl Stage for Context {
     fn push(&mut self, line: &Line<'_>, role: Role, next: &mut Next<'_>) -> io::Result<()> {
         if role != Role::Hidden {
-            self.held
-                .release(&mut |line, _| next(line, Role::Context))?;
+            self.held.release(&mut |line, _| next(line, Role::Context))?;
             self.still_after = self.after;
             return next(line, role);
         }

@@ -20,10 +20,7 @@ pub struct Gap {
 impl Gap {
     /// An empty gap.
     pub fn new(model: &Model) -> Gap {
-        Gap {
-            counts: vec![0; FIRST_PASS + model.pass_count()],
-            used: Vec::new(),
-        }
+        Gap { counts: vec![0; FIRST_PASS + model.pass_count()], used: Vec::new() }
     }
 
     /// Counts a hidden line.
@@ -46,14 +43,11 @@ impl Gap {
     }
 
     fn describe(&mut self, model: &Model) -> String {
-        self.used
-            .sort_by_key(|&slot| std::cmp::Reverse(self.counts[slot]));
+        self.used.sort_by_key(|&slot| std::cmp::Reverse(self.counts[slot]));
         let name = |&slot: &usize| match slot {
             NO_PASS => "no pass".to_owned(),
             BINARY => "binary data".to_owned(),
-            _ => model
-                .pass_name(PassId((slot - FIRST_PASS) as u32))
-                .to_owned(),
+            _ => model.pass_name(PassId((slot - FIRST_PASS) as u32)).to_owned(),
         };
         let mut names: Vec<_> = self.used.iter().take(NAMED_PASSES).map(name).collect();
         if self.used.len() > NAMED_PASSES {
@@ -63,11 +57,7 @@ impl Gap {
         if !names.is_empty() {
             passes = format!("{} and {passes}", names.join(", "));
         }
-        let lines = self
-            .used
-            .drain(..)
-            .map(|slot| std::mem::take(&mut self.counts[slot]))
-            .sum();
+        let lines = self.used.drain(..).map(|slot| std::mem::take(&mut self.counts[slot])).sum();
         format!("{} of {passes} hidden", counted(lines, "line"))
     }
 }

@@ -37,8 +37,7 @@ impl Headings {
     /// For the `values` of `--value`.
     pub fn new(values: &[String], demangle: bool) -> Headings {
         let is_node = |name: &String| {
-            name.strip_prefix('t')
-                .is_some_and(|number| number.parse::<u32>().is_ok())
+            name.strip_prefix('t').is_some_and(|number| number.parse::<u32>().is_ok())
         };
         Headings {
             demangle,

@@ -7,12 +7,8 @@ use std::sync::LazyLock;
 
 /// Whether `text` heads the dump of a whole function or DAG, as is printed between two phases.
 pub fn opens_function_dump(text: &[u8]) -> bool {
-    const STARTS: [&[u8]; 4] = [
-        b"**********",
-        b"# Machine code for function ",
-        b"SelectionDAG has ",
-        b"define ",
-    ];
+    const STARTS: [&[u8]; 4] =
+        [b"**********", b"# Machine code for function ", b"SelectionDAG has ", b"define "];
     STARTS.iter().any(|start| text.starts_with(start))
         || (text.ends_with(b"'") && text.contains_str(" selection DAG: "))
 }
@@ -34,9 +30,7 @@ pub fn speaks_of_ir(source_file: &str, text: &[u8]) -> bool {
         let pattern = r"(?-u)(^|[ (])(ptr|i\d+|half|float|double|label|\w+\*+|x \w+>) (noundef )?%|^[^(]*%[\w.]+ = [a-z]";
         Regex::new(pattern).expect("the pattern is valid")
     });
-    ["/Transforms/", "/Analysis/", "/IR/"]
-        .iter()
-        .any(|folder| source_file.contains(folder))
+    ["/Transforms/", "/Analysis/", "/IR/"].iter().any(|folder| source_file.contains(folder))
         || IR.is_match(text)
 }
 
@@ -65,9 +59,6 @@ pub fn allocation_step(text: &[u8]) -> Option<(Allocation, &[u8])> {
     ];
     let (_, step) = STEPS.iter().find(|(start, _)| text.starts_with(start))?;
     let register = &text[text.find_byte(b'%')?..];
-    let length = register[1..]
-        .iter()
-        .take_while(|byte| byte.is_ascii_alphanumeric())
-        .count();
+    let length = register[1..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
     Some((*step, &register[..=length]))
 }

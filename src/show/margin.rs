@@ -30,21 +30,14 @@ impl Margin {
     /// If it is known that `only_passes` will be shown, the margin is as wide as their sites need.
     pub fn new(model: &Model, only_passes: &[PassId], screen: Screen) -> Margin {
         let (mut pass_width, mut width) = (USUAL_PASS_WIDTH, USUAL_WIDTH);
-        if let Some(longest) = only_passes
-            .iter()
-            .map(|&pass| model.pass_name(pass).width())
-            .max()
-        {
+        if let Some(longest) = only_passes.iter().map(|&pass| model.pass_name(pass).width()).max() {
             let mut sites = model.listed_sites();
             sites.retain(|site| {
-                site.passes
-                    .iter()
-                    .any(|pass| only_passes.binary_search(pass).is_ok())
+                site.passes.iter().any(|pass| only_passes.binary_search(pass).is_ok())
             });
             let origins = sites.iter().map(|site| model.origin(site.origin));
-            if let Some(origin) = origins
-                .map(|origin| place(file_name(origin.file), origin.line).width())
-                .max()
+            if let Some(origin) =
+                origins.map(|origin| place(file_name(origin.file), origin.line).width()).max()
             {
                 let needed = (FRAME_WIDTH + longest + 1 + origin + 1).next_multiple_of(TAB_WIDTH);
                 if needed <= GREATEST_WIDTH {
@@ -52,11 +45,7 @@ impl Margin {
                 }
             }
         }
-        Margin {
-            screen,
-            pass_width,
-            label_width: width - FRAME_WIDTH,
-        }
+        Margin { screen, pass_width, label_width: width - FRAME_WIDTH }
     }
 
     /// The part of the margin that is the same for all the lines of one site.
@@ -64,21 +53,13 @@ impl Margin {
         let Some(name) = pass else {
             return format!(" {:1$}", "-", self.label_width).into_bytes();
         };
-        let number = origin
-            .and_then(|origin| origin.line)
-            .map_or(String::new(), |line| format!(":{line}"));
-        let file = safe(
-            origin
-                .map_or("", |origin| file_name(origin.file))
-                .as_bytes(),
-        );
+        let number =
+            origin.and_then(|origin| origin.line).map_or(String::new(), |line| format!(":{line}"));
+        let file = safe(origin.map_or("", |origin| file_name(origin.file)).as_bytes());
         let pass = safe(name.as_bytes());
         // The pass is what filters take, so the file's name gives way first.
-        let pass = fit(
-            &pass,
-            self.label_width
-                .saturating_sub(1 + file.width().min(8) + number.len()),
-        );
+        let pass =
+            fit(&pass, self.label_width.saturating_sub(1 + file.width().min(8) + number.len()));
         let room = self.label_width.saturating_sub(pass.width() + 1);
         let origin = format!("{}{number}", fit(&file, room.saturating_sub(number.len())));
         let spare = room.saturating_sub(origin.width());

@@ -85,18 +85,8 @@ impl<'a> Show<'a> {
             stages.push(Box::new(context::Context::new(before, after)));
         }
         let only_passes = if stages.is_empty() { &chosen[..] } else { &[] };
-        let layout = printer::Layout {
-            format,
-            demangle,
-            only_passes,
-            is_filtered,
-        };
-        Show {
-            printer: Printer::new(model, options, &layout, output),
-            filter,
-            is_nested,
-            stages,
-        }
+        let layout = printer::Layout { format, demangle, only_passes, is_filtered };
+        Show { printer: Printer::new(model, options, &layout, output), filter, is_nested, stages }
     }
 
     /// Whether any line has been selected.
@@ -133,9 +123,9 @@ fn pass_on(
 ) -> io::Result<()> {
     match stages {
         [] => printer.line(line, role),
-        [stage, later @ ..] => stage.push(line, role, &mut |line, role| {
-            pass_on(later, printer, line, role)
-        }),
+        [stage, later @ ..] => {
+            stage.push(line, role, &mut |line, role| pass_on(later, printer, line, role))
+        }
     }
 }
 
@@ -145,11 +135,7 @@ impl Sink for Show<'_> {
             true => self.filter.matches_but_for_pass(line),
             false => self.filter.matches(line),
         };
-        let role = if is_selected {
-            Role::Selected
-        } else {
-            Role::Hidden
-        };
+        let role = if is_selected { Role::Selected } else { Role::Hidden };
         pass_on(&mut self.stages, &mut self.printer, line, role)
     }
 }
@@ -173,10 +159,6 @@ impl View for Show<'_> {
         if quiet && self.is_live() {
             self.drain(|stage, next| stage.hurry(next))?;
         }
-        if quiet || self.is_live() {
-            self.printer.flush()
-        } else {
-            Ok(())
-        }
+        if quiet || self.is_live() { self.printer.flush() } else { Ok(()) }
     }
 }

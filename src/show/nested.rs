@@ -35,12 +35,7 @@ impl Nested {
         for pass in chosen {
             standing[pass.0 as usize] = Standing::Chosen;
         }
-        Nested {
-            standing,
-            place: (0, None),
-            follows_chosen: false,
-            held: Backlog::default(),
-        }
+        Nested { standing, place: (0, None), follows_chosen: false, held: Backlog::default() }
     }
 }
 
@@ -57,18 +52,16 @@ impl Stage for Nested {
                 next(line, role)
             }
             Some(Standing::Helper) if self.follows_chosen => next(line, role),
-            Some(Standing::Helper) => self
-                .held
-                .hold(line, role, &mut |line, _| next(line, Role::Hidden)),
+            Some(Standing::Helper) => {
+                self.held.hold(line, role, &mut |line, _| next(line, Role::Hidden))
+            }
             Some(Standing::Stranger) => {
                 self.finish(next)?;
                 next(line, Role::Hidden)
             }
             // Markers and remarks come in the middle of a pass's work.
             None if self.held.is_empty() => next(line, Role::Hidden),
-            None => self
-                .held
-                .hold(line, Role::Hidden, &mut |line, _| next(line, Role::Hidden)),
+            None => self.held.hold(line, Role::Hidden, &mut |line, _| next(line, Role::Hidden)),
         }
     }
 

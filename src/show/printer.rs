@@ -107,14 +107,10 @@ impl<'a> Printer<'a> {
             Rows::Text(_) => self.write_notes(line, role)?,
             _ => {}
         }
-        let label = self
-            .labels
-            .entry((line.pass, line.origin))
-            .or_insert_with(|| {
-                let pass = line.pass.map(|pass| self.model.pass_name(pass));
-                self.rows
-                    .label(pass, line.origin.map(|origin| self.model.origin(origin)))
-            });
+        let label = self.labels.entry((line.pass, line.origin)).or_insert_with(|| {
+            let pass = line.pass.map(|pass| self.model.pass_name(pass));
+            self.rows.label(pass, line.origin.map(|origin| self.model.origin(origin)))
+        });
         let row = &mut self.row;
         row.clear();
         match &mut self.rows {
@@ -178,27 +174,19 @@ impl<'a> Printer<'a> {
         match headings
             .and_then(|headings| headings.before(line, role == Role::Selected, self.model))
         {
-            Some(heading) => self.write_note(
-                Style::new().bold(),
-                &format!("{:─<NUMBER_WIDTH$} {heading}", ""),
-            ),
+            Some(heading) => {
+                self.write_note(Style::new().bold(), &format!("{:─<NUMBER_WIDTH$} {heading}", ""))
+            }
             None => Ok(()),
         }
     }
 
     fn write_gap(&mut self, gap: &str) -> io::Result<()> {
-        self.write_note(
-            Style::new().dimmed(),
-            &format!("{:>NUMBER_WIDTH$} {gap}", "⋯"),
-        )
+        self.write_note(Style::new().dimmed(), &format!("{:>NUMBER_WIDTH$} {gap}", "⋯"))
     }
 
     fn write_note(&mut self, style: Style, text: &str) -> io::Result<()> {
-        writeln!(
-            self.output,
-            "{}",
-            self.screen.paint(style, &safe(text.as_bytes()))
-        )
+        writeln!(self.output, "{}", self.screen.paint(style, &safe(text.as_bytes())))
     }
 }
 
@@ -207,14 +195,7 @@ impl Rows<'_> {
         match (self, origin) {
             (Rows::Text(margin), _) => margin.label(pass, origin),
             (Rows::Jsonl(_), _) => Records::label(pass, origin),
-            (
-                Rows::Quickfix { source_root },
-                Some(Origin {
-                    file,
-                    line: Some(line),
-                    ..
-                }),
-            ) => {
+            (Rows::Quickfix { source_root }, Some(Origin { file, line: Some(line), .. })) => {
                 let place = format!("{}:{line}: ", source_root.join(file).display());
                 safe(place.as_bytes()).into_owned().into_bytes()
             }

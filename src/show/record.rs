@@ -16,32 +16,16 @@ pub struct Records {
 impl Records {
     /// With IR functions demangled or not.
     pub fn new(demangle: bool) -> Records {
-        Records {
-            demangle,
-            names: (None, None),
-            name_fields: Vec::new(),
-        }
+        Records { demangle, names: (None, None), name_fields: Vec::new() }
     }
 
     /// The fields that are the same for all the lines of one site.
     pub fn label(pass: Option<&str>, origin: Option<Origin<'_>>) -> Vec<u8> {
         let mut fields = Vec::new();
         push_field(&mut fields, "pass", &pass);
-        push_field(
-            &mut fields,
-            "source_file",
-            &origin.map(|origin| origin.file),
-        );
-        push_field(
-            &mut fields,
-            "source_line",
-            &origin.and_then(|origin| origin.line),
-        );
-        push_field(
-            &mut fields,
-            "source_function",
-            &origin.and_then(|origin| origin.function),
-        );
+        push_field(&mut fields, "source_file", &origin.map(|origin| origin.file));
+        push_field(&mut fields, "source_line", &origin.and_then(|origin| origin.line));
+        push_field(&mut fields, "source_function", &origin.and_then(|origin| origin.function));
         fields
     }
 
@@ -50,9 +34,7 @@ impl Records {
         let names = (line.ir_function, line.running_pass);
         if self.name_fields.is_empty() || names != (self.names.0.as_ref(), self.names.1.as_ref()) {
             self.names = (names.0.cloned(), names.1.cloned());
-            let function = line
-                .ir_function
-                .map(|name| demangle::displayed(name, self.demangle));
+            let function = line.ir_function.map(|name| demangle::displayed(name, self.demangle));
             self.name_fields.clear();
             push_field(&mut self.name_fields, "ir_function", &function);
             push_field(

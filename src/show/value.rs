@@ -68,13 +68,9 @@ impl Stage for Values<'_> {
             return next(line, Role::Hidden);
         }
         self.names_value = self.names_value
-            || self
-                .names
-                .iter()
-                .any(|name| names(line.text, name.as_bytes()))
+            || self.names.iter().any(|name| names(line.text, name.as_bytes()))
             || self.pieces.are_named_in(line.text);
-        self.message
-            .hold(line, role, &mut |line, _| next(line, Role::Hidden))
+        self.message.hold(line, role, &mut |line, _| next(line, Role::Hidden))
     }
 
     fn finish(&mut self, next: &mut Next<'_>) -> io::Result<()> {
@@ -83,11 +79,7 @@ impl Stage for Values<'_> {
     }
 
     fn hurry(&mut self, next: &mut Next<'_>) -> io::Result<()> {
-        if self.names_value {
-            self.message.release(next)
-        } else {
-            Ok(())
-        }
+        if self.names_value { self.message.release(next) } else { Ok(()) }
     }
 }
 
@@ -132,10 +124,7 @@ impl Pieces {
     fn are_named_in(&self, text: &[u8]) -> bool {
         !self.followed.is_empty()
             && memchr::memchr_iter(b'%', text).any(|at| {
-                let length = text[at + 1..]
-                    .iter()
-                    .take_while(|&&byte| is_word(byte))
-                    .count();
+                let length = text[at + 1..].iter().take_while(|&&byte| is_word(byte)).count();
                 self.followed.contains(&text[at..=at + length])
             })
     }

@@ -50,10 +50,8 @@ impl Holes {
         if let Some(count) = fillings.kept.get_mut(&values) {
             *count += 1;
         } else if fillings.kept.len() < MAX_FILLINGS && self.kept_bytes < MAX_KEPT_BYTES {
-            self.kept_bytes += values
-                .iter()
-                .map(|value| value.len() + size_of::<String>())
-                .sum::<usize>();
+            self.kept_bytes +=
+                values.iter().map(|value| value.len() + size_of::<String>()).sum::<usize>();
             fillings.kept.insert(values, 1);
         } else {
             fillings.others += 1;
@@ -65,16 +63,10 @@ impl Holes {
         let Some(Fillings { kept, others }) = self.messages.get(&key) else {
             return Vec::new();
         };
-        let kept = kept.iter().map(|(values, &count)| Filling {
-            values: Some(values),
-            count,
-        });
+        let kept = kept.iter().map(|(values, &count)| Filling { values: Some(values), count });
         let mut fillings: Vec<_> = kept.collect();
         fillings.sort_by_key(|filling| std::cmp::Reverse(filling.count));
-        fillings.extend((*others > 0).then_some(Filling {
-            values: None,
-            count: *others,
-        }));
+        fillings.extend((*others > 0).then_some(Filling { values: None, count: *others }));
         fillings
     }
 }

@@ -96,21 +96,12 @@ impl<'a> Summary<'a> {
         release: Option<Release>,
         release_note: Option<String>,
     ) -> io::Result<()> {
-        let rows = rows::of(
-            &self.tally,
-            self.model,
-            self.grouping,
-            self.options.sort,
-            self.demangle,
-        );
+        let rows =
+            rows::of(&self.tally, self.model, self.grouping, self.options.sort, self.demangle);
         let (shown, rest) = rows.split_at(self.options.top.unwrap_or(usize::MAX).min(rows.len()));
         if format == TableFormat::Json {
-            let document = Document {
-                alarms: &self.alarms,
-                lines: self.lines,
-                llvm: release,
-                rows: shown,
-            };
+            let document =
+                Document { alarms: &self.alarms, lines: self.lines, llvm: release, rows: shown };
             return render::json::write_line(out, &document);
         }
         alarm::write(out, &self.alarms, format, screen)?;
@@ -122,33 +113,19 @@ impl<'a> Summary<'a> {
 
         let all = totals.all;
         let selected = (all.lines < self.lines).then(|| {
-            format!(
-                "{} of {} selected.",
-                grouped(all.lines),
-                counted(self.lines, "line")
-            )
+            format!("{} of {} selected.", grouped(all.lines), counted(self.lines, "line"))
         });
         let uncertain = (all.uncertain > 0).then(|| {
             let share = tables::percent(all.uncertain, all.lines);
-            format!(
-                "The pass of {} ({share}) is uncertain.",
-                counted(all.uncertain, "line")
-            )
+            format!("The pass of {} ({share}) is uncertain.", counted(all.uncertain, "line"))
         });
-        let notes: Vec<_> = [selected, uncertain, release_note]
-            .into_iter()
-            .flatten()
-            .collect();
+        let notes: Vec<_> = [selected, uncertain, release_note].into_iter().flatten().collect();
         if !notes.is_empty() {
             writeln!(out)?;
         }
         notes.iter().try_for_each(|note| match format {
             TableFormat::Markdown => writeln!(out, "{}", markdown_text(note)),
-            _ => writeln!(
-                out,
-                "{}",
-                screen.paint(anstyle::Style::new().dimmed(), note)
-            ),
+            _ => writeln!(out, "{}", screen.paint(anstyle::Style::new().dimmed(), note)),
         })
     }
 }
@@ -172,8 +149,7 @@ impl View for Summary<'_> {
 
     fn end_log(&mut self) -> io::Result<()> {
         let watch = std::mem::take(&mut self.watch);
-        self.alarms
-            .extend(watch.finish(self.model, self.log_name.as_deref(), self.demangle));
+        self.alarms.extend(watch.finish(self.model, self.log_name.as_deref(), self.demangle));
         Ok(())
     }
 }

@@ -64,9 +64,9 @@ pub fn of<'a>(
     let groups = match grouping {
         Grouping::Pass => grouped(tally.cells(), |key| key.pass),
         Grouping::Message => grouped(tally.cells(), |key| key),
-        Grouping::SourceFunction => grouped(tally.cells(), |key| {
-            origin(key).map(|at| (at.file, at.function))
-        }),
+        Grouping::SourceFunction => {
+            grouped(tally.cells(), |key| origin(key).map(|at| (at.file, at.function)))
+        }
         Grouping::Function | Grouping::RunningPass => grouped(tally.cells(), |key| key.name),
     };
     let row = |cells: Vec<Cell>| {
@@ -75,10 +75,9 @@ pub fn of<'a>(
         let source_file = origin(key).map(|origin| origin.file);
         let source_function = origin(key).and_then(|origin| origin.function);
         let subject = match grouping {
-            Grouping::Pass => Subject::Pass {
-                pass,
-                commonest_message: commonest_message(&cells, model),
-            },
+            Grouping::Pass => {
+                Subject::Pass { pass, commonest_message: commonest_message(&cells, model) }
+            }
             Grouping::Message => Subject::Message {
                 pass,
                 message: key.message.map(|message| model.message(message)),
@@ -93,9 +92,7 @@ pub fn of<'a>(
                 largest_pass: largest_pass(&cells, model),
             },
             Grouping::Function => Subject::Function {
-                ir_function: tally
-                    .name(key.name)
-                    .map(|name| demangle::displayed(name, demangle)),
+                ir_function: tally.name(key.name).map(|name| demangle::displayed(name, demangle)),
                 largest_pass: largest_pass(&cells, model),
             },
             Grouping::RunningPass => Subject::RunningPass {
@@ -103,10 +100,7 @@ pub fn of<'a>(
                 largest_pass: largest_pass(&cells, model),
             },
         };
-        Row {
-            subject,
-            counts: sum(&cells),
-        }
+        Row { subject, counts: sum(&cells) }
     };
     let mut rows: Vec<_> = groups.into_iter().map(row).collect();
     if order == Order::Lines {
@@ -122,10 +116,7 @@ fn grouped<G: Hash + Eq>(
 ) -> Vec<Vec<Cell>> {
     let mut groups = IndexMap::<G, Vec<Cell>>::new();
     for cell in cells {
-        groups
-            .entry(group(cell.0))
-            .or_insert_with(|| Vec::with_capacity(1))
-            .push(cell);
+        groups.entry(group(cell.0)).or_insert_with(|| Vec::with_capacity(1)).push(cell);
     }
     groups.into_values().collect()
 }
@@ -139,9 +130,8 @@ fn sum(cells: &[Cell]) -> Counts {
 /// A message that is all holes says nothing, so any with words comes first.
 fn commonest_message(cells: &[Cell], model: &Model) -> Option<String> {
     let groups = grouped(cells.iter().copied(), |key| key.message);
-    let messages = groups
-        .iter()
-        .filter_map(|cells| Some((model.message(cells[0].0.message?), sum(cells))));
+    let messages =
+        groups.iter().filter_map(|cells| Some((model.message(cells[0].0.message?), sum(cells))));
     let rank = |(text, counts): &(String, Counts)| {
         Reverse((text.contains(char::is_alphabetic), counts.messages))
     };
@@ -150,10 +140,6 @@ fn commonest_message(cells: &[Cell], model: &Model) -> Option<String> {
 
 fn largest_pass<'m>(cells: &[Cell], model: &'m Model) -> Option<&'m str> {
     let groups = grouped(cells.iter().copied(), |key| key.pass);
-    let passes = groups
-        .iter()
-        .filter_map(|cells| Some((cells[0].0.pass?, sum(cells).lines)));
-    passes
-        .min_by_key(|&(_, lines)| Reverse(lines))
-        .map(|(pass, _)| model.pass_name(pass))
+    let passes = groups.iter().filter_map(|cells| Some((cells[0].0.pass?, sum(cells).lines)));
+    passes.min_by_key(|&(_, lines)| Reverse(lines)).map(|(pass, _)| model.pass_name(pass))
 }

@@ -25,11 +25,7 @@ pub fn of(grouping: Grouping, shown: &[Row<'_>], rest: &[Row<'_>], totals: &Tota
     if !rest.is_empty() {
         let mut counts = Counts::default();
         rest.iter().for_each(|row| counts += row.counts);
-        table.push(layout.sum(
-            &format!("({} more)", grouped(rest.len() as u64)),
-            counts,
-            "",
-        ));
+        table.push(layout.sum(&format!("({} more)", grouped(rest.len() as u64)), counts, ""));
     }
     let of_no_pass = match totals.lines_of_no_pass {
         0 => String::new(),
@@ -88,35 +84,18 @@ impl Layout {
         let named = |name: Option<&str>| Cell::from(name.unwrap_or(UNKNOWN));
         let pass_cell = |pass: Option<&str>| pass.map(Cell::pass).unwrap_or_default();
         let (subject, pass, detail) = match subject {
-            Subject::Pass {
-                pass,
-                commonest_message,
-            } => {
+            Subject::Pass { pass, commonest_message } => {
                 let message = commonest_message.as_deref().unwrap_or_default();
-                (
-                    pass.map_or(NO_PASS.into(), Cell::pass),
-                    pass,
-                    message.trim().into(),
-                )
+                (pass.map_or(NO_PASS.into(), Cell::pass), pass, message.trim().into())
             }
-            Subject::Function {
-                ir_function,
-                largest_pass: pass,
-            } => (named(ir_function.as_deref()), pass, pass_cell(*pass)),
-            Subject::RunningPass {
-                running_pass,
-                largest_pass: pass,
-            } => (named(*running_pass), pass, pass_cell(*pass)),
-            Subject::SourceFunction {
-                source_function,
-                source_file,
-                largest_pass: pass,
-            } => {
-                let subject = if pass.is_some() {
-                    named(*source_function)
-                } else {
-                    NO_PASS.into()
-                };
+            Subject::Function { ir_function, largest_pass: pass } => {
+                (named(ir_function.as_deref()), pass, pass_cell(*pass))
+            }
+            Subject::RunningPass { running_pass, largest_pass: pass } => {
+                (named(*running_pass), pass, pass_cell(*pass))
+            }
+            Subject::SourceFunction { source_function, source_file, largest_pass: pass } => {
+                let subject = if pass.is_some() { named(*source_function) } else { NO_PASS.into() };
                 (subject, pass, source_file.map_or("", file_name).into())
             }
             Subject::Message {
@@ -137,9 +116,8 @@ impl Layout {
                     place(source_file.map_or("", file_name), *source_line).into(),
                 ]);
                 for filling in holes.iter().flatten() {
-                    let values = filling
-                        .values
-                        .map_or("(others)".to_owned(), |values| values.join(" · "));
+                    let values =
+                        filling.values.map_or("(others)".to_owned(), |values| values.join(" · "));
                     table.push([
                         grouped(filling.count).into(),
                         Cell::default(),
@@ -157,14 +135,8 @@ impl Layout {
         if !self.is_by_message {
             return self.cells(title.into(), counts, Cell::default(), remark.into());
         }
-        let title = if remark.is_empty() {
-            title.to_owned()
-        } else {
-            format!("{title}, {remark}")
-        };
-        [grouped(counts.messages), grouped(counts.lines), title]
-            .map(Cell::from)
-            .into()
+        let title = if remark.is_empty() { title.to_owned() } else { format!("{title}, {remark}") };
+        [grouped(counts.messages), grouped(counts.lines), title].map(Cell::from).into()
     }
 
     fn cells(&self, subject: Cell, counts: Counts, bar: Cell, detail: Cell) -> Vec<Cell> {

@@ -51,4 +51,3 @@ impl SiteCounts {
 fn lookup<K: Ord + Copy, V: Default + Copy>(sorted: &[(K, V)], key: K) -> V {
     sorted.binary_search_by_key(&key, |entry| entry.0).map_or(V::default(), |index| sorted[index].1)
 }
-

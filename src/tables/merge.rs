@@ -1,9 +1,16 @@
 //! Merges catalogs into tables, so that releases share their sites, helpers and messages.
 
-use super::{CatalogSet, FileEntry, FileId, HelperEntry, HelperId, MessageId, NameId, OriginEntry, OriginId};
-use super::{PassChoice, PassId, PassSetId, Pattern, PatternEntry, PatternId, Place, Printer, Say, SiteEntry, SiteId};
+use super::{
+    CatalogSet, FileEntry, FileId, HelperEntry, HelperId, MessageId, NameId, OriginEntry, OriginId,
+};
+use super::{
+    PassChoice, PassId, PassSetId, Pattern, PatternEntry, PatternId, Place, Printer, Say,
+    SiteEntry, SiteId,
+};
 use super::{Speech, Tables, TargetId, WordsEntry};
-use crate::catalog::{Catalog, Message, Output, Piece, RUN_TIME_PASS, Site, SourceFile, Template, file_name};
+use crate::catalog::{
+    Catalog, Message, Output, Piece, RUN_TIME_PASS, Site, SourceFile, Template, file_name,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::hash::Hash;
 
@@ -27,7 +34,10 @@ impl Merger {
     pub fn new(tables: Tables) -> Merger {
         let mut files_by_name: FxHashMap<String, Vec<FileId>> = FxHashMap::default();
         for (file, id) in tables.files.iter().zip(0..) {
-            files_by_name.entry(file_name(&tables[file.path]).to_owned()).or_default().push(FileId(id));
+            files_by_name
+                .entry(file_name(&tables[file.path]).to_owned())
+                .or_default()
+                .push(FileId(id));
         }
         Merger {
             passes: index(tables.passes.iter()),
@@ -51,7 +61,9 @@ impl Merger {
         let paths: FxHashSet<&str> = catalog.files.iter().map(|file| file.path.as_str()).collect();
         for file in &catalog.files {
             if !file.sites.is_empty() {
-                let id = self.moved_file(&file.path, &paths).unwrap_or_else(|| self.new_file(&file.path));
+                let id = self
+                    .moved_file(&file.path, &paths)
+                    .unwrap_or_else(|| self.new_file(&file.path));
                 self.add_sites(file, id, bit);
             }
             for helper in &file.helpers {
@@ -69,14 +81,23 @@ impl Merger {
     /// unless the same catalog has that one too.
     fn moved_file(&self, path: &str, paths: &FxHashSet<&str>) -> Option<FileId> {
         let known_path = |file: &FileId| self.tables[self.tables[*file].path].as_str();
-        let is_free = |file: &&FileId| known_path(file) == path || !paths.contains(known_path(file));
-        let likeness = |file: &&FileId| known_path(file).rsplit('/').zip(path.rsplit('/')).take_while(|(a, b)| a == b).count();
-        self.files_by_name.get(file_name(path))?.iter().filter(is_free).max_by_key(likeness).copied()
+        let is_free =
+            |file: &&FileId| known_path(file) == path || !paths.contains(known_path(file));
+        let likeness = |file: &&FileId| {
+            known_path(file).rsplit('/').zip(path.rsplit('/')).take_while(|(a, b)| a == b).count()
+        };
+        self.files_by_name
+            .get(file_name(path))?
+            .iter()
+            .filter(is_free)
+            .max_by_key(likeness)
+            .copied()
     }
 
     pub fn new_file(&mut self, path: &str) -> FileId {
         let id = FileId(self.tables.files.len() as u32);
-        let entry = FileEntry { path: self.name(path), target: self.target_of(path), sites: Vec::new() };
+        let entry =
+            FileEntry { path: self.name(path), target: self.target_of(path), sites: Vec::new() };
         self.tables.files.push(entry);
         self.files_by_name.entry(file_name(path).to_owned()).or_default().push(id);
         id
@@ -85,14 +106,23 @@ impl Merger {
     fn add_sites(&mut self, file: &SourceFile, id: FileId, bit: CatalogSet) {
         for (site, known) in file.sites.iter().zip(self.counterparts(&file.sites, id)) {
             let site_id = known.unwrap_or_else(|| self.new_site(id));
-            let origin = OriginEntry { site: site_id, place: self.place(bit, &file.path, site.line, &site.function), passes: self.pass_set(site, &file.path) };
+            let origin = OriginEntry {
+                site: site_id,
+                place: self.place(bit, &file.path, site.line, &site.function),
+                passes: self.pass_set(site, &file.path),
+            };
             let origin_id = OriginId(self.tables.origins.len() as u32);
             self.tables.origins.push(origin);
             self.tables[site_id].origins.push(origin_id);
             self.tables[site_id].catalogs |= bit;
             self.add_output(Printer::Site(site_id), &site.output, bit);
-            let opening = site.output.messages.first().map_or(String::new(), |message| message.template.to_string());
-            self.tables[site_id].opens_block |= self.tables.rules.opens_block(file_name(&file.path), &opening);
+            let opening = site
+                .output
+                .messages
+                .first()
+                .map_or(String::new(), |message| message.template.to_string());
+            self.tables[site_id].opens_block |=
+                self.tables.rules.opens_block(file_name(&file.path), &opening);
         }
     }
 
@@ -101,20 +131,39 @@ impl Merger {
         let tables = &self.tables;
         let mut known: FxHashMap<Likeness, Vec<SiteId>> = FxHashMap::default();
         for &site in tables[file].sites.iter().rev() {
-            let Some(place) = tables[site].origins.last().map(|&origin| tables[origin].place) else { continue };
-            let says = tables[site].speech.says.iter().filter(|say| say.catalogs & place.catalog != 0);
-            let templates: Vec<Template> = says.map(|say| Template::parse(&tables[say.message])).collect();
-            for likeness in Likeness::all(&templates, place.function.map(|name| tables[name].as_str())) {
+            let Some(place) = tables[site].origins.last().map(|&origin| tables[origin].place)
+            else {
+                continue;
+            };
+            let says =
+                tables[site].speech.says.iter().filter(|say| say.catalogs & place.catalog != 0);
+            let templates: Vec<Template> =
+                says.map(|say| Template::parse(&tables[say.message])).collect();
+            for likeness in
+                Likeness::all(&templates, place.function.map(|name| tables[name].as_str()))
+            {
                 known.entry(likeness).or_default().push(site);
             }
         }
-        let likenesses = |site: &Site| Likeness::all(&site.output.messages.iter().map(line_template).collect::<Vec<_>>(), site.function.as_deref());
+        let likenesses = |site: &Site| {
+            Likeness::all(
+                &site.output.messages.iter().map(line_template).collect::<Vec<_>>(),
+                site.function.as_deref(),
+            )
+        };
         let likenesses: Vec<_> = sites.iter().map(likenesses).collect();
         let (mut counterparts, mut taken) = (vec![None; sites.len()], FxHashSet::default());
         for test in 0..Likeness::TESTS {
-            for (counterpart, likenesses) in counterparts.iter_mut().zip(&likenesses).filter(|(counterpart, _)| counterpart.is_none()) {
-                if let Some(candidates) = likenesses.get(test).and_then(|likeness| known.get_mut(likeness)) {
-                    *counterpart = std::iter::from_fn(|| candidates.pop()).find(|&site| taken.insert(site));
+            for (counterpart, likenesses) in counterparts
+                .iter_mut()
+                .zip(&likenesses)
+                .filter(|(counterpart, _)| counterpart.is_none())
+            {
+                if let Some(candidates) =
+                    likenesses.get(test).and_then(|likeness| known.get_mut(likeness))
+                {
+                    *counterpart =
+                        std::iter::from_fn(|| candidates.pop()).find(|&site| taken.insert(site));
                 }
             }
         }
@@ -123,7 +172,14 @@ impl Merger {
 
     pub fn new_site(&mut self, file: FileId) -> SiteId {
         let id = SiteId(self.tables.sites.len() as u32);
-        self.tables.sites.push(SiteEntry { file, speech: Speech::default(), origins: Vec::new(), catalogs: 0, opens_block: false, counts: None });
+        self.tables.sites.push(SiteEntry {
+            file,
+            speech: Speech::default(),
+            origins: Vec::new(),
+            catalogs: 0,
+            opens_block: false,
+            counts: None,
+        });
         self.tables[file].sites.push(id);
         id
     }
@@ -162,9 +218,27 @@ impl Merger {
     }
 
     pub fn message(&mut self, template: &Template) -> (MessageId, PatternId) {
-        let message = intern(&mut self.messages, &mut self.tables.messages, template.to_string(), |text| text);
-        let entry = |pattern| PatternEntry { pattern, message: MessageId(message), catalogs: 0, printers: Vec::new(), seen_from: Vec::new(), cue: None };
-        (MessageId(message), PatternId(intern(&mut self.patterns, &mut self.tables.patterns, Pattern::new(template), entry)))
+        let message =
+            intern(&mut self.messages, &mut self.tables.messages, template.to_string(), |text| {
+                text
+            });
+        let entry = |pattern| PatternEntry {
+            pattern,
+            message: MessageId(message),
+            catalogs: 0,
+            printers: Vec::new(),
+            seen_from: Vec::new(),
+            cue: None,
+        };
+        (
+            MessageId(message),
+            PatternId(intern(
+                &mut self.patterns,
+                &mut self.tables.patterns,
+                Pattern::new(template),
+                entry,
+            )),
+        )
     }
 
     fn helper(&mut self, name: &str) -> HelperId {
@@ -177,20 +251,40 @@ impl Merger {
         let mut choices = Vec::new();
         if is_open {
             let ruled = self.tables.rules.passes_of(file_name(path));
-            choices.extend(ruled.iter().map(|&pass| PassChoice { pass, includer: None, target: None }));
+            choices.extend(ruled.iter().map(|&pass| PassChoice {
+                pass,
+                includer: None,
+                target: None,
+            }));
         }
         if choices.is_empty() {
             for pass in &site.passes {
                 let includer = pass.includer.as_deref();
-                let (includer, target) = (includer.map(|path| self.name(path)), includer.and_then(|path| self.target_of(path)));
+                let (includer, target) = (
+                    includer.map(|path| self.name(path)),
+                    includer.and_then(|path| self.target_of(path)),
+                );
                 choices.push(PassChoice { pass: self.pass(&pass.name), includer, target });
             }
         }
-        PassSetId(intern(&mut self.pass_sets, &mut self.tables.pass_sets, choices, |choices| choices))
+        PassSetId(intern(&mut self.pass_sets, &mut self.tables.pass_sets, choices, |choices| {
+            choices
+        }))
     }
 
-    fn place(&mut self, catalog: CatalogSet, path: &str, line: Option<u32>, function: &Option<String>) -> Place {
-        Place { catalog, path: self.name(path), line, function: function.as_deref().map(|function| self.name(function)) }
+    fn place(
+        &mut self,
+        catalog: CatalogSet,
+        path: &str,
+        line: Option<u32>,
+        function: &Option<String>,
+    ) -> Place {
+        Place {
+            catalog,
+            path: self.name(path),
+            line,
+            function: function.as_deref().map(|function| self.name(function)),
+        }
     }
 
     pub fn pass(&mut self, name: &str) -> PassId {
@@ -229,10 +323,17 @@ impl Likeness {
             Piece::Literal(text) => text.chars(),
             _ => "".chars(),
         });
-        let opening: String = words.filter(|c| c.is_alphanumeric()).take(SAME_OPENING_BYTES).collect();
+        let opening: String =
+            words.filter(|c| c.is_alphanumeric()).take(SAME_OPENING_BYTES).collect();
         let tests = [(&whole, function), (&whole, None), (&opening, function), (&opening, None)];
-        let tests = tests.into_iter().filter(|(text, function)| function.is_some() || !text.is_empty());
-        tests.map(|(text, function)| Likeness { text: text.clone(), function: function.map(str::to_owned) }).collect()
+        let tests =
+            tests.into_iter().filter(|(text, function)| function.is_some() || !text.is_empty());
+        tests
+            .map(|(text, function)| Likeness {
+                text: text.clone(),
+                function: function.map(str::to_owned),
+            })
+            .collect()
     }
 }
 
@@ -249,7 +350,12 @@ fn index<'k, K: Clone + Eq + Hash + 'k>(keys: impl Iterator<Item = &'k K>) -> Fx
     keys.cloned().zip(0..).collect()
 }
 
-fn intern<K: Clone + Eq + Hash, V>(index: &mut FxHashMap<K, u32>, table: &mut Vec<V>, key: K, entry: impl FnOnce(K) -> V) -> u32 {
+fn intern<K: Clone + Eq + Hash, V>(
+    index: &mut FxHashMap<K, u32>,
+    table: &mut Vec<V>,
+    key: K,
+    entry: impl FnOnce(K) -> V,
+) -> u32 {
     *index.entry(key).or_insert_with_key(|key| {
         table.push(entry(key.clone()));
         table.len() as u32 - 1

@@ -198,12 +198,22 @@ impl Tables {
     pub fn site_keys(&self, catalog: CatalogSet) -> Vec<Option<String>> {
         let key = |id: SiteId| {
             let site = &self[id];
-            let place = site.origins.iter().map(|&origin| self[origin].place).find(|place| place.catalog == catalog);
+            let place = site
+                .origins
+                .iter()
+                .map(|&origin| self[origin].place)
+                .find(|place| place.catalog == catalog);
             let path = &self[place.map_or(self[site.file].path, |place| place.path)];
-            let short = path.rmatch_indices('/').nth(1).map_or(path.as_str(), |(slash, _)| &path[slash + 1..]);
+            let short = path
+                .rmatch_indices('/')
+                .nth(1)
+                .map_or(path.as_str(), |(slash, _)| &path[slash + 1..]);
             match place.map(|place| place.line) {
                 Some(Some(line)) => Some(format!("{short}:{line}")),
-                Some(None) => Some(format!("{short}#{}", self[site.file].sites.iter().position(|&other| other == id)?)),
+                Some(None) => Some(format!(
+                    "{short}#{}",
+                    self[site.file].sites.iter().position(|&other| other == id)?
+                )),
                 None => site.origins.is_empty().then(|| short.to_owned()),
             }
         };

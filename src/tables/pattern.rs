@@ -37,9 +37,14 @@ impl Pattern {
         let mut numbered_words = Vec::new();
         for (index, piece) in pieces.iter().enumerate() {
             let Piece::Literal(text) = piece else { continue };
-            numbered_words.extend(text.split_whitespace().filter(|word| word.contains(|c: char| c.is_ascii_digit())).map(str::to_owned));
+            numbered_words.extend(
+                text.split_whitespace()
+                    .filter(|word| word.contains(|c: char| c.is_ascii_digit()))
+                    .map(str::to_owned),
+            );
             let (is_first, is_last) = (index == 0, index + 1 == pieces.len());
-            let padded = [if is_first { " " } else { "" }, text, if is_last { " " } else { "" }].concat();
+            let padded =
+                [if is_first { " " } else { "" }, text, if is_last { " " } else { "" }].concat();
             let mut part = fold(padded.as_bytes());
             if part != b" " {
                 part.splice(..0, is_first.then_some(START));
@@ -56,7 +61,9 @@ impl Pattern {
 
     /// Text that every matching shape holds. Empty if the pattern matches any line.
     pub fn anchor(&self) -> &[u8] {
-        let worth = |literal: &&[u8]| literal.len().min(ANCHOR_BYTES) + if literal.first() == Some(&START) { 2 } else { 0 };
+        let worth = |literal: &&[u8]| {
+            literal.len().min(ANCHOR_BYTES) + if literal.first() == Some(&START) { 2 } else { 0 }
+        };
         let literal = self.literals().rev().max_by_key(worth).unwrap_or_default();
         &literal[..literal.len().min(ANCHOR_BYTES)]
     }

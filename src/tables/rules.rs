@@ -13,7 +13,11 @@ pub enum Cue {
     /// The message's function hole names another function than the one being compiled.
     OtherFunction,
     /// A marker. One hole has the running pass, and the function hole, if any, what it runs on.
-    Marker { message: MessageId, pass_hole: u32, keeps_function: bool },
+    Marker {
+        message: MessageId,
+        pass_hole: u32,
+        keeps_function: bool,
+    },
     Target(TargetId),
 }
 
@@ -43,11 +47,15 @@ pub struct Rules {
 
 impl Rules {
     pub fn opens_block(&self, file_name: &str, message: &str) -> bool {
-        self.block_openers.iter().any(|(file, opening)| file == file_name && message.trim_start().starts_with(opening))
+        self.block_openers
+            .iter()
+            .any(|(file, opening)| file == file_name && message.trim_start().starts_with(opening))
     }
 
     pub fn passes_of(&self, file_name: &str) -> &[PassId] {
-        self.file_passes.iter().find(|(file, _)| file == file_name).map_or(&[], |(_, passes)| passes)
+        self.file_passes
+            .iter()
+            .find(|(file, _)| file == file_name)
+            .map_or(&[], |(_, passes)| passes)
     }
 }
-

@@ -47,7 +47,8 @@ impl Shape {
         let (head, tail) = text.split_at(text.len().min(MAX_END_BYTES));
         let mut len = fold_into(&mut self.bytes, 2, head);
         if !tail.is_empty() {
-            len = fold_into(&mut self.bytes, len, &tail[tail.len().saturating_sub(MAX_END_BYTES)..]);
+            len =
+                fold_into(&mut self.bytes, len, &tail[tail.len().saturating_sub(MAX_END_BYTES)..]);
         }
         len -= usize::from(self.bytes[len - 1] == b' ');
         self.bytes[len..len + 2].copy_from_slice(&[b' ', END]);
@@ -72,8 +73,14 @@ impl Shape {
         let mut symbols = vec![if self.indented { b'>' } else { b'|' }];
         let mut rest = self.bytes().get(2..self.len - 2).unwrap_or_default();
         while let Some(&first) = rest.first().filter(|_| symbols.len() < Look::SYMBOLS) {
-            let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.".contains(byte) || !byte.is_ascii();
-            let length = if first != b'0' && first != b'.' && in_word(&first) { rest.iter().take_while(|byte| in_word(byte)).count() } else { 1 };
+            let in_word = |byte: &u8| {
+                byte.is_ascii_alphanumeric() || b"_.".contains(byte) || !byte.is_ascii()
+            };
+            let length = if first != b'0' && first != b'.' && in_word(&first) {
+                rest.iter().take_while(|byte| in_word(byte)).count()
+            } else {
+                1
+            };
             symbols.push(match &rest[..length] {
                 [b'A'..=b'Z', b'a'..=b'z', ..] => b'W',
                 [b'A'..=b'Z', ..] => b'C',
@@ -110,7 +117,8 @@ fn fold_into(out: &mut [u8], mut len: usize, text: &[u8]) -> usize {
         len += usize::from(!is_repeat & (folded != 0));
         if (folded == b'x') & (previous == b'0') {
             // An address would give each line a shape of its own.
-            let digits = bytes.as_slice().iter().take_while(|digit| digit.is_ascii_hexdigit()).count();
+            let digits =
+                bytes.as_slice().iter().take_while(|digit| digit.is_ascii_hexdigit()).count();
             bytes = bytes.as_slice()[digits..].iter();
         }
         previous = folded;
@@ -127,12 +135,21 @@ impl Look {
     const SYMBOLS: usize = 7;
 
     pub fn from_symbols(symbols: &[u8]) -> Look {
-        Look(symbols.iter().take(Self::SYMBOLS).fold(0, |packed, &symbol| packed << 8 | u64::from(symbol)))
+        Look(
+            symbols
+                .iter()
+                .take(Self::SYMBOLS)
+                .fold(0, |packed, &symbol| packed << 8 | u64::from(symbol)),
+        )
     }
 }
 
 impl fmt::Display for Look {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.to_be_bytes().iter().filter(|&&symbol| symbol != 0).try_for_each(|&symbol| write!(out, "{}", char::from(symbol)))
+        self.0
+            .to_be_bytes()
+            .iter()
+            .filter(|&&symbol| symbol != 0)
+            .try_for_each(|&symbol| write!(out, "{}", char::from(symbol)))
     }
 }

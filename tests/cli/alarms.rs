@@ -7,10 +7,7 @@ const CRASH: &str = "crash.log.xz";
 const SPILLS: &str = "x86-spills.log.xz";
 
 fn alarms(log: impl AsRef<[u8]>) -> Vec<Value> {
-    summary(&[], log)["alarms"]
-        .as_array()
-        .cloned()
-        .unwrap_or_default()
+    summary(&[], log)["alarms"].as_array().cloned().unwrap_or_default()
 }
 
 fn combines() -> String {
@@ -31,32 +28,16 @@ fn endless_combine(rounds: usize) -> String {
 #[test]
 fn a_crash_opens_the_summary_in_every_format() {
     let log = sample(CRASH);
-    let [crash] = &alarms(&log)[..] else {
-        panic!("{:#?}", alarms(&log))
-    };
+    let [crash] = &alarms(&log)[..] else { panic!("{:#?}", alarms(&log)) };
     assert_eq!(crash["kind"], "crash");
     assert_eq!(crash["ir_function"], "digest");
-    assert!(
-        crash["error"][0]
-            .as_str()
-            .unwrap()
-            .starts_with("LLVM ERROR: Cannot select")
-    );
-    assert!(
-        crash["stack"][2]
-            .as_str()
-            .unwrap()
-            .contains("Running pass 'X86 DAG->DAG")
-    );
-    assert_eq!(
-        crash["last_lines"].as_array().unwrap().last().unwrap()["pass"],
-        "isel"
-    );
+    assert!(crash["error"][0].as_str().unwrap().starts_with("LLVM ERROR: Cannot select"));
+    assert!(crash["stack"][2].as_str().unwrap().contains("Running pass 'X86 DAG->DAG"));
+    assert_eq!(crash["last_lines"].as_array().unwrap().last().unwrap()["pass"], "isel");
 
     for format in ["table", "markdown"] {
-        let text = passtrace(&["--format", format, "--pass", "dagcombine"], &log)
-            .expect_status(0)
-            .stdout;
+        let text =
+            passtrace(&["--format", format, "--pass", "dagcombine"], &log).expect_status(0).stdout;
         let head = text.split("count").next().unwrap();
         for part in [
             "crashed",
@@ -91,59 +72,32 @@ fn each_way_to_die_is_a_crash() {
 #[test]
 fn a_crash_in_the_middle_of_a_message_is_found() {
     let log = combines() + "\nCombining: " + &excerpt(CRASH, "LLVM ERROR", 1);
-    assert!(
-        alarms(log)[0]["error"][0]
-            .as_str()
-            .unwrap()
-            .contains("LLVM ERROR")
-    );
+    assert!(alarms(log)[0]["error"][0].as_str().unwrap().contains("LLVM ERROR"));
 }
 
 #[test]
 fn an_earlier_runs_crash_is_only_an_error() {
     let alarms = alarms([sample(CRASH), sample(SPILLS)].concat());
-    let [error] = &alarms[..] else {
-        panic!("{alarms:#?}")
-    };
+    let [error] = &alarms[..] else { panic!("{alarms:#?}") };
     assert_eq!(error["kind"], "error");
-    assert!(
-        error["error"][0]
-            .as_str()
-            .unwrap()
-            .starts_with("LLVM ERROR")
-    );
+    assert!(error["error"][0].as_str().unwrap().starts_with("LLVM ERROR"));
 }
 
 #[test]
 fn an_error_is_repeated_whole_whatever_the_filter() {
     let error = "llc: error: llc: x.ll:2:7: error: expected instruction opcode\n  %a = frob i32 1\n       ^\n";
     let log = format!("Args: llc -debug x.ll \n{error}");
-    assert_eq!(
-        alarms(&log)[0]["error"],
-        json!(error.lines().collect::<Vec<_>>())
-    );
-    let table = passtrace(&["--pass", "regalloc"], &log)
-        .expect_status(1)
-        .stdout;
-    let view = passtrace(&["show", "--pass", "regalloc"], &log)
-        .expect_status(1)
-        .stderr;
-    assert!(
-        error
-            .lines()
-            .all(|line| table.contains(line) && view.contains(line)),
-        "{table}{view}"
-    );
+    assert_eq!(alarms(&log)[0]["error"], json!(error.lines().collect::<Vec<_>>()));
+    let table = passtrace(&["--pass", "regalloc"], &log).expect_status(1).stdout;
+    let view = passtrace(&["show", "--pass", "regalloc"], &log).expect_status(1).stderr;
+    assert!(error.lines().all(|line| table.contains(line) && view.contains(line)), "{table}{view}");
 }
 
 #[test]
 fn the_word_error_in_a_program_is_no_error() {
     let ir = "@s = constant [9 x i8] c\"a: error: b, Assertion failed: c, LLVM ERROR: d\"\n\
               error:                    ; preds = %entry\n  call void @error(i32 1) ; error: none\n";
-    assert_eq!(
-        alarms(combines() + "*** IR Dump After SROAPass ***\n" + ir),
-        [] as [Value; 0]
-    );
+    assert_eq!(alarms(combines() + "*** IR Dump After SROAPass ***\n" + ir), [] as [Value; 0]);
 }
 
 #[test]
@@ -152,21 +106,12 @@ fn a_cycle_is_counted_though_its_numbers_change() {
         let log = endless_combine(rounds);
         // Killed in the middle of a line.
         let alarms = alarms(&log[..log.len() - 10]);
-        let [cycle] = &alarms[..] else {
-            panic!("{alarms:#?}")
-        };
+        let [cycle] = &alarms[..] else { panic!("{alarms:#?}") };
         assert_eq!(cycle["kind"], "cycle");
-        assert!(
-            cycle["rounds"].as_u64().unwrap().abs_diff(rounds as u64) <= 2,
-            "{cycle}"
-        );
+        assert!(cycle["rounds"].as_u64().unwrap().abs_diff(rounds as u64) <= 2, "{cycle}");
         assert!(cycle["last_round"].to_string().contains("DAGCombiner.cpp"));
     }
-    assert!(
-        passtrace(&[], endless_combine(300))
-            .stdout
-            .starts_with("The log ends in a cycle")
-    );
+    assert!(passtrace(&[], endless_combine(300)).stdout.starts_with("The log ends in a cycle"));
 }
 
 #[test]
@@ -184,10 +129,6 @@ fn no_healthy_sample_raises_an_alarm() {
         "opt-loops",
         "bolt-frame-opt",
     ] {
-        assert_eq!(
-            alarms(sample(&format!("{name}.log.xz"))),
-            [] as [Value; 0],
-            "{name}"
-        );
+        assert_eq!(alarms(sample(&format!("{name}.log.xz"))), [] as [Value; 0], "{name}");
     }
 }

@@ -20,9 +20,7 @@ fn packed(bytes: &[u8], format: Format) -> Vec<u8> {
 }
 
 fn raw(log: impl AsRef<[u8]>) -> Vec<u8> {
-    passtrace(&["show", "--format", "raw"], log)
-        .expect_status(0)
-        .bytes
+    passtrace(&["show", "--format", "raw"], log).expect_status(0).bytes
 }
 
 #[test]
@@ -30,11 +28,8 @@ fn compression_and_utf16_are_undone() {
     let log = log();
     let units = || "\u{feff}".encode_utf16().chain(log.encode_utf16());
     let little: Vec<_> = units().flat_map(u16::to_le_bytes).collect();
-    let mut forms = vec![
-        units().flat_map(u16::to_be_bytes).collect(),
-        packed(&little, Format::Gzip),
-        little,
-    ];
+    let mut forms =
+        vec![units().flat_map(u16::to_be_bytes).collect(), packed(&little, Format::Gzip), little];
     forms.extend(ARCHIVES.map(|format| packed(log.as_bytes(), format)));
     for form in forms {
         assert!(raw(form) == log.as_bytes());
@@ -46,9 +41,7 @@ fn other_forms_give_the_same_records_and_stay_as_they_are_in_raw() {
     let log = log();
     let clean = records(&[], &log);
     let each_line = |before: &str, after: &str| -> String {
-        log.lines()
-            .map(|line| format!("{before}{line}{after}\n"))
-            .collect()
+        log.lines().map(|line| format!("{before}{line}{after}\n")).collect()
     };
     let forms = [
         each_line("", "\r"),
@@ -74,11 +67,7 @@ fn text_is_not_taken_for_an_archive() {
 #[test]
 fn several_logs_are_decoded_each_by_itself() {
     let paths = ["samples/x86-spills.log.xz", "-", "samples/opt-loops.log.xz"];
-    let logs = [
-        sample(SPILLS),
-        log().trim_end().into(),
-        sample("opt-loops.log.xz"),
-    ];
+    let logs = [sample(SPILLS), log().trim_end().into(), sample("opt-loops.log.xz")];
     let apart: Vec<_> = logs.iter().flat_map(|log| records(&[], log)).collect();
     assert!(records(&paths, &logs[1]) == apart);
     assert_eq!(summary(&paths, &logs[1])["lines"], apart.len());
@@ -94,14 +83,8 @@ fn a_truncated_archive_gives_the_results_so_far() {
     let log = sample(SPILLS).repeat(3);
     for format in ARCHIVES {
         let archive = packed(&log, format);
-        let outcome = passtrace(
-            &["show", "--format", "raw"],
-            &archive[..archive.len() * 9 / 10],
-        );
-        assert!(
-            !outcome.bytes.is_empty() && log.starts_with(&outcome.bytes),
-            "{format:?}"
-        );
+        let outcome = passtrace(&["show", "--format", "raw"], &archive[..archive.len() * 9 / 10]);
+        assert!(!outcome.bytes.is_empty() && log.starts_with(&outcome.bytes), "{format:?}");
         outcome.expect_error("truncated or damaged");
     }
 }
@@ -136,10 +119,7 @@ fn mistakes_get_one_line_that_names_the_cause() {
         (["--grep", "a("], "unclosed group"),
         (["--strip-prefix", "["], "--strip-prefix"),
         (["--pass", "regaloc"], "did you mean regalloc"),
-        (
-            ["--exclude-pass", "loop-vectorise"],
-            "did you mean loop-vectorize",
-        ),
+        (["--exclude-pass", "loop-vectorise"], "did you mean loop-vectorize"),
         (["--source-function", "spillAroundUse"], "spillAroundUses"),
         (["--site", "InlineSpiler.cpp"], "InlineSpiller.cpp"),
         (["--site", "InlineSpiller.cpp:1"], "the nearest is at line"),
@@ -161,10 +141,7 @@ fn selecting_nothing_is_status_1_with_a_reason() {
     ];
     for (args, reason) in cases {
         let outcome = passtrace(args, sample(SPILLS)).expect_status(1);
-        assert!(
-            outcome.stdout.is_empty() && outcome.stderr.contains(reason),
-            "{outcome:?}"
-        );
+        assert!(outcome.stdout.is_empty() && outcome.stderr.contains(reason), "{outcome:?}");
     }
 }
 
@@ -177,9 +154,8 @@ fn input_that_was_not_meant_gets_a_hint() {
         assert!(hint(refusal, 0).contains("LLVM_ENABLE_ASSERTIONS"));
         assert!(hint(include_str!("../../LICENSE"), 0).contains("does not look like LLVM"));
 
-        let fork: String = (0..300)
-            .map(|n| format!("ZORK: frobnicating widget {n} with gusto\n"))
-            .collect();
+        let fork: String =
+            (0..300).map(|n| format!("ZORK: frobnicating widget {n} with gusto\n")).collect();
         assert!(hint(&(log() + &fork), 0).contains("catalog build"));
         assert!(!hint(&log(), 0).contains("warning"));
     }

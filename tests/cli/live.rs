@@ -23,19 +23,10 @@ impl Terminal {
         // SAFETY: openpty fills in two new descriptors, which the files then own.
         unsafe {
             assert_eq!(
-                libc::openpty(
-                    &mut screen,
-                    &mut device,
-                    ptr::null_mut(),
-                    ptr::null(),
-                    ptr::null()
-                ),
+                libc::openpty(&mut screen, &mut device, ptr::null_mut(), ptr::null(), ptr::null()),
                 0
             );
-            Terminal {
-                screen: File::from_raw_fd(screen),
-                device: File::from_raw_fd(device),
-            }
+            Terminal { screen: File::from_raw_fd(screen), device: File::from_raw_fd(device) }
         }
     }
 
@@ -51,11 +42,8 @@ impl Terminal {
             if text.contains(expected) {
                 return text.into_owned();
             }
-            let mut poll = libc::pollfd {
-                fd: self.screen.as_raw_fd(),
-                events: libc::POLLIN,
-                revents: 0,
-            };
+            let mut poll =
+                libc::pollfd { fd: self.screen.as_raw_fd(), events: libc::POLLIN, revents: 0 };
             // SAFETY: the pointer is to one live pollfd.
             assert_eq!(
                 unsafe { libc::poll(&mut poll, 1, PATIENCE_MILLISECONDS) },
@@ -71,17 +59,8 @@ impl Terminal {
 
 /// Starts `command` on a pipe that holds `log` and stays open.
 fn start(command: &mut Command, log: impl AsRef<[u8]>) -> Child {
-    let mut child = command
-        .env("TERM", "xterm")
-        .stdin(Stdio::piped())
-        .spawn()
-        .unwrap();
-    child
-        .stdin
-        .as_mut()
-        .unwrap()
-        .write_all(log.as_ref())
-        .unwrap();
+    let mut child = command.env("TERM", "xterm").stdin(Stdio::piped()).spawn().unwrap();
+    child.stdin.as_mut().unwrap().write_all(log.as_ref()).unwrap();
     child
 }
 
@@ -97,12 +76,7 @@ fn a_bare_command_on_a_terminal_prints_help_and_does_not_wait() {
 fn a_terminal_gets_the_last_line_of_a_quiet_pipe_in_colour() {
     let mut terminal = Terminal::new();
     let log = excerpt(SPILLS, "Inline spilling", 2);
-    let mut child = start(
-        command(&["show"])
-            .stdout(terminal.stdio())
-            .stderr(Stdio::null()),
-        log,
-    );
+    let mut child = start(command(&["show"]).stdout(terminal.stdio()).stderr(Stdio::null()), log);
     assert!(terminal.wait_for("From original").contains("\x1b[38;5;"));
     assert!(child.wait().unwrap().success());
 }
@@ -126,17 +100,10 @@ fn ctrl_c_on_a_hanging_compiler_prints_the_summary_so_far() {
 fn a_pause_changes_nothing_off_a_terminal() {
     let log = excerpt(SPILLS, "selectOrSplit", 30);
     let args = ["show", "--format=jsonl"];
-    let mut child = start(
-        command(&args).stdout(Stdio::piped()).stderr(Stdio::null()),
-        "",
-    );
+    let mut child = start(command(&args).stdout(Stdio::piped()).stderr(Stdio::null()), "");
     for (index, piece) in log.as_bytes().chunks(3).enumerate() {
         child.stdin.as_mut().unwrap().write_all(piece).unwrap();
-        thread::sleep(Duration::from_micros(if index == 100 {
-            1_200_000
-        } else {
-            100
-        }));
+        thread::sleep(Duration::from_micros(if index == 100 { 1_200_000 } else { 100 }));
     }
     assert!(child.wait_with_output().unwrap().stdout == passtrace(&args, &log).bytes);
 }
@@ -145,11 +112,7 @@ fn a_pause_changes_nothing_off_a_terminal() {
 fn memory_does_not_grow_with_the_log() {
     let log = sample(SPILLS);
     let copies = (24 << 20) / log.len();
-    for args in [
-        "--by=function",
-        "--expand",
-        "show --grep=^none$ --block -B999999999",
-    ] {
+    for args in ["--by=function", "--expand", "show --grep=^none$ --block -B999999999"] {
         let mut command = command(&args.split(' ').collect::<Vec<_>>());
         let mut child = start(command.stdout(Stdio::null()).stderr(Stdio::null()), "");
         let mut peak_kibibytes_after_more = || -> u64 {

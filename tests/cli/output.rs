@@ -28,17 +28,9 @@ fn a_file_is_replaced_through_its_link_and_keeps_its_permissions() {
     fs::set_permissions(&path, Permissions::from_mode(0o640)).unwrap();
     let link = folder.path().join("link");
     symlink("result", &link).unwrap();
-    assert_eq!(
-        passtrace(&[LOG, "-o", link.to_str().unwrap()], "")
-            .expect_status(0)
-            .stdout,
-        ""
-    );
+    assert_eq!(passtrace(&[LOG, "-o", link.to_str().unwrap()], "").expect_status(0).stdout, "");
     assert_eq!(fs::read(&path).unwrap(), passtrace(&[LOG], "").bytes);
-    assert_eq!(
-        fs::metadata(&path).unwrap().permissions().mode() & 0o777,
-        0o640
-    );
+    assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o640);
     assert!(link.is_symlink());
 }
 
@@ -74,17 +66,8 @@ fn the_log_is_not_replaced_by_its_summary() {
 fn dev_stdout_appends_where_the_shell_does() {
     let (_folder, path) = old_file();
     let appending = File::options().append(true).open(&path).unwrap();
-    assert!(
-        command(&[LOG, "-o", "/dev/stdout"])
-            .stdout(appending)
-            .status()
-            .unwrap()
-            .success()
-    );
-    assert_eq!(
-        fs::read_to_string(&path).unwrap(),
-        format!("old{}", passtrace(&[LOG], "").stdout)
-    );
+    assert!(command(&[LOG, "-o", "/dev/stdout"]).stdout(appending).status().unwrap().success());
+    assert_eq!(fs::read_to_string(&path).unwrap(), format!("old{}", passtrace(&[LOG], "").stdout));
 }
 
 #[test]
@@ -99,19 +82,12 @@ fn a_full_disk_is_an_error() {
 
 #[test]
 fn a_closed_pipe_ends_quietly() {
-    for args in [
-        &[LOG][..],
-        &["--format=json", LOG],
-        &["show", LOG],
-        &["show", "--format=jsonl", LOG],
-    ] {
+    for args in
+        [&[LOG][..], &["--format=json", LOG], &["show", LOG], &["show", "--format=jsonl", LOG]]
+    {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let output = command(args)
-            .stdin(Stdio::null())
-            .stdout(writer)
-            .output()
-            .unwrap();
+        let output = command(args).stdin(Stdio::null()).stdout(writer).output().unwrap();
         assert_eq!(output.status.code(), Some(0));
         assert_eq!(String::from_utf8_lossy(&output.stderr), "");
     }

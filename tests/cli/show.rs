@@ -7,23 +7,12 @@ use std::collections::BTreeSet;
 const SPILLS: &str = "x86-spills.log.xz";
 
 fn numbers(records: &[Value]) -> BTreeSet<u64> {
-    records
-        .iter()
-        .map(|record| record["line"].as_u64().unwrap())
-        .collect()
+    records.iter().map(|record| record["line"].as_u64().unwrap()).collect()
 }
 
 #[test]
 fn a_record_has_exactly_the_documented_fields() {
-    let args = [
-        "show",
-        "--llvm",
-        "21",
-        "--format",
-        "jsonl",
-        "--grep",
-        "^Inline spilling",
-    ];
+    let args = ["show", "--llvm", "21", "--format", "jsonl", "--grep", "^Inline spilling"];
     let outcome = passtrace(&args, sample(SPILLS)).expect_status(0);
     let record = &outcome.records()[0];
     let expected = format!(
@@ -54,9 +43,7 @@ fn each_filter_selects_by_its_field() {
     let all = records(&[], &log);
     type Expected = fn(&Value) -> bool;
     let cases: [(&[&str], Expected); 9] = [
-        (&["--pass", "regalloc,isel"], |r| {
-            r["pass"] == "regalloc" || r["pass"] == "isel"
-        }),
+        (&["--pass", "regalloc,isel"], |r| r["pass"] == "regalloc" || r["pass"] == "isel"),
         (&["--pass", "regal?oc", "--pass", "dagcomb*"], |r| {
             r["pass"] == "regalloc" || r["pass"] == "dagcombine"
         }),
@@ -70,23 +57,16 @@ fn each_filter_selects_by_its_field() {
         (&["--site", "InlineSpiller.cpp"], |r| {
             r["source_file"].to_string().contains("InlineSpiller.cpp")
         }),
-        (
-            &["--site", "/src/llvm/lib/CodeGen/InlineSpiller.cpp:1317"],
-            |r| r["source_function"] == "InlineSpiller::spill" && r["source_line"] == 1317,
-        ),
-        (&["--running-pass", "Greedy*"], |r| {
-            r["running_pass"] == "Greedy Register Allocator"
+        (&["--site", "/src/llvm/lib/CodeGen/InlineSpiller.cpp:1317"], |r| {
+            r["source_function"] == "InlineSpiller::spill" && r["source_line"] == 1317
         }),
+        (&["--running-pass", "Greedy*"], |r| r["running_pass"] == "Greedy Register Allocator"),
         (&["--grep", "->", "--grep", "^$"], |r| {
             r["text"] == "" || r["text"].to_string().contains("->")
         }),
     ];
     for (args, is_expected) in cases {
-        let expected: Vec<_> = all
-            .iter()
-            .filter(|record| is_expected(record))
-            .cloned()
-            .collect();
+        let expected: Vec<_> = all.iter().filter(|record| is_expected(record)).cloned().collect();
         assert!(records(args, &log) == expected, "{args:?}");
     }
 }
@@ -95,20 +75,11 @@ fn each_filter_selects_by_its_field() {
 fn context_is_as_in_grep() {
     let log = sample(SPILLS);
     let selected = numbers(&records(&["--grep", "^selectOrSplit"], &log));
-    for (flags, before, after) in [
-        ("-A2", 0, 2),
-        ("-B3", 3, 0),
-        ("-C1", 1, 1),
-        ("-C4 -A0", 4, 0),
-    ] {
-        let args: Vec<_> = ["--grep", "^selectOrSplit"]
-            .into_iter()
-            .chain(flags.split(' '))
-            .collect();
-        let expected: BTreeSet<_> = selected
-            .iter()
-            .flat_map(|line| line - before..=line + after)
-            .collect();
+    for (flags, before, after) in [("-A2", 0, 2), ("-B3", 3, 0), ("-C1", 1, 1), ("-C4 -A0", 4, 0)] {
+        let args: Vec<_> =
+            ["--grep", "^selectOrSplit"].into_iter().chain(flags.split(' ')).collect();
+        let expected: BTreeSet<_> =
+            selected.iter().flat_map(|line| line - before..=line + after).collect();
         let shown = records(&args, &log);
         assert_eq!(shown.len(), expected.len());
         assert_eq!(numbers(&shown), expected, "{flags}");
@@ -121,30 +92,16 @@ fn gaps_account_for_every_hidden_line() {
     let view = passtrace(&["show", "--pass", "loop-vectorize"], &log).stdout;
     assert!(view.contains(" lines of loop-accesses"), "{view}");
     let lines_of = |row: &str| match row.trim_start().strip_prefix("⋯ ") {
-        Some(gap) => gap
-            .split(' ')
-            .next()
-            .unwrap()
-            .replace(',', "")
-            .parse()
-            .unwrap(),
+        Some(gap) => gap.split(' ').next().unwrap().replace(',', "").parse().unwrap(),
         None => usize::from(!row.starts_with('─')),
     };
-    assert_eq!(
-        view.lines().map(lines_of).sum::<usize>(),
-        records(&[], &log).len()
-    );
+    assert_eq!(view.lines().map(lines_of).sum::<usize>(), records(&[], &log).len());
 }
 
 #[test]
 fn quickfix_gives_places_that_an_editor_can_open() {
-    let args = [
-        "show",
-        "--llvm=21",
-        "--format=quickfix",
-        "--grep=^Inline spilling",
-        "--source-root=src",
-    ];
+    let args =
+        ["show", "--llvm=21", "--format=quickfix", "--grep=^Inline spilling", "--source-root=src"];
     let list = passtrace(&args, sample(SPILLS)).expect_status(0).stdout;
     let is_entry = |line: &str| {
         line.starts_with("src/llvm/lib/CodeGen/InlineSpiller.cpp:1317: Inline spilling ")
@@ -182,10 +139,7 @@ fn no_escape_sequence_gets_through() {
         let outcome = passtrace(&args.split(' ').collect::<Vec<_>>(), log).expect_status(0);
         let output = String::from_utf8(outcome.bytes).unwrap() + &outcome.stderr;
         assert!(output.contains("Inline spilling"), "{args}: {output}");
-        assert!(
-            !output.contains(|c: char| c.is_control() && c != '\n'),
-            "{args}: {output:?}"
-        );
+        assert!(!output.contains(|c: char| c.is_control() && c != '\n'), "{args}: {output:?}");
     }
 }
 
@@ -194,11 +148,7 @@ fn bitcode_is_left_out_with_a_hint() {
     let mut log = excerpt("opt-loops.log.xz", "Args:", 30).into_bytes();
     log.extend(b"BC\xc0\xde\x35\x14\0\0\x05\0\0\0\x62\x0c\x30\x24\x4a\x59\xbe\x66\n\x8d\xfb\xb4\xaf\x0b\x51\x80\x4c\x01\0\0");
     let outcome = passtrace(&["show"], &log).expect_status(0);
-    assert!(
-        outcome.stdout.ends_with("2 lines of binary data hidden\n"),
-        "{}",
-        outcome.stdout
-    );
+    assert!(outcome.stdout.ends_with("2 lines of binary data hidden\n"), "{}", outcome.stdout);
     assert!(outcome.stderr.contains("-disable-output"));
     let records = records(&[], &log);
     assert!(texts(&records)[30].starts_with("BC") && records[30]["pass"].is_null());

@@ -5,13 +5,7 @@ use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
 const SPILLS: &str = "x86-spills.log.xz";
-const GROUPINGS: [&str; 5] = [
-    "pass",
-    "message",
-    "function",
-    "source-function",
-    "running-pass",
-];
+const GROUPINGS: [&str; 5] = ["pass", "message", "function", "source-function", "running-pass"];
 
 fn rows(summary: &Value) -> &[Value] {
     summary["rows"].as_array().unwrap()
@@ -25,31 +19,17 @@ fn widest(text: &str) -> usize {
 fn rows_agree_with_the_records_in_every_grouping() {
     let log = sample("x86-markers.log.xz");
     let records = records(&[], &log);
-    let uncertain = records
-        .iter()
-        .filter(|record| record["certain"] == false)
-        .count();
-    let fields = [
-        "pass",
-        "source_line",
-        "ir_function",
-        "source_function",
-        "running_pass",
-    ];
+    let uncertain = records.iter().filter(|record| record["certain"] == false).count();
+    let fields = ["pass", "source_line", "ir_function", "source_function", "running_pass"];
     for (grouping, field) in GROUPINGS.into_iter().zip(fields) {
         let summary = summary(&["--by", grouping], &log);
         assert_eq!(summary["lines"], records.len());
         assert_eq!(sum(&summary, "lines"), records.len() as u64);
         assert_eq!(sum(&summary, "uncertain"), uncertain as u64);
         for row in rows(&summary) {
-            let alike = rows(&summary)
-                .iter()
-                .filter(|other| other[field] == row[field]);
+            let alike = rows(&summary).iter().filter(|other| other[field] == row[field]);
             let lines: u64 = alike.map(|other| other["lines"].as_u64().unwrap()).sum();
-            let expected = records
-                .iter()
-                .filter(|record| record[field] == row[field])
-                .count();
+            let expected = records.iter().filter(|record| record[field] == row[field]).count();
             assert_eq!(lines, expected as u64, "--by {grouping}: {row}");
         }
     }
@@ -63,30 +43,19 @@ fn rows_come_largest_first_or_in_order_of_appearance() {
     assert_eq!(rows(&summary(&["--top", "3"], &log)), &rows(&by_size)[..3]);
 
     let passes = |values: &[Value]| -> indexmap::IndexSet<_> {
-        values
-            .iter()
-            .map(|value| value["pass"].to_string())
-            .collect()
+        values.iter().map(|value| value["pass"].to_string()).collect()
     };
     let in_order = summary(&["--sort", "order"], &log);
-    assert!(
-        passes(rows(&in_order))
-            .iter()
-            .eq(&passes(&records(&[], &log)))
-    );
+    assert!(passes(rows(&in_order)).iter().eq(&passes(&records(&[], &log))));
 }
 
 #[test]
 fn a_pass_is_summarised_by_message() {
     let log = sample(SPILLS);
-    let spills = String::from_utf8_lossy(&log)
-        .matches("Inline spilling ")
-        .count();
+    let spills = String::from_utf8_lossy(&log).matches("Inline spilling ").count();
     let summary = summary(&["--llvm", "21", "--pass", "regalloc"], &log);
     let is_spill = |row: &&Value| {
-        row["message"]
-            .as_str()
-            .is_some_and(|text| text.starts_with("Inline spilling {}"))
+        row["message"].as_str().is_some_and(|text| text.starts_with("Inline spilling {}"))
     };
     let row = rows(&summary).iter().find(is_spill).unwrap();
     assert_eq!(row["messages"], spills);
@@ -94,32 +63,19 @@ fn a_pass_is_summarised_by_message() {
     assert_eq!(row["source_line"], 1317);
 
     let table = passtrace(&["--llvm", "21", "--pass", "regalloc"], &log).stdout;
-    assert!(
-        table.contains("InlineSpiller::spill  InlineSpiller.cpp:1317"),
-        "{table}"
-    );
+    assert!(table.contains("InlineSpiller::spill  InlineSpiller.cpp:1317"), "{table}");
 }
 
 #[test]
 fn expand_lists_the_spilled_registers() {
     let log = String::from_utf8(sample(SPILLS)).unwrap();
-    let table = passtrace(&["--grep", "^Inline spilling", "--expand"], &log)
-        .expect_status(0)
-        .stdout;
-    let spills: Vec<_> = log
-        .lines()
-        .filter(|line| line.starts_with("Inline spilling "))
-        .collect();
+    let table =
+        passtrace(&["--grep", "^Inline spilling", "--expand"], &log).expect_status(0).stdout;
+    let spills: Vec<_> = log.lines().filter(|line| line.starts_with("Inline spilling ")).collect();
     assert_eq!(table.matches('↳').count(), spills.len(), "{table}");
     for spill in spills {
-        let register = spill
-            .split([':', ' '])
-            .find(|word| word.starts_with('%'))
-            .unwrap();
-        assert!(
-            table.contains(&format!("{register} ")),
-            "{register} in {table}"
-        );
+        let register = spill.split([':', ' ']).find(|word| word.starts_with('%')).unwrap();
+        assert!(table.contains(&format!("{register} ")), "{register} in {table}");
     }
     passtrace(&["--expand", "--by", "pass"], "").expect_error("--by message");
 }
@@ -141,15 +97,9 @@ fn tables_fit_80_columns_and_use_more() {
 fn the_total_includes_the_rows_that_top_leaves_out() {
     let log = excerpt(SPILLS, "Args:", 900);
     let table = passtrace(&["--top", "1"], &log).stdout;
-    let total = table
-        .lines()
-        .find(|line| line.starts_with("total"))
-        .unwrap();
+    let total = table.lines().find(|line| line.starts_with("total")).unwrap();
     assert_eq!(total.split_whitespace().nth(1), Some("900"), "{table}");
-    assert!(
-        total.ends_with("of no pass") && table.contains(" more)"),
-        "{table}"
-    );
+    assert!(total.ends_with("of no pass") && table.contains(" more)"), "{table}");
 }
 
 #[test]
@@ -157,33 +107,16 @@ fn the_release_is_named_unless_the_user_chose_it() {
     let log = sample(SPILLS);
     assert!(passtrace(&[], &log).stdout.contains("assume LLVM 21"));
     assert!(passtrace(&["show"], &log).stderr.contains("assume LLVM 21"));
-    assert!(
-        !passtrace(&["--llvm", "21.1.0"], &log)
-            .stdout
-            .contains("LLVM")
-    );
-    assert!(
-        passtrace(&["--llvm", "99"], &log)
-            .stdout
-            .contains("99 is not built in")
-    );
+    assert!(!passtrace(&["--llvm", "21.1.0"], &log).stdout.contains("LLVM"));
+    assert!(passtrace(&["--llvm", "99"], &log).stdout.contains("99 is not built in"));
 }
 
 #[test]
 fn a_function_is_found_and_printed_demangled() {
-    let log = String::from_utf8(sample(SPILLS))
-        .unwrap()
-        .replace("blend", "_ZN5paint5blendEiPc");
-    for name in [
-        "_ZN5paint5blendEiPc",
-        "paint::blend(int, char*)",
-        "blend",
-        "paint::*",
-    ] {
+    let log = String::from_utf8(sample(SPILLS)).unwrap().replace("blend", "_ZN5paint5blendEiPc");
+    for name in ["_ZN5paint5blendEiPc", "paint::blend(int, char*)", "blend", "paint::*"] {
         let summary = summary(&["--by", "function", "--function", name], &log);
-        let [row] = rows(&summary) else {
-            panic!("{summary}")
-        };
+        let [row] = rows(&summary) else { panic!("{summary}") };
         assert_eq!(row["ir_function"], "_ZN5paint5blendEiPc");
     }
     let table = passtrace(&["--by", "function", "--demangle"], &log).stdout;
@@ -194,25 +127,12 @@ fn a_function_is_found_and_printed_demangled() {
 fn markdown_cells_stay_text() {
     let log =
         "Inline spilling GR64:%1 | <img src=x> `a` [b](c) \\| \x1b]0;title\x07\nFrom original %1\n";
-    let table = passtrace(&["--expand", "--format", "markdown"], log)
-        .expect_status(0)
-        .stdout;
-    assert!(
-        table.contains(r"\| &lt;img src=x&gt; \`a\` \[b\](c) \\\|"),
-        "{table}"
-    );
+    let table = passtrace(&["--expand", "--format", "markdown"], log).expect_status(0).stdout;
+    assert!(table.contains(r"\| &lt;img src=x&gt; \`a\` \[b\](c) \\\|"), "{table}");
     assert!(!table.contains(['<', '\x1b', '\x07']), "{table}");
-    let cells = |line: &str| {
-        line.replace(r"\\", "")
-            .replace(r"\|", "")
-            .matches('|')
-            .count()
-    };
+    let cells = |line: &str| line.replace(r"\\", "").replace(r"\|", "").matches('|').count();
     let lines: Vec<_> = table.lines().filter(|line| line.starts_with('|')).collect();
-    assert!(
-        lines.iter().all(|line| cells(line) == cells(lines[0])),
-        "{table}"
-    );
+    assert!(lines.iter().all(|line| cells(line) == cells(lines[0])), "{table}");
 }
 
 #[test]
@@ -221,9 +141,7 @@ fn catalog_list_has_the_passes_and_their_sites() {
     assert!(passes.lines().any(|line| line.starts_with("regalloc ")));
     assert!(widest(&passes) <= 80);
 
-    let args = [
-        "catalog", "list", "--llvm", "21", "--pass", "regalloc", "--format", "json",
-    ];
+    let args = ["catalog", "list", "--llvm", "21", "--pass", "regalloc", "--format", "json"];
     let sites = passtrace(&args, "").expect_status(0).json();
     let sites = sites.as_array().unwrap();
     assert!(sites.iter().all(|site| site["pass"] == "regalloc"));

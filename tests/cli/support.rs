@@ -84,14 +84,8 @@ pub fn sample(name: &str) -> Vec<u8> {
 pub fn excerpt(name: &str, start: &str, count: usize) -> String {
     let log = String::from_utf8(sample(name)).unwrap();
     let lines = log.split_inclusive('\n');
-    let excerpt: String = lines
-        .skip_while(|line| !line.starts_with(start))
-        .take(count)
-        .collect();
-    assert!(
-        !excerpt.is_empty(),
-        "{name} has no line that starts with {start}"
-    );
+    let excerpt: String = lines.skip_while(|line| !line.starts_with(start)).take(count).collect();
+    assert!(!excerpt.is_empty(), "{name} has no line that starts with {start}");
     excerpt
 }
 
@@ -105,9 +99,7 @@ pub fn records(args: &[&str], log: impl AsRef<[u8]>) -> Vec<Value> {
 /// The summary of `log` with `args`, as JSON.
 #[track_caller]
 pub fn summary(args: &[&str], log: impl AsRef<[u8]>) -> Value {
-    passtrace(&[&["--format", "json"], args].concat(), log)
-        .expect_status(0)
-        .json()
+    passtrace(&[&["--format", "json"], args].concat(), log).expect_status(0).json()
 }
 
 /// The sum of a field over the rows of a summary.
@@ -118,8 +110,5 @@ pub fn sum(summary: &Value, field: &str) -> u64 {
 
 /// The text of each record.
 pub fn texts(records: &[Value]) -> Vec<&str> {
-    records
-        .iter()
-        .map(|record| record["text"].as_str().unwrap())
-        .collect()
+    records.iter().map(|record| record["text"].as_str().unwrap()).collect()
 }
