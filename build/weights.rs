@@ -37,6 +37,11 @@ impl WeightsReader {
             return fields.end();
         }
         let name = fields.string()?;
+        if keyword == "chance" {
+            let (_, pattern) = merger.message(&Template::parse(&name));
+            merger.tables[pattern].chance = fields.number()? as f32 / fields.number()? as f32;
+            return fields.end();
+        }
         if keyword == "site" {
             self.site = self.sites.get(&name).copied();
         }

@@ -4,13 +4,15 @@ use super::options::OutputArgs;
 use super::{Status, catalog_list, tell};
 use crate::catalog::Catalog;
 use crate::extract::{self, Listing, Note};
-use crate::input::Input;
-use crate::learn::Learner;
+use crate::input::{Input, unpack};
+use crate::learn::{self, OpenLog};
 use crate::model::{CatalogChoice, Model, Release};
 use crate::render::grouped;
 use anyhow::{Context, bail};
 use clap::ValueHint;
 use indicatif::{ProgressBar, ProgressStyle};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -151,14 +153,15 @@ fn report(catalog: &Catalog, notes: &[Note], source: &str) {
 
 fn learn(args: &LearnArgs) -> anyhow::Result<Status> {
     let model = Model::new(CatalogChoice { release: Some(args.llvm), ..CatalogChoice::default() })?;
-    let mut learner = Learner::new(&model, args.llvm)?;
     let mut output = args.output.open(&args.logs)?;
+    let mut logs: Vec<OpenLog> = Vec::new();
     for log in &args.logs {
         let labels = PathBuf::from(log.to_string_lossy().replace(".log", ".labels"));
-        let open = |path: &PathBuf| anyhow::Ok(crate::input::unpack(Input::named(path)?.open()?)?);
-        learner.count(open(log)?, open(&labels)?).with_context(|| log.display().to_string())?;
+        [log, &labels].into_iter().try_for_each(|path| Input::named(path).map(drop))?;
+        let open = |path: &PathBuf| -> io::Result<Box<dyn Read>> { Ok(Box::new(unpack(File::open(path)?)?)) };
+        logs.push(Box::new(move || Ok([open(log)?, open(&labels)?])));
     }
-    learner.write(&mut output)?;
+    learn::learn(model, args.llvm, &logs, &mut output)?;
     output.commit()?;
     Ok(Status::Success)
 }

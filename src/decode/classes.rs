@@ -118,10 +118,7 @@ impl Class {
         let best = || {
             reading.telling().filter(|found| is_best(found.1)).map(|(pattern, _)| &tables[pattern])
         };
-        let target_of = |printer: &Printer| match *printer {
-            Printer::Site(site) => tables[tables[site].file].target,
-            Printer::Helper(_) => None,
-        };
+        let target_of = |printer: &Printer| tables[tables[printer.site()?].file].target;
         let targets = || best().flat_map(|entry| &entry.printers).map(target_of);
         let target = match cue {
             Some(Cue::Target(target)) => Some(target),

@@ -195,8 +195,10 @@ impl<'m> Steps<'m> {
                 counts.in_module as f32 > MODULE_SHARE * counts.lines.first as f32
             }),
         };
-        let end = self.fitter.chance_of_end(site, reading, emission);
-        ScoredStep { step, score, end: end.ln(), go_on: (1.0 - end).ln() }
+        let end = self.fitter.chance_of_end(site, reading, emission, after.is_some());
+        // A dump goes on for nothing, or its length would count against sites that were never seen.
+        let go_on = if after.is_none() && end < 0.5 { 0.0 } else { (1.0 - end).ln() };
+        ScoredStep { step, score, end: end.ln(), go_on }
     }
 
     fn in_setting(&self, site: SiteId, setting: Setting) -> f32 {
@@ -221,10 +223,7 @@ impl<'m> Steps<'m> {
         let Model { tables, priors, .. } = self.model;
         let (mut first, mut midway) = (Vec::new(), Vec::new());
         for (pattern, _) in reading.telling() {
-            let own = tables[pattern].printers.iter().filter_map(|printer| match printer {
-                Printer::Site(site) => Some(*site),
-                Printer::Helper(_) => None,
-            });
+            let own = tables[pattern].printers.iter().filter_map(Printer::site);
             first.extend(
                 own.chain(tables[pattern].seen_from.iter().copied())
                     .inspect(|&site| midway.push(site)),
@@ -266,10 +265,7 @@ impl<'m> Steps<'m> {
             let is_wordless = |site: &SiteId| {
                 let mut says = tables[*site].speech.says.iter().filter(|say| say.role.first);
                 says.any(|say| {
-                    tables[say.pattern]
-                        .pattern
-                        .evidence(false)
-                        .min(tables[say.pattern].pattern.evidence(true))
+                    tables[say.pattern].evidence(false).min(tables[say.pattern].evidence(true))
                         < WEAK
                 })
             };

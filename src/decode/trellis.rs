@@ -92,7 +92,7 @@ impl<'m> Trellis<'m> {
         let mut best = f32::MIN;
         for path in &self.paths {
             let site = path.scored.step.site;
-            let has_pass = !tables[site].origins.is_empty();
+            let has_pass = tables[site].has_pass();
             let answer = steps.after(site, class, reading, setting);
             let (going_on, ended) =
                 (path.scored.score + path.scored.go_on, path.scored.score + path.scored.end);

@@ -2,9 +2,10 @@
 
 use super::effect::{Effect, effect_of_unfollowed, prints_one_line};
 use super::includes::Includes;
+use super::lines;
 use super::print::{Callee, Print, Subject};
 use super::scan::{ClassFacts, Facts, Printer};
-use crate::catalog::file_name;
+use crate::catalog::{Output, file_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A call that could mean more functions than this is not followed.
@@ -86,8 +87,17 @@ impl<'f> Helpers<'f> {
         }
     }
 
-    /// What a call or an object prints.
-    pub fn effect(&self, leaf: &Print, scope: Scope) -> Effect {
+    /// The messages and calls of `print`.
+    pub fn output(&self, print: &Print, scope: Scope) -> Output {
+        lines::output(print, &|leaf| self.effect(leaf, scope))
+    }
+
+    /// The printers that a call or an object may run.
+    pub fn called_by(&self, leaf: &Print, scope: Scope) -> Vec<Target<'f>> {
+        self.resolve(leaf, scope).1
+    }
+
+    fn effect(&self, leaf: &Print, scope: Scope) -> Effect {
         let (declared, targets) = self.resolve(leaf, scope);
         if targets.is_empty() {
             return effect_of_unfollowed(leaf, declared);

@@ -4,7 +4,7 @@ use super::helpers::{Helpers, Scope, Target};
 use super::includes::{Includes, Inclusion};
 use super::print::Print;
 use super::scan::{Facts, FoundSite, PassSource};
-use super::{Note, lines};
+use super::{Note, handed};
 use crate::catalog::{
     Call, CallPosition, Catalog, Helper, Output, RUN_TIME_PASS, Site, SitePass, SourceFile,
 };
@@ -22,13 +22,12 @@ pub fn link<'f>(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> (Catalog,
         .enumerate()
         .flat_map(|(file, facts)| facts.sites.iter().map(move |site| (file, site)))
         .collect();
-    let link_site = |&(file, found): &(usize, &FoundSite)| Site {
-        line: found.line,
-        function: found.function.clone(),
-        passes: passes(includes, facts, file, &found.pass),
-        output: site_output(&found.print, |print| {
-            output(&helpers, print, Scope { file, class: found.class.as_deref() })
-        }),
+    let link_site = |&(file, found): &(usize, &FoundSite)| {
+        let scope = Scope { file, class: found.class.as_deref() };
+        let mut output = site_output(&found.print, |print| helpers.output(print, scope));
+        handed::add_messages(&mut output, found, &facts[file], &helpers, scope);
+        let passes = passes(includes, facts, file, &found.pass);
+        Site { line: found.line, function: found.function.clone(), passes, output }
     };
     let mut sites: Vec<Site> = found.par_iter().map(link_site).collect();
     let called = called_helpers(&helpers, &mut sites);
@@ -71,10 +70,6 @@ pub fn site_output(print: &Print, output: impl Fn(&Print) -> Output) -> Output {
     let seen = output(print);
     let prints_white_space = print.any(&mut |leaf| matches!(leaf, Print::Text(_)));
     if seen.messages.is_empty() && !prints_white_space { output(&Print::Unknown) } else { seen }
-}
-
-fn output(helpers: &Helpers, print: &Print, scope: Scope) -> Output {
-    lines::output(print, &|leaf| helpers.effect(leaf, scope))
 }
 
 fn passes(includes: &Includes, facts: &[Facts], file: usize, source: &PassSource) -> Vec<SitePass> {
@@ -131,7 +126,7 @@ fn called_helpers(helpers: &Helpers, sites: &mut [Site]) -> Vec<(usize, Helper)>
         sites.iter().flat_map(|site| &site.output.calls).map(|call| call.helper.clone()).collect();
     while let Some(name) = pending.pop() {
         for target in by_name.remove(&name).unwrap_or_default() {
-            let mut output = output(helpers, &target.printer.print, target.scope());
+            let mut output = helpers.output(&target.printer.print, target.scope());
             output.messages.retain(|message| message.template.visible_len() >= MIN_HELPER_TEXT);
             pending.extend(output.calls.iter().map(|call| call.helper.clone()));
             reached.push((target.file, Helper { name: name.clone(), output }));

@@ -8,6 +8,7 @@ mod conditional;
 mod declarations;
 mod effect;
 mod expand;
+mod handed;
 mod helpers;
 mod includes;
 mod lines;

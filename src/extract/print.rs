@@ -1,5 +1,7 @@
 //! What a piece of C++ may print, as a tree.
 
+pub const STRING_TYPES: [&str; 5] = ["StringRef", "char", "Twine", "string", "StringLiteral"];
+
 /// The output of a statement or an expression.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Print {
@@ -39,6 +41,8 @@ pub struct Callee {
     pub name: String,
     /// Its name or a stream among its arguments says that it prints.
     pub surely_prints: bool,
+    /// Its first argument that is literal text.
+    pub literal: Option<String>,
 }
 
 impl Print {
@@ -71,6 +75,24 @@ impl Print {
             Print::Loop(body) => body.any(test),
             leaf => test(leaf),
         }
+    }
+
+    /// Replaces each leaf for which `text_of` has a text.
+    pub fn spell_out(&mut self, text_of: &mut impl FnMut(&Print) -> Option<String>) {
+        match self {
+            Print::Sequence(parts) | Print::Choice(parts) => parts.iter_mut().for_each(|part| part.spell_out(text_of)),
+            Print::Loop(body) => body.spell_out(text_of),
+            leaf => {
+                if let Some(text) = text_of(leaf) {
+                    *leaf = Print::Text(text);
+                }
+            }
+        }
+    }
+
+    /// Whether it is a variable that holds a string.
+    pub fn is_string(&self) -> bool {
+        matches!(self, Print::Object { subject: Subject::Type(name), .. } if STRING_TYPES.contains(&name.as_str()))
     }
 
     pub fn prints(&self) -> bool {

@@ -6,14 +6,13 @@ use super::expand::{Expander, Refusal};
 use super::includes::Includes;
 use super::macros::DEBUG_TYPE;
 use super::outline::{Function, Outline};
-use super::print::Print;
+use super::print::{Print, STRING_TYPES, Subject};
 use super::statement::Parser;
 use super::token::{Kind, MAX_NESTING, Token, group, holds, joined_literals};
 use super::{Note, tablegen};
 use crate::catalog::Words;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-const STRING_TYPES: [&str; 5] = ["StringRef", "char", "Twine", "string", "StringLiteral"];
 
 /// Where a site's pass comes from.
 #[derive(Debug, Clone, PartialEq)]
@@ -123,6 +122,18 @@ impl<'a> Scanner<'a> {
         }
         self.sites(tokens, None, &Types::default());
         self.facts.phrases.sort_by_key(|(_, words)| words.line);
+        self.spell_out_constants();
+    }
+
+    /// Puts the text in where a site prints a string constant or `getPassName()`.
+    fn spell_out_constants(&mut self) {
+        let Facts { sites, getters, .. } = &mut self.facts;
+        let mut text_of = |leaf: &Print| {
+            let Print::Object { subject: Subject::Named(name), is_pointee: false } = leaf else { return None };
+            let mut returned = getters.iter().filter(|(getter, _)| getter == name).map(|(_, text)| text);
+            returned.next().filter(|_| returned.next().is_none()).or(self.constants.get(name.as_str())).cloned()
+        };
+        sites.iter_mut().for_each(|site| site.print.spell_out(&mut text_of));
     }
 
     fn function(&mut self, path: &str, function: &Function<'_, 'a>) {
@@ -146,7 +157,7 @@ impl<'a> Scanner<'a> {
 
         if let [keyword, value @ .., _] = function.body
             && keyword.is("return")
-            && let Some(text) = joined_literals(value)
+            && let Some(text) = joined_literals(value).or_else(|| self.constants.get(value.first()?.name()?).filter(|_| value.len() == 1).cloned())
         {
             self.facts.getters.push((function.name.clone(), text));
         }

@@ -8,6 +8,9 @@ use super::statement::Parser;
 use super::token::{Kind, Token, group, lex};
 use crate::catalog::file_name;
 
+/// Stands for what the emitter fills in.
+const VALUE: &str = " EmittedValue ";
+
 /// The sites in the C++ that a function of the emitter at `path` prints.
 pub fn emitted_sites(path: &str, print: &Print) -> Vec<FoundSite> {
     let Some(backend) =
@@ -17,7 +20,7 @@ pub fn emitted_sites(path: &str, print: &Print) -> Vec<FoundSite> {
     };
     let mut code = String::new();
     print.any(&mut |leaf| {
-        code += if let Print::Text(text) = leaf { text } else { " value " };
+        code += if let Print::Text(text) = leaf { text } else { VALUE };
         false
     });
     let output = match backend {
@@ -25,14 +28,26 @@ pub fn emitted_sites(path: &str, print: &Print) -> Vec<FoundSite> {
         "Decoder" | "FixedLenDecoder" => "DisassemblerTables",
         named_after_it => named_after_it,
     };
-    let suffix = format!("Gen{output}.inc");
-    let generated = format!("generated/{suffix}");
+    let suffix = format!("{output}.inc");
+    let generated = format!("generated/Gen{suffix}");
     let expanded = group(lex(&code))
         .ok()
         .and_then(|grouped| Expander::new(&generated, None).expand(grouped.tokens).ok());
     let mut sites = Vec::new();
     collect(&expanded.unwrap_or_default(), &suffix, &mut sites);
     sites
+}
+
+/// Makes a hole of each value that the emitter puts inside a string.
+fn with_holes(print: Print) -> Print {
+    match print {
+        Print::Text(text) => {
+            let parts = text.split(VALUE).flat_map(|part| [Print::Value, Print::Text(part.to_owned())]);
+            Print::sequence(parts.skip(1))
+        }
+        Print::Sequence(parts) => Print::sequence(parts.into_iter().map(with_holes)),
+        other => other,
+    }
 }
 
 fn collect(tokens: &[Token], suffix: &str, sites: &mut Vec<FoundSite>) {
@@ -42,7 +57,7 @@ fn collect(tokens: &[Token], suffix: &str, sites: &mut Vec<FoundSite>) {
                 PassSource::Includer => PassSource::IncluderOfGenerated(suffix.to_owned()),
                 pass => pass,
             };
-            let print = Parser { types: &Types::default() }.block(&body.inner);
+            let print = with_holes(Parser { types: &Types::default() }.block(&body.inner));
             sites.push(FoundSite {
                 path: token.text.to_owned(),
                 line: None,

@@ -3,6 +3,7 @@
 //! Scores are in nats, against a line about which nothing is known.
 
 use super::Model;
+use super::priors::LookCounts;
 use crate::catalog::{CallPosition, Role};
 use crate::tables::{
     Feature, HelperId, Look, MessageId, PatternId, Printer, SiteCounts, SiteId, Tables, Tally,
@@ -13,9 +14,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// A match with less evidence than this cannot name a site by itself.
 pub const WEAK: f32 = 3.5;
 /// A match with this much is hardly ever chance.
-pub const STRONG: f32 = 10.0;
+pub const STRONG: f32 = 14.0;
 /// A pattern this far behind the best is not considered.
-const HOPELESS: f32 = 16.0;
+const HOPELESS: f32 = 20.0;
 
 const THROUGH_HELPER: f32 = -1.0;
 /// For a helper's line that a site was never seen to print in this many lines.
@@ -24,10 +25,16 @@ const WELL_KNOWN_LINES: u32 = 30;
 const MAX_CALL_DEPTH: usize = 6;
 /// For a line that goes on with a site which has nothing more to print.
 const GUESS: f32 = -4.5;
+/// How likely that is for a line that looks like a dump's.
+const RUNNING_ON: f32 = 0.9;
+/// The chance that a dump ends after a line of which nothing is known.
+const END_OF_DUMP: f32 = 0.04;
 const UNKNOWN_TEXT: f32 = -2.6;
-/// A look may add this much to a score, and take this much away.
-const MAX_LOOK_GAIN: f32 = 4.0;
+/// A look only ever takes away from a score. If it could add, the dumps of well-known sites would
+/// take those of all others.
 const MAX_LOOK_LOSS: f32 = 2.2;
+/// How much of a weak match's evidence counts.
+const WEAK_SHARE: f32 = 0.2;
 
 /// All that matters about a line's text.
 #[derive(Debug, Clone, PartialEq)]
@@ -41,7 +48,7 @@ impl Reading {
     pub fn new(tables: &Tables, look: Look, is_indented: bool, patterns: &[PatternId]) -> Reading {
         let printed = patterns.iter().filter(|&&pattern| !tables[pattern].printers.is_empty());
         let mut matches: Vec<_> = printed
-            .map(|&pattern| (pattern, tables[pattern].pattern.evidence(is_indented)))
+            .map(|&pattern| (pattern, tables[pattern].evidence(is_indented)))
             .collect();
         matches.sort_by(|a, b| b.1.total_cmp(&a.1));
         let best = matches.first().map_or(0.0, |best| best.1);
@@ -99,6 +106,12 @@ impl<'m> Fitter<'m> {
     /// The sites that print a pattern through helpers.
     pub fn reaches(&mut self, pattern: PatternId) -> &[Reach] {
         self.reaches.entry(pattern).or_insert_with(|| follow_callers(&self.model.tables, pattern))
+    }
+
+    /// Whether the site's source shows how it prints the pattern.
+    pub fn prints(&mut self, site: SiteId, pattern: PatternId) -> bool {
+        self.model.tables[site].speech.says.iter().any(|say| say.pattern == pattern)
+            || self.reaches(pattern).binary_search_by_key(&site, |reach| reach.site).is_ok()
     }
 
     /// The best message of the site's source for the line.
@@ -164,45 +177,45 @@ impl<'m> Fitter<'m> {
         }
 
         let seen_look = seen(Feature::Look(reading.look));
-        let by_look = |base: f32| self.look_score(reading.look, seen_look, total, base);
+        let look = self.model.priors.looks.get(&reading.look);
+        let by_look = |base: f32| look_score(look, seen_look, total, base);
         let looks_like = if is_first {
             (seen_look > 0).then(|| unworded(by_look(GUESS) - 1.0, false))
         } else {
-            let dumps = entry.speech.says.iter().any(|say| say.role.dumps);
-            Some(unworded(by_look(if dumps { 0.0 } else { GUESS }), !dumps && seen_look == 0))
+            // A value of any site may run on, as a `switch` does, or a constant that is a function.
+            let dumps = entry.dumps();
+            let runs_on = look.map_or(0.0, LookCounts::share_in_dumps);
+            let base = if dumps { 0.0 } else { (GUESS.exp() + RUNNING_ON * runs_on).ln() };
+            Some(unworded(by_look(base), !dumps && seen_look == 0 && runs_on < 0.5))
         };
-        let weak_bonus = by_look(0.0);
         let seen_pattern = reading.best().map_or(0, |(pattern, _)| seen(Feature::Pattern(pattern)));
         let worded = self.by_source(site, reading, is_first).map(|mut emission| {
             if emission.evidence < WEAK {
-                emission.score += weak_bonus;
-            } else if emission.score < emission.evidence
-                && total >= WELL_KNOWN_LINES
-                && seen_pattern == 0
-            {
+                emission.score = WEAK_SHARE * emission.evidence + by_look(0.0);
+            } else if emission.score < emission.evidence && is_first && total >= WELL_KNOWN_LINES && seen_pattern == 0 {
                 emission.score += UNSEEN_HELPER;
             }
             emission
         });
-        let seen_to =
-            reading.best().filter(|_| seen_pattern > 0).map(|(pattern, evidence)| Emission {
-                score: evidence + (seen_pattern as f32 / (total + 1) as f32).ln() - 0.5,
-                // The site's own message says more than a rival's that happens to match.
-                message: worded.and_then(|worded| worded.message).or(Some(tables[pattern].message)),
-                ..worded.unwrap_or(unworded(0.0, false))
-            });
-        [looks_like, seen_to, worded]
-            .into_iter()
-            .flatten()
-            .max_by(|a, b| a.score.total_cmp(&b.score))
+        let seen_to = reading.best().filter(|_| seen_pattern > 0).map(|(pattern, evidence)| Emission {
+            score: evidence + THROUGH_HELPER + (seen_pattern as f32 / (total + 1) as f32).ln(),
+            // The site's own message says more than a rival's that happens to match.
+            message: worded.and_then(|worded| worded.message).or(Some(tables[pattern].message)),
+            ..worded.unwrap_or(unworded(0.0, false))
+        });
+        [looks_like, seen_to, worded].into_iter().flatten().max_by(|a, b| a.score.total_cmp(&b.score))
     }
 
     /// The chance that the site's output ends with this line.
-    pub fn chance_of_end(&self, site: SiteId, reading: &Reading, emission: &Emission) -> f32 {
+    pub fn chance_of_end(&self, site: SiteId, reading: &Reading, emission: &Emission, is_first: bool) -> f32 {
         let entry = &self.model.tables[site];
         let by_source = match emission.role {
             Role { last: false, .. } => 0.03,
-            Role { dumps: true, .. } => 0.25,
+            Role { dumps: true, .. } if !is_first => {
+                let ends = reading.best().and_then(|(pattern, _)| self.model.priors.in_dumps.get(&pattern));
+                ends.map_or(END_OF_DUMP, |ends| (ends.last as f32 + END_OF_DUMP) / (ends.later + 1) as f32)
+            }
+            Role { dumps: true, .. } => 0.4,
             _ if entry.speech.says.iter().any(|say| say.role.later) => 0.6,
             _ => 0.99,
         };
@@ -210,21 +223,22 @@ impl<'m> Fitter<'m> {
             let by_pattern =
                 reading.best().map(|(pattern, _)| counts.tally(Feature::Pattern(pattern)));
             by_pattern
-                .filter(|tally| tally.first + tally.later > 0)
+                .filter(|tally| tally.total() > 0)
                 .unwrap_or_else(|| counts.tally(Feature::Look(reading.look)))
         };
         let seen = entry.counts.as_deref().map(tally).unwrap_or_default();
-        ((seen.last as f32 + by_source) / (seen.first + seen.later + 1) as f32).clamp(0.002, 0.998)
+        ((seen.last as f32 + by_source) / (seen.total() + 1) as f32).clamp(0.002, 0.998)
     }
+}
 
-    /// `base` is the score that the source alone gives.
-    fn look_score(&self, look: Look, seen: u32, total: u32, base: f32) -> f32 {
-        const TRUST_IN_SOURCE: f32 = 8.0;
-        let share = self.model.priors.looks.get(&look).map_or(1.0, |look| look.share);
-        let ratio =
-            (seen as f32 / share + TRUST_IN_SOURCE * base.exp()) / (total as f32 + TRUST_IN_SOURCE);
-        ratio.ln().clamp(base - MAX_LOOK_LOSS, MAX_LOOK_GAIN)
-    }
+/// The score of a look that a site had in `seen` of `total` lines. The source alone gives `base`.
+fn look_score(look: Option<&LookCounts>, seen: u32, total: u32, base: f32) -> f32 {
+    const TRUST_IN_SOURCE: f32 = 8.0;
+    let share = look.map_or(1.0, |look| look.share);
+    let ratio = (seen as f32 / share + TRUST_IN_SOURCE * base.exp()) / (total as f32 + TRUST_IN_SOURCE);
+    // A look that no site was seen to have says less against this one.
+    let most_loss = if look.is_some() { MAX_LOOK_LOSS } else { MAX_LOOK_LOSS / 2.0 };
+    ratio.ln().clamp((base - most_loss).max(GUESS), 0.0)
 }
 
 /// Walks up from the helpers that print `pattern` to the sites that call them.

@@ -1,7 +1,7 @@
 //! How likely one site is to speak after another: from the source's layout, refined by counts.
 
 use crate::tables::{
-    Feature, FileId, Look, NameId, PassSetId, SiteId, Tables, Transition, UNKNOWN_SITE,
+    Feature, FileId, Look, NameId, PassSetId, PatternId, SiteId, Tables, Tally, Transition, UNKNOWN_SITE,
 };
 use rustc_hash::FxHashMap;
 
@@ -41,6 +41,14 @@ pub struct LookCounts {
     pub dumps: Vec<SiteId>,
     /// The sites whose output has begun with such a line.
     pub beginners: Vec<SiteId>,
+    lines: Tally,
+}
+
+impl LookCounts {
+    /// The share of such lines that come after a site's first.
+    pub fn share_in_dumps(&self) -> f32 {
+        self.lines.later as f32 / (self.lines.total() + MIN_DUMP_LINES / 10) as f32
+    }
 }
 
 pub struct Priors {
@@ -48,6 +56,8 @@ pub struct Priors {
     between_files: FxHashMap<(FileId, FileId), Transition>,
     total_weight: f32,
     pub looks: FxHashMap<Look, LookCounts>,
+    /// The lines of each pattern in the dumps of all sites, to tell which end a dump.
+    pub in_dumps: FxHashMap<PatternId, Tally>,
 }
 
 impl Priors {
@@ -57,7 +67,7 @@ impl Priors {
             files,
             between_files: FxHashMap::default(),
             total_weight: 0.0,
-            looks: FxHashMap::default(),
+            looks: FxHashMap::default(), in_dumps: FxHashMap::default(),
         };
         let mut looked = 0.0;
         for id in tables.site_ids() {
@@ -76,15 +86,23 @@ impl Priors {
                 add(&mut priors.files[tables[next].file.0 as usize].entered, transition);
             }
             for (feature, tally) in &counts.features {
-                let Feature::Look(look) = feature else { continue };
+                let look = match feature {
+                    Feature::Look(look) => look,
+                    Feature::Pattern(pattern) => {
+                        if tally.first == 0 {
+                            *priors.in_dumps.entry(*pattern).or_default() += *tally;
+                        }
+                        continue;
+                    }
+                };
                 let entry = priors.looks.entry(*look).or_default();
-                entry.share += (tally.first + tally.later) as f32;
-                looked += (tally.first + tally.later) as f32;
+                entry.lines += *tally;
+                looked += tally.total() as f32;
                 entry.dumps.extend((tally.later >= MIN_DUMP_LINES).then_some(id));
                 entry.beginners.extend((tally.first > 0).then_some(id));
             }
         }
-        priors.looks.values_mut().for_each(|look| look.share /= looked);
+        priors.looks.values_mut().for_each(|look| look.share = look.lines.total() as f32 / looked);
         priors
     }
 

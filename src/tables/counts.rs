@@ -19,6 +19,20 @@ pub struct Tally {
     pub last: u32,
 }
 
+impl Tally {
+    pub fn total(self) -> u32 {
+        self.first + self.later
+    }
+}
+
+impl std::ops::AddAssign for Tally {
+    fn add_assign(&mut self, other: Tally) {
+        self.first += other.first;
+        self.later += other.later;
+        self.last += other.last;
+    }
+}
+
 /// How often one site spoke right after another.
 #[derive(Debug, Default, Clone, Copy, Serialize, Deserialize)]
 pub struct Transition {

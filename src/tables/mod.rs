@@ -99,12 +99,40 @@ pub struct PatternEntry {
     /// The sites that printed it in the labelled logs, whether or not the source shows how.
     pub seen_from: Vec<SiteId>,
     pub cue: Option<Cue>,
+    /// The share of lines that match it by chance in the labelled logs.
+    pub chance: f32,
+}
+
+impl PatternEntry {
+    /// How much a match says. A pattern that often matches by chance says little, however long.
+    pub fn evidence(&self, line_is_indented: bool) -> f32 {
+        /// Chance matches come in runs, so they are likelier where they occur than their share says.
+        const CLUSTERING: f32 = 4.5;
+        /// A line that begins with a message may be from a helper that the catalog did not follow.
+        const LEAST_AT_START: f32 = 6.0;
+        let least = if self.pattern.begins_with_text() { LEAST_AT_START } else { 0.0 };
+        /// A run may begin after any line at all.
+        const OPENS_RUN: f32 = 20.0;
+        if self.cue == Some(Cue::Run) && !line_is_indented {
+            return OPENS_RUN;
+        }
+        self.pattern.evidence(line_is_indented).min((-self.chance.ln() - CLUSTERING).max(least))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Printer {
     Site(SiteId),
     Helper(HelperId),
+}
+
+impl Printer {
+    pub fn site(&self) -> Option<SiteId> {
+        match *self {
+            Printer::Site(site) => Some(site),
+            Printer::Helper(_) => None,
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -138,6 +166,17 @@ pub struct SiteEntry {
     pub catalogs: CatalogSet,
     pub opens_block: bool,
     pub counts: Option<Box<SiteCounts>>,
+}
+
+impl SiteEntry {
+    pub fn has_pass(&self) -> bool {
+        !self.origins.is_empty()
+    }
+
+    /// Whether its source shows that it may print many lines.
+    pub fn dumps(&self) -> bool {
+        self.speech.says.iter().any(|say| say.role.dumps)
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -11,13 +11,16 @@ const HOLE: u8 = 0;
 const ANCHOR_BYTES: usize = 10;
 
 /// Evidence is in nats: the log of how much likelier a match makes it that this message was printed.
-const PER_BYTE_AT_START: f32 = 0.9;
-const PER_BYTE_ELSEWHERE: f32 = 0.65;
+const PER_BYTE_AT_START: f32 = 1.5;
+const PER_BYTE_ELSEWHERE: f32 = 1.0;
+/// For being tied to each end of the line.
+const AT_START: f32 = 0.8;
+const AT_BOTH_ENDS: f32 = 2.0;
 /// This much of a literal between two holes turns up by chance.
 const CHANCE_BYTES: usize = 2;
 /// Past this, more text adds less: a long message may be quoted, or reworded by a fork.
-const AMPLE: f32 = 18.0;
-const PAST_AMPLE: f32 = 0.4;
+const AMPLE: f32 = 26.0;
+const PAST_AMPLE: f32 = 0.45;
 const WRONG_INDENT: f32 = -2.5;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -84,6 +87,10 @@ impl Pattern {
         })
     }
 
+    pub fn begins_with_text(&self) -> bool {
+        self.literals.first() == Some(&START)
+    }
+
     pub fn has_numbers(&self) -> bool {
         !self.numbered_words.is_empty()
     }
@@ -93,15 +100,15 @@ impl Pattern {
         self.numbered_words.iter().all(|word| memmem::find(text, word.as_bytes()).is_some())
     }
 
-    /// How much a match says.
+    /// How much a match says, by the text alone.
     pub fn evidence(&self, line_is_indented: bool) -> f32 {
         let weigh = |literal: &[u8]| {
             // A rule of stars says no more than three of them do.
             let runs = literal.chunk_by(|a, b| a == b).filter(|run| run[0] > b' ');
             let visible: usize = runs.map(|run| run.len().min(3)).sum();
             match literal {
-                [START, .., END] => 2.0 + PER_BYTE_AT_START * visible as f32,
-                [START, ..] => 1.0 + PER_BYTE_AT_START * visible as f32,
+                [START, .., END] => AT_BOTH_ENDS + PER_BYTE_AT_START * visible as f32,
+                [START, ..] => AT_START + PER_BYTE_AT_START * visible as f32,
                 [.., END] => PER_BYTE_ELSEWHERE * visible as f32,
                 _ => PER_BYTE_ELSEWHERE * visible.saturating_sub(CHANCE_BYTES) as f32,
             }

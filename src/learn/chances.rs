@@ -1,0 +1,53 @@
+//! Counts how often each pattern matches a line that it did not print.
+
+use super::labels::LabelledLogs;
+use crate::catalog::fields::quoted;
+use crate::error::Error;
+use crate::model::{Fitter, Model, WEAK};
+use crate::tables::{PatternId, Tables};
+use rustc_hash::FxHashMap;
+use std::io::{self, Write};
+
+/// Fewer matches than this may be one odd name.
+const MIN_MATCHES: u32 = 3;
+
+#[derive(Default)]
+pub struct Chances {
+    matches: FxHashMap<PatternId, u32>,
+    lines: u32,
+}
+
+impl Chances {
+    pub fn count(model: &Model, logs: &LabelledLogs) -> Result<Chances, Error> {
+        let (mut chances, mut fitter) = (Chances::default(), Fitter::new(model));
+        logs.for_each(model, |line| {
+            chances.lines += 1;
+            let fits = [true, false].map(|is_first| fitter.by_source(line.site, &line.reading, is_first));
+            let is_worded = fits.iter().flatten().any(|fit| fit.evidence >= WEAK);
+            for (pattern, _) in line.reading.telling() {
+                // `LV: {}` matches every line of its pass, and that is no chance.
+                let is_kin = is_worded && model.tables[pattern].pattern.begins_with_text();
+                if !is_kin && !fitter.prints(line.site, pattern) {
+                    *chances.matches.entry(pattern).or_default() += 1;
+                }
+            }
+        })?;
+        chances.matches.retain(|_, matches| *matches >= MIN_MATCHES);
+        Ok(chances)
+    }
+
+    pub fn apply(&self, tables: &mut Tables) {
+        for (&pattern, &matches) in &self.matches {
+            tables[pattern].chance = matches as f32 / self.lines as f32;
+        }
+    }
+
+    pub fn write(&self, tables: &Tables, out: &mut dyn Write) -> io::Result<()> {
+        let row = |(&pattern, matches): (&PatternId, &u32)| {
+            format!("chance {} {matches} {}", quoted(&tables[tables[pattern].message]), self.lines)
+        };
+        let mut rows: Vec<String> = self.matches.iter().map(row).collect();
+        rows.sort();
+        rows.iter().try_for_each(|row| writeln!(out, "{row}"))
+    }
+}

@@ -1,0 +1,114 @@
+//! Reads logs together with their labels, which `tests/oracle/README.md` describes.
+
+use crate::catalog::read_text;
+use crate::error::Error;
+use crate::model::{Fitter, Model, Reading};
+use crate::tables::{CatalogSet, Printer, SiteId, UNKNOWN_SITE};
+use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
+use std::io::{BufRead, BufReader, Read};
+
+const MAX_LABELS_MIB: u64 = 1024;
+
+/// Opens a log and its labels, anew each time.
+pub(crate) type OpenLog<'a> = Box<dyn Fn() -> Result<[Box<dyn Read>; 2], Error> + 'a>;
+
+pub struct LabelledLogs<'a> {
+    pub logs: &'a [OpenLog<'a>],
+    /// The release that wrote them.
+    pub catalog: CatalogSet,
+}
+
+/// A line with visible text.
+pub struct LabelledLine<'a> {
+    pub reading: Reading,
+    pub site: SiteId,
+    pub ir_function: &'a str,
+    pub begins_log: bool,
+}
+
+/// One row of a labels file.
+struct Label<'t> {
+    lines: usize,
+    file: &'t str,
+    span: (u32, u32),
+    ir_function: &'t str,
+}
+
+/// Finds the site that a label means.
+struct Sites<'m> {
+    model: &'m Model,
+    fitter: Fitter<'m>,
+    /// The sites of each file, with their lines. Those of all generated files have no path.
+    by_path: FxHashMap<&'m str, Vec<(u32, SiteId)>>,
+}
+
+impl LabelledLogs<'_> {
+    pub fn for_each(&self, model: &Model, mut visit: impl FnMut(&LabelledLine)) -> Result<(), Error> {
+        let invalid = |cause: &str| Error::Invalid(cause.to_owned());
+        let mut sites = Sites::new(model, self.catalog);
+        for open in self.logs {
+            let [log, labels] = open()?;
+            let mut lines = BufReader::new(log).split(b'\n');
+            let mut previous = None;
+            for row in read_text(labels, "labels", MAX_LABELS_MIB)?.lines() {
+                let label = Label::parse(row).ok_or_else(|| invalid("a row of labels is damaged"))?;
+                for _ in 0..label.lines {
+                    let text = lines.next().ok_or_else(|| invalid("a log is shorter than its labels"))??;
+                    if !text.trim().is_empty() {
+                        let reading = model.read(&text);
+                        let site = sites.find(&label, &reading, previous);
+                        let begins_log = previous.replace(site).is_none();
+                        visit(&LabelledLine { reading, site, ir_function: label.ir_function, begins_log });
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'t> Label<'t> {
+    fn parse(row: &'t str) -> Option<Self> {
+        let fields: Vec<&str> = row.split('\t').collect();
+        let [lines, _pass, file, first, last, _source_function, ir_function, ..] = fields[..] else { return None };
+        let span = (first.parse().unwrap_or(0), last.parse().unwrap_or(0));
+        Some(Label { lines: lines.parse().ok()?, file, span, ir_function })
+    }
+}
+
+impl<'m> Sites<'m> {
+    fn new(model: &'m Model, catalog: CatalogSet) -> Self {
+        let tables = &model.tables;
+        let mut by_path: FxHashMap<&str, Vec<(u32, SiteId)>> = FxHashMap::default();
+        for origin in tables.origins.iter().filter(|origin| origin.place.catalog == catalog) {
+            let path = origin.place.line.map_or("", |_| &tables[origin.place.path]);
+            by_path.entry(path).or_default().push((origin.place.line.unwrap_or(0), origin.site));
+        }
+        Sites { model, fitter: Fitter::new(model), by_path }
+    }
+
+    fn find(&mut self, label: &Label, reading: &Reading, previous: Option<SiteId>) -> SiteId {
+        if label.file.is_empty() {
+            return self.of_no_pass(reading, previous);
+        }
+        let path = if label.span.0 == 0 { "" } else { label.file };
+        let sites = self.by_path.get(path).into_iter().flatten();
+        let in_span = sites.filter(|(line, _)| (label.span.0..=label.span.1).contains(line));
+        let mut score = |site| {
+            let fits = [true, false].map(|is_first| self.fitter.by_source(site, reading, is_first));
+            fits.into_iter().flatten().map(|fit| fit.score).fold(0.0, f32::max)
+        };
+        let scored = in_span.rev().map(|&(_, site)| (score(site), site));
+        scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(UNKNOWN_SITE, |(_, site)| site)
+    }
+
+    /// Labels do not tell apart the kinds of text that no debug macro printed, so the rules do.
+    fn of_no_pass(&self, reading: &Reading, previous: Option<SiteId>) -> SiteId {
+        let tables = &self.model.tables;
+        let printers = reading.telling().flat_map(|(pattern, _)| &tables[pattern].printers);
+        let ruled = printers.filter_map(Printer::site).find(|&site| !tables[site].has_pass());
+        let dumping = previous.filter(|&site| !tables[site].has_pass() && tables[site].dumps());
+        ruled.or(dumping).unwrap_or(UNKNOWN_SITE)
+    }
+}

@@ -1,0 +1,34 @@
+//! Counts the weights in labelled logs, as `catalog/weights.txt` holds them.
+
+mod chances;
+mod counts;
+mod labels;
+
+use crate::error::Error;
+use crate::model::{Model, Release};
+use chances::Chances;
+use counts::Counts;
+use labels::LabelledLogs;
+use std::io::Write;
+
+pub(crate) use labels::OpenLog;
+
+/// Reads each of `logs` twice: the chance matches decide which message a line is counted under.
+pub(crate) fn learn(
+    mut model: Model,
+    release: Release,
+    logs: &[OpenLog<'_>],
+    out: &mut dyn Write,
+) -> Result<(), Error> {
+    let catalog = model.tables.catalog_of(release);
+    let catalog = catalog.ok_or_else(|| Error::Invalid(format!("LLVM {release} is not built in")))?;
+    let logs = LabelledLogs { logs, catalog };
+    writeln!(out, "# Made by `passtrace catalog learn`. catalog/README.md has the format.")?;
+    writeln!(out, "release {release}")?;
+
+    model.tables.patterns.iter_mut().for_each(|pattern| pattern.chance = 0.0);
+    let chances = Chances::count(&model, &logs)?;
+    chances.write(&model.tables, out)?;
+    chances.apply(&mut model.tables);
+    Ok(Counts::count(&model, &logs)?.write(&model.tables, catalog, out)?)
+}
