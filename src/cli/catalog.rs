@@ -158,7 +158,9 @@ fn learn(args: &LearnArgs) -> anyhow::Result<Status> {
     for log in &args.logs {
         let labels = PathBuf::from(log.to_string_lossy().replace(".log", ".labels"));
         [log, &labels].into_iter().try_for_each(|path| Input::named(path).map(drop))?;
-        let open = |path: &PathBuf| -> io::Result<Box<dyn Read>> { Ok(Box::new(unpack(File::open(path)?)?)) };
+        let open = |path: &PathBuf| -> io::Result<Box<dyn Read>> {
+            Ok(Box::new(unpack(File::open(path)?)?))
+        };
         logs.push(Box::new(move || Ok([open(log)?, open(&labels)?])));
     }
     learn::learn(model, args.llvm, &logs, &mut output)?;

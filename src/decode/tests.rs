@@ -1,1 +1,167 @@
+use super::{Decoder, Line};
+use crate::extract::{Source, extract};
+use crate::model::{CatalogChoice, Model};
+use insta::assert_snapshot;
+use std::fmt::Write;
 
+/// Each line of `log` after its pass, the line of its site, and its IR function.
+fn decode(model: &Model, log: &str) -> String {
+    let mut out = String::new();
+    let mut sink = |line: &Line<'_>| {
+        let pass = line.pass.map_or("-", |pass| model.pass_name(pass));
+        let site = line.origin.and_then(|origin| model.origin(origin).line);
+        let site = site.map_or(String::new(), |line| format!(":{line}"));
+        let function = line.ir_function.map_or(String::new(), |name| format!(" @{name}"));
+        let doubt = if line.certain { "" } else { "?" };
+        let row = format!("{pass}{doubt}{site}{function} | {}", String::from_utf8_lossy(line.text));
+        writeln!(out, "{}", row.replace('\t', "  ").trim_end()).unwrap();
+        Ok(())
+    };
+    let mut decoder = Decoder::new(model, None);
+    decoder.feed(log.as_bytes(), &mut sink).unwrap();
+    decoder.finish(&mut sink).unwrap();
+    out
+}
+
+/// Decodes `log` with the catalog of `cpp` alone.
+fn check(cpp: &str, log: &str) -> String {
+    let (catalog, _) = extract(&[Source { path: "Mine.cpp".into(), text: cpp.into() }], &|| {});
+    let choice = CatalogChoice { catalogs: vec![catalog], no_builtin: true, release: None };
+    decode(&Model::new(choice).unwrap(), log)
+}
+
+const SPILLER: &str = r#"#define DEBUG_TYPE "spill"
+    void run(MachineFunction &MF) { LLVM_DEBUG(dbgs() << "\nSpilling in " << MF.getName() << '\n'); }
+    void remat() { LLVM_DEBUG(dbgs() << "\tremat: " << Idx << '\n');
+                   LLVM_DEBUG(dbgs() << "\tinterval: " << Size << '\n'); }
+    void around() { LLVM_DEBUG(dbgs() << "\trewrite: " << Idx << '\n');
+                    LLVM_DEBUG(dbgs() << "\tinterval: " << Size << '\n'); }
+    void after() { LLVM_DEBUG(dbgs() << "After spilling:\n"; Blocks.dump()); }
+    void table() { LLVM_DEBUG(dbgs() << Idx << ": Table is done"); LLVM_DEBUG(dbgs() << "Into: " << Idx << '\n'); }"#;
+
+#[test]
+fn neighbours_decide_between_sites_that_print_the_same() {
+    let log = "\trewrite: 16r\n\tinterval: %4\n\tremat: 32r\n\tinterval: %5\n";
+    assert_snapshot!(check(SPILLER, log), @r#"
+    spill:5 |   rewrite: 16r
+    spill:6 |   interval: %4
+    spill:3 |   remat: 32r
+    spill:4 |   interval: %5
+    "#);
+}
+
+#[test]
+fn a_dump_belongs_to_the_site_that_began_it() {
+    let log = "After spilling:\nbb.0.entry:\n  %1:gr32 = COPY $edi\n\nbb.1.exit:\n\tremat: 32r\n";
+    assert_snapshot!(check(SPILLER, log), @r#"
+    spill:7 | After spilling:
+    spill:7 | bb.0.entry:
+    spill:7 |   %1:gr32 = COPY $edi
+    spill:7 |
+    spill:7 | bb.1.exit:
+    spill:3 |   remat: 32r
+    "#);
+}
+
+#[test]
+fn the_same_dump_after_print_after_all_is_of_no_pass() {
+    let log = "\tremat: 32r\n# *** IR Dump After Greedy (greedy) ***:\nbb.0.entry:\n  %1:gr32 = COPY $edi\n\tremat: 48r\n";
+    assert_snapshot!(check(SPILLER, log), @r#"
+    spill:3 |   remat: 32r
+    - | # *** IR Dump After Greedy (greedy) ***:
+    - | bb.0.entry:
+    - |   %1:gr32 = COPY $edi
+    spill:3 |   remat: 48r
+    "#);
+}
+
+#[test]
+fn a_glued_line_belongs_to_its_first_site() {
+    assert_snapshot!(check(SPILLER, "\tremat: 32r\n12: Table is doneInto: 7\n"), @r#"
+    spill:3 |   remat: 32r
+    spill:8 | 12: Table is doneInto: 7
+    "#);
+}
+
+#[test]
+fn a_function_holds_from_its_leading_blank_line_until_the_next_run() {
+    let log = "\nSpilling in main\n\tremat: 32r\n\nSpilling in helper\n\tremat: 16r\nArgs: llc -debug b.ll\n\tremat: 64r\n";
+    assert_snapshot!(check(SPILLER, log), @r#"
+    spill:2 @main |
+    spill:2 @main | Spilling in main
+    spill:3 @main |   remat: 32r
+    spill:2 @helper |
+    spill:2 @helper | Spilling in helper
+    spill:3 @helper |   remat: 16r
+    -? | Args: llc -debug b.ll
+    spill:3 |   remat: 64r
+    "#);
+}
+
+#[test]
+fn a_marker_gives_the_function_whatever_a_message_says() {
+    let log =
+        "Running pass: SpillPass on main (12 instructions)\n\nSpilling in helper\n\tremat: 32r\n";
+    assert_snapshot!(check(SPILLER, log), @r#"
+    - @main | Running pass: SpillPass on main (12 instructions)
+    spill:2 @main |
+    spill:2 @main | Spilling in helper
+    spill:3 @main |   remat: 32r
+    "#);
+}
+
+#[test]
+fn a_prefix_of_any_spelling_is_removed() {
+    let log = "[job 7] Spilling in main\n[job 7] \trewrite: 16r\n[job 7] \tinterval: %4\n[job 12] \tremat: 32r\n[job 12] \tinterval: %5\n";
+    assert_snapshot!(check(SPILLER, log), @r#"
+    spill:2 @main | Spilling in main
+    spill:5 @main |   rewrite: 16r
+    spill:6 @main |   interval: %4
+    spill:3 @main |   remat: 32r
+    spill:4 @main |   interval: %5
+    "#);
+}
+
+#[test]
+fn diagnostics_and_crashes_are_of_no_pass() {
+    let log = "\tremat: 32r\nx.c:3:5: warning: unused variable\n\tremat: 48r\nLLVM ERROR: out of registers\nStack dump:\n";
+    assert_snapshot!(check(SPILLER, log), @r#"
+    spill:3 |   remat: 32r
+    - | x.c:3:5: warning: unused variable
+    spill:3 |   remat: 48r
+    - | LLVM ERROR: out of registers
+    - | Stack dump:
+    "#);
+}
+
+#[test]
+fn a_message_that_only_a_listing_knows_needs_no_flag() {
+    let model = Model::new(CatalogChoice::default()).unwrap();
+    assert_snapshot!(decode(&model, "Tracing value %vreg5:0@16r\nNot a sibling copy.\n"), @r#"
+    regalloc:297 | Tracing value %vreg5:0@16r
+    regalloc:405 | Not a sibling copy.
+    "#);
+}
+
+#[test]
+fn the_result_does_not_depend_on_how_the_bytes_are_cut() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/samples/x86-spills.log.xz");
+    let log = std::io::read_to_string(niffler::from_path(path).unwrap().0).unwrap();
+    let model = Model::new(CatalogChoice::default()).unwrap();
+    let in_reads_of = |size: usize| {
+        let mut lines = Vec::new();
+        let mut sink = |line: &Line<'_>| {
+            lines.push(format!("{line:?}"));
+            Ok(())
+        };
+        let mut decoder = Decoder::new(&model, None);
+        log.as_bytes().chunks(size).for_each(|bytes| decoder.feed(bytes, &mut sink).unwrap());
+        decoder.finish(&mut sink).unwrap();
+        lines
+    };
+    let whole = in_reads_of(log.len());
+    assert_eq!(whole.len(), log.lines().count());
+    for size in [1, 77, 4096] {
+        assert!(in_reads_of(size) == whole, "reads of {size} bytes differ");
+    }
+}

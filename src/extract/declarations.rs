@@ -79,7 +79,7 @@ pub fn collect_string_constants<'a>(
             .for_each(|block| collect_string_constants(&block.inner, constants));
         if let Some(equals) = statement.iter().rposition(|token| token.is("="))
             && statement[..equals].iter().any(|token| token.is_any(&["const", "constexpr"]))
-&& let Some(text) = joined_literals(&statement[equals + 1..])
+            && let Some(text) = joined_literals(&statement[equals + 1..])
             && let Some(name) =
                 statement[..equals].iter().rev().find(|token| token.kind != Kind::Group)
         {

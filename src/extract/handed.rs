@@ -7,7 +7,13 @@ use crate::catalog::{Output, Piece};
 
 /// Adds a message for each phrase that is handed to the site's function, as to `NewSDValueDbgMsg`,
 /// and for the phrase that the site itself hands to a helper.
-pub fn add_messages(output: &mut Output, site: &FoundSite, facts: &Facts, helpers: &Helpers, scope: Scope) {
+pub fn add_messages(
+    output: &mut Output,
+    site: &FoundSite,
+    facts: &Facts,
+    helpers: &Helpers,
+    scope: Scope,
+) {
     let first = output.messages.first().and_then(|message| message.template.pieces().first());
     if first != Some(&Piece::Hole) {
         return;

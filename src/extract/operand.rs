@@ -80,7 +80,9 @@ pub fn parse(tokens: &[Token], types: &Types, depth: usize) -> Print {
         {
             Print::FunctionName
         }
-        [name, _] if name.is("getPassName") => Print::Object { subject: expression_type(tokens, types), is_pointee: false },
+        [name, _] if name.is("getPassName") => {
+            Print::Object { subject: expression_type(tokens, types), is_pointee: false }
+        }
         [star, pointer @ ..] if star.is("*") => {
             Print::Object { subject: expression_type(pointer, types), is_pointee: true }
         }

@@ -80,7 +80,9 @@ impl Print {
     /// Replaces each leaf for which `text_of` has a text.
     pub fn spell_out(&mut self, text_of: &mut impl FnMut(&Print) -> Option<String>) {
         match self {
-            Print::Sequence(parts) | Print::Choice(parts) => parts.iter_mut().for_each(|part| part.spell_out(text_of)),
+            Print::Sequence(parts) | Print::Choice(parts) => {
+                parts.iter_mut().for_each(|part| part.spell_out(text_of))
+            }
             Print::Loop(body) => body.spell_out(text_of),
             leaf => {
                 if let Some(text) = text_of(leaf) {

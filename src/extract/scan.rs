@@ -13,7 +13,6 @@ use super::{Note, tablegen};
 use crate::catalog::Words;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-
 /// Where a site's pass comes from.
 #[derive(Debug, Clone, PartialEq)]
 pub enum PassSource {
@@ -129,9 +128,16 @@ impl<'a> Scanner<'a> {
     fn spell_out_constants(&mut self) {
         let Facts { sites, getters, .. } = &mut self.facts;
         let mut text_of = |leaf: &Print| {
-            let Print::Object { subject: Subject::Named(name), is_pointee: false } = leaf else { return None };
-            let mut returned = getters.iter().filter(|(getter, _)| getter == name).map(|(_, text)| text);
-            returned.next().filter(|_| returned.next().is_none()).or(self.constants.get(name.as_str())).cloned()
+            let Print::Object { subject: Subject::Named(name), is_pointee: false } = leaf else {
+                return None;
+            };
+            let mut returned =
+                getters.iter().filter(|(getter, _)| getter == name).map(|(_, text)| text);
+            returned
+                .next()
+                .filter(|_| returned.next().is_none())
+                .or(self.constants.get(name.as_str()))
+                .cloned()
         };
         sites.iter_mut().for_each(|site| site.print.spell_out(&mut text_of));
     }
@@ -157,7 +163,9 @@ impl<'a> Scanner<'a> {
 
         if let [keyword, value @ .., _] = function.body
             && keyword.is("return")
-            && let Some(text) = joined_literals(value).or_else(|| self.constants.get(value.first()?.name()?).filter(|_| value.len() == 1).cloned())
+            && let Some(text) = joined_literals(value).or_else(|| {
+                self.constants.get(value.first()?.name()?).filter(|_| value.len() == 1).cloned()
+            })
         {
             self.facts.getters.push((function.name.clone(), text));
         }

@@ -3,7 +3,7 @@
 use super::declarations::Types;
 use super::operand;
 use super::print::{Callee, Print};
-use super::token::{joined_literals, Kind, MAX_NESTING, Token, holds};
+use super::token::{Kind, MAX_NESTING, Token, holds, joined_literals};
 
 const STREAM_FUNCTIONS: [&str; 3] = ["dbgs", "errs", "outs"];
 const STREAM_TYPES: [&str; 2] = ["raw_ostream", "formatted_raw_ostream"];
@@ -146,7 +146,12 @@ impl Parser<'_, '_> {
             || lower_case.starts_with("print");
         let subject = operand::subject(receiver, self.types);
         let literal = arguments.inner.split(|token| token.is(",")).find_map(joined_literals);
-        Print::Call(Callee { subject, name: name.to_owned(), surely_prints, literal: literal.filter(|text| !text.trim().is_empty()) })
+        Print::Call(Callee {
+            subject,
+            name: name.to_owned(),
+            surely_prints,
+            literal: literal.filter(|text| !text.trim().is_empty()),
+        })
     }
 
     fn is_stream(&self, token: &Token) -> bool {

@@ -42,7 +42,8 @@ pub fn emitted_sites(path: &str, print: &Print) -> Vec<FoundSite> {
 fn with_holes(print: Print) -> Print {
     match print {
         Print::Text(text) => {
-            let parts = text.split(VALUE).flat_map(|part| [Print::Value, Print::Text(part.to_owned())]);
+            let parts =
+                text.split(VALUE).flat_map(|part| [Print::Value, Print::Text(part.to_owned())]);
             Print::sequence(parts.skip(1))
         }
         Print::Sequence(parts) => Print::sequence(parts.into_iter().map(with_holes)),

@@ -22,7 +22,8 @@ impl Chances {
         let (mut chances, mut fitter) = (Chances::default(), Fitter::new(model));
         logs.for_each(model, |line| {
             chances.lines += 1;
-            let fits = [true, false].map(|is_first| fitter.by_source(line.site, &line.reading, is_first));
+            let fits =
+                [true, false].map(|is_first| fitter.by_source(line.site, &line.reading, is_first));
             let is_worded = fits.iter().flatten().any(|fit| fit.evidence >= WEAK);
             for (pattern, _) in line.reading.telling() {
                 // `LV: {}` matches every line of its pass, and that is no chance.

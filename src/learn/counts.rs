@@ -35,7 +35,8 @@ impl Counts {
     pub fn count(model: &Model, logs: &LabelledLogs) -> Result<Counts, Error> {
         let (mut counts, mut fitter) = (Counts::default(), Fitter::new(model));
         let has_pass = |line: &Counted| model.tables[line.site].has_pass();
-        let (mut previous, mut previous_of_a_pass): (Option<Rc<Counted>>, Option<Rc<Counted>>) = (None, None);
+        let (mut previous, mut previous_of_a_pass): (Option<Rc<Counted>>, Option<Rc<Counted>>) =
+            (None, None);
         logs.for_each(model, |line| {
             if line.begins_log {
                 (previous, previous_of_a_pass) = (None, None);
@@ -46,7 +47,9 @@ impl Counts {
                 counts.tally(before, |tally| tally.last += 1);
                 counts.add_transition(before, &line);
                 // The order of passes is the same with markers between them.
-                if let Some(earlier) = previous_of_a_pass.as_ref().filter(|_| !has_pass(before) && has_pass(&line)) {
+                if let Some(earlier) =
+                    previous_of_a_pass.as_ref().filter(|_| !has_pass(before) && has_pass(&line))
+                {
                     counts.add_transition(earlier, &line);
                 }
             }
@@ -59,23 +62,35 @@ impl Counts {
     }
 
     /// Writes in an order that depends on names alone.
-    pub fn write(&self, tables: &Tables, catalog: CatalogSet, out: &mut dyn Write) -> io::Result<()> {
+    pub fn write(
+        &self,
+        tables: &Tables,
+        catalog: CatalogSet,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
         let keys = tables.site_keys(catalog);
-        let key = |site: &SiteId| keys[site.0 as usize].as_deref().filter(|_| *site != UNKNOWN_SITE).map(quoted);
+        let key = |site: &SiteId| {
+            keys[site.0 as usize].as_deref().filter(|_| *site != UNKNOWN_SITE).map(quoted)
+        };
         let numbers = |tally: &Tally| format!("{} {} {}", tally.first, tally.later, tally.last);
         let named = self.0.iter().filter_map(|(site, counts)| Some((key(site)?, counts)));
         for (name, counts) in named.collect::<BTreeMap<_, _>>() {
             writeln!(out, "site {name} {} {}", numbers(&counts.lines), counts.in_module)?;
-            let is_chance = |tally: &Tally| tally.total() == 1 && counts.lines.total() > MAX_LINES_FOR_ONCE;
+            let is_chance =
+                |tally: &Tally| tally.total() == 1 && counts.lines.total() > MAX_LINES_FOR_ONCE;
             let features = counts.features.iter().filter(|(_, tally)| !is_chance(tally));
             let features = features.map(|(feature, tally)| {
                 let (keyword, text) = match *feature {
                     Feature::Look(look) => ("look", look.to_string()),
-                    Feature::Pattern(pattern) => ("message", tables[tables[pattern].message].to_string()),
+                    Feature::Pattern(pattern) => {
+                        ("message", tables[tables[pattern].message].to_string())
+                    }
                 };
                 format!("  {keyword} {} {}", quoted(&text), numbers(tally))
             });
-            let next = counts.next.iter().filter_map(|(site, seen)| Some(format!("  next {} {} {}", key(site)?, seen.count, seen.function_changes)));
+            let next = counts.next.iter().filter_map(|(site, seen)| {
+                Some(format!("  next {} {} {}", key(site)?, seen.count, seen.function_changes))
+            });
             let mut rows: Vec<String> = features.chain(next).collect();
             rows.sort();
             rows.iter().try_for_each(|row| writeln!(out, "{row}"))?;
@@ -84,8 +99,11 @@ impl Counts {
     }
 
     fn add_line(&mut self, line: &Counted) {
-        self.tally(line, |tally| *(if line.begins { &mut tally.first } else { &mut tally.later }) += 1);
-        self.0.entry(line.site).or_default().in_module += u32::from(line.begins && line.ir_function.is_empty());
+        self.tally(line, |tally| {
+            *(if line.begins { &mut tally.first } else { &mut tally.later }) += 1
+        });
+        self.0.entry(line.site).or_default().in_module +=
+            u32::from(line.begins && line.ir_function.is_empty());
     }
 
     fn tally(&mut self, line: &Counted, add: impl Fn(&mut Tally)) {
@@ -103,15 +121,26 @@ impl Counts {
 
 impl Counted {
     /// Labels do not say where one use of a site ends and the next begins, so its messages decide.
-    fn new(tables: &Tables, fitter: &mut Fitter, line: &LabelledLine, previous: Option<&Counted>) -> Counted {
+    fn new(
+        tables: &Tables,
+        fitter: &mut Fitter,
+        line: &LabelledLine,
+        previous: Option<&Counted>,
+    ) -> Counted {
         let LabelledLine { site, ref reading, ir_function, .. } = *line;
-        let [as_first, as_later] = [true, false].map(|is_first| fitter.by_source(site, reading, is_first));
+        let [as_first, as_later] =
+            [true, false].map(|is_first| fitter.by_source(site, reading, is_first));
         let later_score = as_later.map(|fit| fit.score).or(tables[site].dumps().then_some(WEAK));
-        let begins = previous.is_none_or(|before| before.site != site || before.ir_function != ir_function)
+        let begins = previous
+            .is_none_or(|before| before.site != site || before.ir_function != ir_function)
             || as_first.is_some_and(|first| later_score.is_none_or(|later| first.score > later));
-        let is_worded = (if begins { as_first } else { as_later }).is_some_and(|fit| fit.evidence >= WEAK);
+        let is_worded =
+            (if begins { as_first } else { as_later }).is_some_and(|fit| fit.evidence >= WEAK);
         let pattern = reading.best().map(|(pattern, _)| Feature::Pattern(pattern));
-        let features = pattern.into_iter().chain((!is_worded).then_some(Feature::Look(reading.look))).collect();
+        let features = pattern
+            .into_iter()
+            .chain((!is_worded).then_some(Feature::Look(reading.look)))
+            .collect();
         Counted { site, features, ir_function: ir_function.to_owned(), begins }
     }
 }

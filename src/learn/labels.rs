@@ -44,7 +44,11 @@ struct Sites<'m> {
 }
 
 impl LabelledLogs<'_> {
-    pub fn for_each(&self, model: &Model, mut visit: impl FnMut(&LabelledLine)) -> Result<(), Error> {
+    pub fn for_each(
+        &self,
+        model: &Model,
+        mut visit: impl FnMut(&LabelledLine),
+    ) -> Result<(), Error> {
         let invalid = |cause: &str| Error::Invalid(cause.to_owned());
         let mut sites = Sites::new(model, self.catalog);
         for open in self.logs {
@@ -52,14 +56,22 @@ impl LabelledLogs<'_> {
             let mut lines = BufReader::new(log).split(b'\n');
             let mut previous = None;
             for row in read_text(labels, "labels", MAX_LABELS_MIB)?.lines() {
-                let label = Label::parse(row).ok_or_else(|| invalid("a row of labels is damaged"))?;
+                let label =
+                    Label::parse(row).ok_or_else(|| invalid("a row of labels is damaged"))?;
                 for _ in 0..label.lines {
-                    let text = lines.next().ok_or_else(|| invalid("a log is shorter than its labels"))??;
+                    let text = lines
+                        .next()
+                        .ok_or_else(|| invalid("a log is shorter than its labels"))??;
                     if !text.trim().is_empty() {
                         let reading = model.read(&text);
                         let site = sites.find(&label, &reading, previous);
                         let begins_log = previous.replace(site).is_none();
-                        visit(&LabelledLine { reading, site, ir_function: label.ir_function, begins_log });
+                        visit(&LabelledLine {
+                            reading,
+                            site,
+                            ir_function: label.ir_function,
+                            begins_log,
+                        });
                     }
                 }
             }
@@ -71,7 +83,10 @@ impl LabelledLogs<'_> {
 impl<'t> Label<'t> {
     fn parse(row: &'t str) -> Option<Self> {
         let fields: Vec<&str> = row.split('\t').collect();
-        let [lines, _pass, file, first, last, _source_function, ir_function, ..] = fields[..] else { return None };
+        let [lines, _pass, file, first, last, _source_function, ir_function, ..] = fields[..]
+        else {
+            return None;
+        };
         let span = (first.parse().unwrap_or(0), last.parse().unwrap_or(0));
         Some(Label { lines: lines.parse().ok()?, file, span, ir_function })
     }

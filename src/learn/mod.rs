@@ -21,7 +21,8 @@ pub(crate) fn learn(
     out: &mut dyn Write,
 ) -> Result<(), Error> {
     let catalog = model.tables.catalog_of(release);
-    let catalog = catalog.ok_or_else(|| Error::Invalid(format!("LLVM {release} is not built in")))?;
+    let catalog =
+        catalog.ok_or_else(|| Error::Invalid(format!("LLVM {release} is not built in")))?;
     let logs = LabelledLogs { logs, catalog };
     writeln!(out, "# Made by `passtrace catalog learn`. catalog/README.md has the format.")?;
     writeln!(out, "release {release}")?;

@@ -6,7 +6,7 @@ use super::Model;
 use super::priors::LookCounts;
 use crate::catalog::{CallPosition, Role};
 use crate::tables::{
-    Feature, HelperId, Look, MessageId, PatternId, Printer, SiteCounts, SiteId, Tables, Tally,
+    Cue, Feature, HelperId, Look, MessageId, PatternId, Printer, SiteCounts, SiteId, Tables, Tally,
     UNKNOWN_SITE,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -47,9 +47,8 @@ pub struct Reading {
 impl Reading {
     pub fn new(tables: &Tables, look: Look, is_indented: bool, patterns: &[PatternId]) -> Reading {
         let printed = patterns.iter().filter(|&&pattern| !tables[pattern].printers.is_empty());
-        let mut matches: Vec<_> = printed
-            .map(|&pattern| (pattern, tables[pattern].evidence(is_indented)))
-            .collect();
+        let mut matches: Vec<_> =
+            printed.map(|&pattern| (pattern, tables[pattern].evidence(is_indented))).collect();
         matches.sort_by(|a, b| b.1.total_cmp(&a.1));
         let best = matches.first().map_or(0.0, |best| best.1);
         matches.retain(|&(_, evidence)| evidence > best - HOPELESS);
@@ -176,6 +175,12 @@ impl<'m> Fitter<'m> {
             return Some(unworded(UNKNOWN_TEXT, true));
         }
 
+        if !is_first
+            && reading.best().is_some_and(|(pattern, _)| tables[pattern].cue == Some(Cue::Run))
+        {
+            return Some(unworded(-HOPELESS, true));
+        }
+
         let seen_look = seen(Feature::Look(reading.look));
         let look = self.model.priors.looks.get(&reading.look);
         let by_look = |base: f32| look_score(look, seen_look, total, base);
@@ -192,28 +197,46 @@ impl<'m> Fitter<'m> {
         let worded = self.by_source(site, reading, is_first).map(|mut emission| {
             if emission.evidence < WEAK {
                 emission.score = WEAK_SHARE * emission.evidence + by_look(0.0);
-            } else if emission.score < emission.evidence && is_first && total >= WELL_KNOWN_LINES && seen_pattern == 0 {
+            } else if emission.score < emission.evidence
+                && is_first
+                && total >= WELL_KNOWN_LINES
+                && seen_pattern == 0
+            {
                 emission.score += UNSEEN_HELPER;
             }
             emission
         });
-        let seen_to = reading.best().filter(|_| seen_pattern > 0).map(|(pattern, evidence)| Emission {
-            score: evidence + THROUGH_HELPER + (seen_pattern as f32 / (total + 1) as f32).ln(),
-            // The site's own message says more than a rival's that happens to match.
-            message: worded.and_then(|worded| worded.message).or(Some(tables[pattern].message)),
-            ..worded.unwrap_or(unworded(0.0, false))
-        });
-        [looks_like, seen_to, worded].into_iter().flatten().max_by(|a, b| a.score.total_cmp(&b.score))
+        let seen_to =
+            reading.best().filter(|_| seen_pattern > 0).map(|(pattern, evidence)| Emission {
+                score: evidence + THROUGH_HELPER + (seen_pattern as f32 / (total + 1) as f32).ln(),
+                // The site's own message says more than a rival's that happens to match.
+                message: worded.and_then(|worded| worded.message).or(Some(tables[pattern].message)),
+                ..worded.unwrap_or(unworded(0.0, false))
+            });
+        [looks_like, seen_to, worded]
+            .into_iter()
+            .flatten()
+            .max_by(|a, b| a.score.total_cmp(&b.score))
     }
 
     /// The chance that the site's output ends with this line.
-    pub fn chance_of_end(&self, site: SiteId, reading: &Reading, emission: &Emission, is_first: bool) -> f32 {
+    pub fn chance_of_end(
+        &self,
+        site: SiteId,
+        reading: &Reading,
+        emission: &Emission,
+        is_first: bool,
+    ) -> f32 {
         let entry = &self.model.tables[site];
         let by_source = match emission.role {
             Role { last: false, .. } => 0.03,
             Role { dumps: true, .. } if !is_first => {
-                let ends = reading.best().and_then(|(pattern, _)| self.model.priors.in_dumps.get(&pattern));
-                ends.map_or(END_OF_DUMP, |ends| (ends.last as f32 + END_OF_DUMP) / (ends.later + 1) as f32)
+                let ends = reading
+                    .best()
+                    .and_then(|(pattern, _)| self.model.priors.in_dumps.get(&pattern));
+                ends.map_or(END_OF_DUMP, |ends| {
+                    (ends.last as f32 + END_OF_DUMP) / (ends.later + 1) as f32
+                })
             }
             Role { dumps: true, .. } => 0.4,
             _ if entry.speech.says.iter().any(|say| say.role.later) => 0.6,
@@ -235,7 +258,8 @@ impl<'m> Fitter<'m> {
 fn look_score(look: Option<&LookCounts>, seen: u32, total: u32, base: f32) -> f32 {
     const TRUST_IN_SOURCE: f32 = 8.0;
     let share = look.map_or(1.0, |look| look.share);
-    let ratio = (seen as f32 / share + TRUST_IN_SOURCE * base.exp()) / (total as f32 + TRUST_IN_SOURCE);
+    let ratio =
+        (seen as f32 / share + TRUST_IN_SOURCE * base.exp()) / (total as f32 + TRUST_IN_SOURCE);
     // A look that no site was seen to have says less against this one.
     let most_loss = if look.is_some() { MAX_LOOK_LOSS } else { MAX_LOOK_LOSS / 2.0 };
     ratio.ln().clamp((base - most_loss).max(GUESS), 0.0)

@@ -1,7 +1,8 @@
 //! How likely one site is to speak after another: from the source's layout, refined by counts.
 
 use crate::tables::{
-    Feature, FileId, Look, NameId, PassSetId, PatternId, SiteId, Tables, Tally, Transition, UNKNOWN_SITE,
+    Feature, FileId, Look, NameId, PassSetId, PatternId, SiteId, Tables, Tally, Transition,
+    UNKNOWN_SITE,
 };
 use rustc_hash::FxHashMap;
 
@@ -67,7 +68,8 @@ impl Priors {
             files,
             between_files: FxHashMap::default(),
             total_weight: 0.0,
-            looks: FxHashMap::default(), in_dumps: FxHashMap::default(),
+            looks: FxHashMap::default(),
+            in_dumps: FxHashMap::default(),
         };
         let mut looked = 0.0;
         for id in tables.site_ids() {

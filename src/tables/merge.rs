@@ -228,7 +228,8 @@ impl Merger {
             catalogs: 0,
             printers: Vec::new(),
             seen_from: Vec::new(),
-            cue: None, chance: 0.0,
+            cue: None,
+            chance: 0.0,
         };
         (
             MessageId(message),

@@ -1,11 +1,14 @@
 //! Tests of the `passtrace` command, as one binary with a module a topic.
 
 mod alarms;
+mod catalog;
 mod decisions;
+mod diff;
 mod input;
 mod live;
 mod output;
 mod properties;
+mod run;
 mod show;
 mod summary;
 mod support;

@@ -1,0 +1,186 @@
+//! Making catalogs, and decoding with them.
+
+use crate::support::{passtrace, records};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Value, json};
+use std::fs;
+use tempfile::TempDir;
+
+const VERSION_1: &str = "tests/formats/version-1.catalog";
+const PASS: &str = r#"#define DEBUG_TYPE "tidy"
+bool Tidy::run(Function &F) {
+  LLVM_DEBUG(dbgs() << "Tidying up " << F.getName() << "\n");
+  LLVM_DEBUG(dbgs() << "Swept away " << Count << " crumbs\n");
+}
+"#;
+const LISTING: &str = "3 DEBUG(dbgs() << \"Tidying up \" << F.getName() << \"\\n\"); in run()\n\
+                       9 DEBUG(dbgs() << \"Swept away \" << Count in sweep()\n";
+const LOG: &str = "Tidying up main\nSwept away 3 crumbs\n";
+const IMPORT: [&str; 7] = ["catalog", "import", "-", "--pass", "tidy", "--file", "Tidy.cpp"];
+
+/// Writes a file, and gives its path.
+fn save(folder: &TempDir, name: &str, bytes: impl AsRef<[u8]>) -> String {
+    let path = folder.path().join(name);
+    fs::write(&path, bytes).unwrap();
+    path.to_str().unwrap().to_owned()
+}
+
+fn origins(args: &[&str], log: &str) -> Value {
+    let origin =
+        |record: &Value| json!([record["pass"], record["source_line"], record["source_function"]]);
+    records(args, log).iter().map(origin).collect()
+}
+
+/// `text` as Notepad and PowerShell save it.
+fn windows_forms(text: &str) -> [Vec<u8>; 2] {
+    let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    [text.encode_utf16().flat_map(u16::to_le_bytes).collect(), text.into_bytes()]
+}
+
+#[test]
+fn an_out_of_tree_pass_is_decoded_beside_the_built_in_ones() {
+    let folder = TempDir::new().unwrap();
+    save(&folder, "Tidy.cpp", PASS);
+    let build = || {
+        passtrace(&["catalog", "build", folder.path().to_str().unwrap()], "").expect_status(0).bytes
+    };
+    assert_eq!(build(), build());
+    let catalog = save(&folder, "tidy.catalog", build());
+
+    let log = format!("{LOG}Inline spilling GR64:%12 [16r,48r:0) 0@16r\n");
+    let origins = origins(&["--catalog", &catalog], &log);
+    assert_eq!(origins[0], json!(["tidy", 3, "Tidy::run"]));
+    assert_eq!(origins[1], json!(["tidy", 4, "Tidy::run"]));
+    assert_eq!(origins[2][2], "InlineSpiller::spill");
+    assert_eq!(records(&["--catalog", &catalog], LOG)[1]["ir_function"], "main");
+}
+
+#[test]
+fn a_forks_catalog_wins_over_the_built_in_one() {
+    let folder = TempDir::new().unwrap();
+    let fork = "#define DEBUG_TYPE \"my-regalloc\"\n\
+        void Fork::spill() { LLVM_DEBUG(dbgs() << \"Inline spilling \" << Class << ':' << Reg << '\\n'); }";
+    let built = passtrace(&["catalog", "build", &save(&folder, "InlineSpiller.cpp", fork)], "");
+    let catalog = save(&folder, "fork.catalog", built.expect_status(0).bytes);
+    let origins = origins(&["--catalog", &catalog], "Inline spilling GR64:%12\n");
+    assert_eq!(origins, json!([["my-regalloc", 2, "Fork::spill"]]));
+}
+
+#[test]
+fn a_listing_gives_the_listed_line_and_function() {
+    let folder = TempDir::new().unwrap();
+    let catalog = save(&folder, "tidy.catalog", passtrace(&IMPORT, LISTING).expect_status(0).bytes);
+    let origins = origins(&["--no-builtin", "--catalog", &catalog], LOG);
+    assert_eq!(origins, json!([["tidy", 3, "run"], ["tidy", 9, "sweep"]]));
+}
+
+#[test]
+fn each_built_in_listing_decodes_its_own_wording() {
+    let cases = [
+        (
+            "InlineSpiller",
+            "\tremat:  16r\t%vreg1<def> = MOV32ri 1\n\tinterval: %vreg1\n",
+            "reMaterializeFor",
+        ),
+        ("InlineSpiller", "\trewrite: 16r\tRET %vreg1\n\tinterval: %vreg1\n", "spillAroundUses"),
+        ("AArch64PromoteConstant", "Considered use, opidx 1:\n", "computeInsertionPoint"),
+        ("FrameOptimizer", "Performing unused stores removal\n\t\tNow at \n", "removeUnusedStores"),
+        (
+            "FrameOptimizer",
+            "Performing unnecessary loads removal\n\t\tNow at \n",
+            "removeUnnecessaryLoads",
+        ),
+        ("FunctionSpecialization", "FnSpecialization: Try function: main\n", "specializeFunction"),
+        (
+            "InstructionSelectorImpl",
+            "5: Begin try-block\n",
+            "InstructionSelector::executeMatchTable",
+        ),
+    ];
+    for (listing, log, function) in cases {
+        let catalog = format!("catalog/listings/{listing}.catalog");
+        let records = records(&["--no-builtin", "--catalog", &catalog], log);
+        assert_eq!(records.last().unwrap()["source_function"], function, "{log}");
+    }
+}
+
+#[test]
+fn format_version_1_opens_whole() {
+    let log = "\nTidying up main\nLeftovers of {this} block:\n  leftover 1\nShelf with 2 \"boxes\"\nSweeping under it\n";
+    let records = records(&["--no-builtin", "--catalog", VERSION_1], log);
+    let lines: Value = records.iter().map(|record| record["source_line"].clone()).collect();
+    assert_eq!(lines, json!([10, 10, 14, 14, 20, null]));
+    assert!(
+        records.iter().all(|record| record["pass"] == "tidy" && record["ir_function"] == "main")
+    );
+}
+
+#[test]
+fn listings_and_catalogs_saved_on_windows_read_the_same() {
+    let clean = passtrace(&IMPORT, LISTING).expect_status(0).stdout;
+    for listing in windows_forms(LISTING) {
+        assert_eq!(passtrace(&IMPORT, listing).stdout, clean);
+    }
+    let folder = TempDir::new().unwrap();
+    let decoded = |bytes: &[u8]| origins(&["--catalog", &save(&folder, "c", bytes)], LOG);
+    for catalog in windows_forms(&clean) {
+        assert_eq!(decoded(&catalog), decoded(clean.as_bytes()));
+    }
+}
+
+#[test]
+fn a_catalog_that_cannot_be_used_is_refused_by_its_cause() {
+    let folder = TempDir::new().unwrap();
+    let whole = fs::read_to_string(format!("{}/{VERSION_1}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let cases = [
+        (whole.replace("catalog 1", "catalog 2"), "format version 2 needs a later passtrace"),
+        (whole.replace("\nend", ""), "cut short"),
+        (whole.replace("site 14", "site fourteen"), "line 9: damaged catalog"),
+        (LISTING.to_owned(), "not a catalog"),
+        (String::new(), "not a catalog"),
+        (" ".repeat((64 << 20) + 1), "larger than 64 MiB"),
+    ];
+    for (text, cause) in cases {
+        passtrace(&["--catalog", &save(&folder, "c", text)], LOG).expect_error(cause);
+    }
+}
+
+#[test]
+fn a_listing_may_have_16_mebibytes_and_no_more() {
+    let padded = |length: usize| LISTING.to_owned() + &" ".repeat(length - LISTING.len());
+    passtrace(&IMPORT, padded(16 << 20)).expect_status(0);
+    passtrace(&IMPORT, padded((16 << 20) + 1)).expect_error("larger than 16 MiB");
+}
+
+#[test]
+fn list_shows_the_passes_or_one_passes_sites() {
+    let list = |args: &[&str]| {
+        passtrace(&[&["catalog", "list"], args].concat(), "").expect_status(0).stdout
+    };
+    assert!(list(&[]).contains("loop-vectorize"));
+    let sites = list(&["--pass", "regalloc"]);
+    assert!(sites.contains("InlineSpiller.cpp:") && !sites.contains("LoopVectorize.cpp"));
+}
+
+proptest! {
+    #![proptest_config(Config {
+        cases: 32,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
+
+    #[test]
+    fn any_message_survives_writing_and_reading(text in r#"[a-zé{}f"\\#%'$^ ]{0,24}"#, pass in "[a-z][a-z\"#{ -]{0,8}") {
+        let folder = TempDir::new().unwrap();
+        let message = format!("Begin of text {text} end of text");
+        let quoted = |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"");
+        let source = format!("#define DEBUG_TYPE \"{}\"\nvoid f() {{ DEBUG(dbgs() << \"{}\\n\"); }}", quoted(&pass), quoted(&message));
+        let built = passtrace(&["catalog", "build", &save(&folder, "P.cpp", source)], "");
+        let catalog = save(&folder, "c", built.expect_status(0).bytes);
+        let summary = crate::support::summary(&["--no-builtin", "--catalog", &catalog, "--by=message"], &message);
+        prop_assert_eq!(&summary["rows"][0]["pass"], &json!(pass));
+        prop_assert_eq!(&summary["rows"][0]["message"], &json!(message));
+    }
+}

@@ -1,0 +1,110 @@
+//! `passtrace run`, with a script that replays a sample standing for the compiler.
+#![cfg(unix)]
+
+use crate::support::{Outcome, passtrace, sample};
+use std::{fs, os::unix::fs::PermissionsExt, process::Command};
+use tempfile::TempDir;
+
+/// A folder with an `llc` that notes its arguments, prints a log, and then runs `ending`.
+struct Replay(TempDir);
+
+impl Replay {
+    fn new(release: u32, log: &[u8], ending: &str) -> Replay {
+        let replay = Replay(TempDir::new().unwrap());
+        let script = format!(
+            "#!/bin/sh\ncd \"$(dirname \"$0\")\"\n\
+             [ \"$1\" = --version ] && exec echo '  LLVM version {release}.1.0'\n\
+             printf '%s\\n' \"$@\" >arguments\ncat log >&2\n{ending}\n"
+        );
+        fs::write(replay.path("log"), log).unwrap();
+        fs::write(replay.path("script"), script).unwrap();
+        // A file that this process has had open for writing may be busy in another test's child.
+        let copied = Command::new("cp").args([replay.path("script"), replay.path("llc")]).status();
+        assert!(copied.unwrap().success());
+        fs::set_permissions(replay.path("llc"), fs::Permissions::from_mode(0o755)).unwrap();
+        replay
+    }
+
+    fn of_spills(ending: &str) -> Replay {
+        Replay::new(21, &sample("x86-spills.log.xz"), ending)
+    }
+
+    fn path(&self, name: &str) -> String {
+        self.0.path().join(name).display().to_string()
+    }
+
+    fn run(&self, options: &[&str], arguments: &[&str]) -> Outcome {
+        passtrace(&[&["run"], options, &["--", &self.path("llc")], arguments].concat(), "")
+    }
+}
+
+#[test]
+fn adds_its_flags_and_uses_no_shell() {
+    let llc = Replay::of_spills("");
+    llc.run(&[], &["a b.ll", "$HOME;*"]).expect_status(0);
+    let arguments = fs::read_to_string(llc.path("arguments")).unwrap();
+    assert_eq!(arguments, "a b.ll\n$HOME;*\n-debug\n-debug-pass=Executions\n");
+}
+
+#[test]
+fn prints_what_the_summary_and_show_would() {
+    let llc = Replay::of_spills("");
+    let log = llc.path("log");
+    let summary = passtrace(&["--llvm=21", "--by=function", &log], "").expect_status(0);
+    assert_eq!(llc.run(&["--by=function"], &[]).stdout, summary.stdout);
+    let lines = passtrace(&["show", "--llvm=21", "--pass=regalloc", "--format=jsonl", &log], "")
+        .expect_status(0);
+    assert_eq!(llc.run(&["--show", "--pass=regalloc", "--format=jsonl"], &[]).stdout, lines.stdout);
+}
+
+#[test]
+fn takes_the_release_from_the_tool_unless_told() {
+    let llc = Replay::new(19, &sample("x86-spills.log.xz"), "");
+    assert_eq!(llc.run(&["--format=json"], &[]).json()["llvm"], 19);
+    assert_eq!(llc.run(&["--format=json", "--llvm=21"], &[]).json()["llvm"], 21);
+}
+
+#[test]
+fn saves_the_log_and_leaves_stdout_alone() {
+    let llc = Replay::of_spills("echo retq");
+    let outcome = llc.run(&["--save", &llc.path("saved"), "-o", &llc.path("summary")], &[]);
+    assert_eq!(outcome.expect_status(0).stdout, "retq\n");
+    assert_eq!(fs::read(llc.path("saved")).unwrap(), sample("x86-spills.log.xz"));
+    assert!(fs::read_to_string(llc.path("summary")).unwrap().contains("regalloc"));
+}
+
+#[test]
+fn exits_as_the_compiler_does() {
+    Replay::of_spills("").run(&["--grep", "no such text"], &[]).expect_status(0);
+    Replay::of_spills("exit 7").run(&[], &[]).expect_status(7);
+    Replay::of_spills("kill -TERM $$").run(&[], &[]).expect_status(128 + 15);
+}
+
+#[test]
+fn no_filter_swallows_the_compiler_s_error() {
+    let llc = Replay::new(21, &sample("crash.log.xz"), "exit 1");
+    for options in [&[][..], &["--pass=dagcombine"], &["--show", "--pass=dagcombine"]] {
+        let Outcome { stdout, stderr, .. } = llc.run(options, &[]).expect_status(1);
+        assert!((stdout + &stderr).contains("LLVM ERROR: Cannot select"), "{options:?}");
+    }
+}
+
+#[test]
+fn explains_a_tool_without_assertions() {
+    let refusal = b"llc: Unknown command line argument '-debug'.  Try: 'llc --help'\n";
+    let outcome = Replay::new(19, refusal, "exit 1").run(&[], &[]).expect_status(1);
+    assert!(outcome.stderr.contains("LLVM_ENABLE_ASSERTIONS"));
+}
+
+#[test]
+fn a_mistake_is_refused_before_the_compiler_runs() {
+    let llc = Replay::of_spills("");
+    let log = llc.path("log");
+    passtrace(&["run", "--", &llc.path("missing")], "").expect_error("cannot run");
+    llc.run(&["--pass=regaloc"], &[]).expect_error("regalloc");
+    llc.run(&["--format=raw"], &[]).expect_error("needs --show");
+    llc.run(&["--save", &log], &[&log]).expect_error("would overwrite");
+    llc.run(&["--block"], &[]).expect_status(2);
+    llc.run(&["--show", "--top=3"], &[]).expect_status(2);
+    assert!(!fs::exists(llc.path("arguments")).unwrap());
+}
