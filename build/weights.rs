@@ -32,6 +32,7 @@ impl WeightsReader {
         if keyword == "release" {
             let catalog =
                 merger.tables.catalog_of(fields.number()?).ok_or("that release is not built in")?;
+            merger.tables.counted_catalog = catalog;
             let keys = merger.tables.site_keys(catalog).into_iter().zip(merger.tables.site_ids());
             self.sites = keys.filter_map(|(key, site)| Some((key?, site))).collect();
             return fields.end();

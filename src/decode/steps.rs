@@ -56,6 +56,8 @@ pub struct ScoredStep {
 /// The steps after one site.
 pub struct Answer {
     pub going_on: ScoredStep,
+    /// How much less `going_on` scores than it would in a dump that is known for such lines.
+    pub shortfall: f32,
     /// Best first.
     pub beginnings: Box<[ScoredStep]>,
     /// The best beginning is no surprise after this site.
@@ -166,7 +168,12 @@ impl<'m> Steps<'m> {
             self.fitter.fit(from, reading, false).expect("any line may go on with a site");
         let going_on = self.scored(None, from, reading, &emission, emission.score);
         let is_expected = found[0].2.max(going_on.score) > reading.evidence() - 5.0;
-        Answer { going_on, beginnings: beginnings.into(), is_expected }
+        let shortfall = if emission.is_guess {
+            0.0
+        } else {
+            (self.fitter.best_in_a_dump(reading) - emission.score).max(0.0)
+        };
+        Answer { going_on, shortfall, beginnings: beginnings.into(), is_expected }
     }
 
     /// `after` is the site before, if the step begins `site`'s output.

@@ -12,6 +12,8 @@ const DOUBT: f32 = 3.0;
 /// For going on from the site before an interruption, and before text of no pass.
 const RESUMING: f32 = -3.5;
 const RESUMING_AFTER_NO_PASS: f32 = -0.3;
+/// The lines of one dump are no independent evidence. After this many, a line's look counts half.
+const FADING_LINES: f32 = 8.0;
 const NO_NODE: u32 = u32::MAX;
 
 /// The best way to reach one site at the latest line.
@@ -20,10 +22,19 @@ struct Path {
     scored: ScoredStep,
     /// The last site of another file, to which the log may come back.
     interrupted: SiteId,
+    /// The lines that the site has gone on for.
+    later_lines: f32,
     /// This line's node once it is made; until then, the node before.
     node: u32,
     /// The node before on the second-best way here, and that way's score.
     rival: (u32, f32),
+}
+
+impl Path {
+    fn new(step: &ScoredStep, score: f32, interrupted: SiteId, node: u32) -> Path {
+        let scored = ScoredStep { score: score + step.score, ..*step };
+        Path { scored, interrupted, later_lines: 0.0, node, rival: (NO_NODE, f32::MIN) }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -87,7 +98,7 @@ impl<'m> Trellis<'m> {
             [answer.going_on]
                 .iter()
                 .chain(&answer.beginnings)
-                .for_each(|step| offer(next, step, 0.0, UNKNOWN_SITE, NO_NODE));
+                .for_each(|step| offer(next, Path::new(step, 0.0, UNKNOWN_SITE, NO_NODE)));
         }
         let mut best = f32::MIN;
         for path in &self.paths {
@@ -101,16 +112,16 @@ impl<'m> Trellis<'m> {
                 if score + step.score > best - BEAM {
                     let is_interrupted =
                         has_pass && tables[step.step.site].file != tables[site].file;
+                    let interrupted = if is_interrupted { site } else { path.interrupted };
+                    let later_lines = if step.step.begins { 0.0 } else { path.later_lines + 1.0 };
                     offer(
                         next,
-                        step,
-                        score,
-                        if is_interrupted { site } else { path.interrupted },
-                        path.node,
+                        Path { later_lines, ..Path::new(step, score, interrupted, path.node) },
                     );
                 }
             };
-            extend(&answer.going_on, going_on);
+            let faded = 1.0 - 1.0 / (1.0 + (path.later_lines / FADING_LINES).powi(2));
+            extend(&answer.going_on, going_on + faded * answer.shortfall);
             answer.beginnings.iter().for_each(|step| extend(step, ended));
             if path.interrupted != UNKNOWN_SITE && !(has_pass && answer.is_expected) {
                 let resumed = ended + if has_pass { RESUMING } else { RESUMING_AFTER_NO_PASS };
@@ -191,10 +202,9 @@ impl<'m> Trellis<'m> {
 }
 
 /// Adds a way to reach a site, of which only the best is kept.
-fn offer(paths: &mut Vec<Path>, step: &ScoredStep, score: f32, interrupted: SiteId, node: u32) {
-    let scored = ScoredStep { score: score + step.score, ..*step };
-    let mut path = Path { scored, interrupted, node, rival: (NO_NODE, f32::MIN) };
-    let Some(kept) = paths.iter_mut().find(|other| other.scored.step.site == step.step.site) else {
+fn offer(paths: &mut Vec<Path>, mut path: Path) {
+    let Some(kept) = paths.iter_mut().find(|other| other.scored.step.site == path.scored.step.site)
+    else {
         return paths.push(path);
     };
     if path.scored.score > kept.scored.score {

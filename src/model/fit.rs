@@ -3,7 +3,7 @@
 //! Scores are in nats, against a line about which nothing is known.
 
 use super::Model;
-use super::priors::LookCounts;
+use super::priors::{LookCounts, PatternCounts};
 use crate::catalog::{CallPosition, Role};
 use crate::tables::{
     Cue, Feature, HelperId, Look, MessageId, PatternId, Printer, SiteCounts, SiteId, Tables, Tally,
@@ -213,10 +213,35 @@ impl<'m> Fitter<'m> {
                 message: worded.and_then(|worded| worded.message).or(Some(tables[pattern].message)),
                 ..worded.unwrap_or(unworded(0.0, false))
             });
-        [looks_like, seen_to, worded]
+        // The source does not show all that a dump holds, so it is not only those of known sites that score.
+        let may_dump = !is_first && (entry.dumps() || seen_pattern > 0);
+        let in_any_dump =
+            self.common_in_dumps(reading).filter(|_| may_dump).map(|(pattern, evidence)| {
+                let unseen = if seen_pattern > 0 {
+                    0.0
+                } else {
+                    (total as f32 / WELL_KNOWN_LINES as f32).ln_1p()
+                };
+                Emission {
+                    message: Some(tables[pattern].message),
+                    ..unworded(evidence + THROUGH_HELPER - unseen, false)
+                }
+            });
+        [looks_like, in_any_dump, seen_to, worded]
             .into_iter()
             .flatten()
             .max_by(|a, b| a.score.total_cmp(&b.score))
+    }
+
+    /// The score of a later line for a dump that is known to have many like it.
+    pub fn best_in_a_dump(&self, reading: &Reading) -> f32 {
+        self.common_in_dumps(reading).map_or(0.0, |(_, evidence)| evidence + THROUGH_HELPER)
+    }
+
+    fn common_in_dumps(&self, reading: &Reading) -> Option<(PatternId, f32)> {
+        reading.best().filter(|(pattern, _)| {
+            self.model.priors.patterns.get(pattern).is_some_and(PatternCounts::is_common_in_dumps)
+        })
     }
 
     /// The chance that the site's output ends with this line.
@@ -231,9 +256,9 @@ impl<'m> Fitter<'m> {
         let by_source = match emission.role {
             Role { last: false, .. } => 0.03,
             Role { dumps: true, .. } if !is_first => {
-                let ends = reading
-                    .best()
-                    .and_then(|(pattern, _)| self.model.priors.in_dumps.get(&pattern));
+                let ends = reading.best().and_then(|(pattern, _)| {
+                    Some(self.model.priors.patterns.get(&pattern)?.in_dumps)
+                });
                 ends.map_or(END_OF_DUMP, |ends| {
                     (ends.last as f32 + END_OF_DUMP) / (ends.later + 1) as f32
                 })

@@ -1,8 +1,8 @@
 //! How likely one site is to speak after another: from the source's layout, refined by counts.
 
 use crate::tables::{
-    Feature, FileId, Look, NameId, PassSetId, PatternId, SiteId, Tables, Tally, Transition,
-    UNKNOWN_SITE,
+    Feature, FileId, Look, OriginEntry, OriginId, PatternId, SiteId, Tables, Tally, Transition,
+    UNKNOWN_SITE, USER,
 };
 use rustc_hash::FxHashMap;
 
@@ -16,6 +16,7 @@ const FILE_SEEN_TO_FOLLOW: f32 = 0.15;
 const ANYWHERE: f32 = 0.1;
 /// However often a site was seen, this share is left for what was not seen to follow it.
 const MIN_UNSEEN: f32 = 0.005;
+const MIN_UNSEEN_IN_OTHER_RELEASE: f32 = 0.3;
 /// The log of the chance that text of no known origin begins.
 const INTO_UNKNOWN: f32 = -11.0;
 
@@ -52,13 +53,28 @@ impl LookCounts {
     }
 }
 
+/// The lines of one pattern, over all sites.
+#[derive(Default)]
+pub struct PatternCounts {
+    /// Those of the sites that never began with it, to tell whether it ends a dump.
+    pub in_dumps: Tally,
+    lines: Tally,
+    dumping_sites: u32,
+}
+
+impl PatternCounts {
+    /// Whether any site's dump may hold it, as any dump of machine code may hold `successors:`.
+    pub fn is_common_in_dumps(&self) -> bool {
+        self.dumping_sites >= 3 && self.lines.later > 4 * self.lines.first
+    }
+}
+
 pub struct Priors {
     files: Vec<FileCounts>,
     between_files: FxHashMap<(FileId, FileId), Transition>,
     total_weight: f32,
     pub looks: FxHashMap<Look, LookCounts>,
-    /// The lines of each pattern in the dumps of all sites, to tell which end a dump.
-    pub in_dumps: FxHashMap<PatternId, Tally>,
+    pub patterns: FxHashMap<PatternId, PatternCounts>,
 }
 
 impl Priors {
@@ -69,7 +85,7 @@ impl Priors {
             between_files: FxHashMap::default(),
             total_weight: 0.0,
             looks: FxHashMap::default(),
-            in_dumps: FxHashMap::default(),
+            patterns: FxHashMap::default(),
         };
         let mut looked = 0.0;
         for id in tables.site_ids() {
@@ -91,8 +107,11 @@ impl Priors {
                 let look = match feature {
                     Feature::Look(look) => look,
                     Feature::Pattern(pattern) => {
+                        let entry = priors.patterns.entry(*pattern).or_default();
+                        entry.lines += *tally;
                         if tally.first == 0 {
-                            *priors.in_dumps.entry(*pattern).or_default() += *tally;
+                            entry.in_dumps += *tally;
+                            entry.dumping_sites += 1;
                         }
                         continue;
                     }
@@ -123,7 +142,12 @@ impl Priors {
         };
         // Witten-Bell: the more kinds of successor were seen, the likelier is yet another.
         let (kinds, total) = (counts.next.len() as f32 + 1.0, counts.lines.last.max(1) as f32);
-        let unseen = (kinds / (kinds + total)).max(MIN_UNSEEN);
+        let could_be_seen = tables[to].catalogs & tables.counted_catalog != 0;
+        let unseen = (kinds / (kinds + total)).max(if could_be_seen {
+            MIN_UNSEEN
+        } else {
+            MIN_UNSEEN_IN_OTHER_RELEASE
+        });
         ((1.0 - unseen) * counts.transition(to).count as f32 / total + unseen * by_layout).ln()
     }
 
@@ -155,14 +179,17 @@ impl Priors {
 
     fn by_layout(&self, tables: &Tables, from: SiteId, to: SiteId) -> f32 {
         let files = (tables[from].file, tables[to].file);
-        let (from_home, to_home) = (home(tables, from), home(tables, to));
+        let origins = origins_side_by_side(tables, from, to);
+        let agree = |test: fn(&OriginEntry, &OriginEntry) -> bool| {
+            origins.is_some_and(|(from, to)| test(&tables[from], &tables[to]))
+        };
         let mut chance = ANYWHERE * self.anywhere(tables, to);
         let within_file = weight(tables, to) / self.files[files.1.0 as usize].weight;
         if files.0 == files.1 {
             chance += SAME_FILE * (within_file + 1.0 / tables[files.1].sites.len() as f32) / 2.0;
-            if from_home.map(|home| home.0) == to_home.map(|home| home.0) {
-                // The sites of a file have their numbers in the order of the source.
-                let ahead = to.0.saturating_sub(from.0) as f32;
+            if from == to || agree(|from, to| from.place.function == to.place.function) {
+                // The origins of one catalog have their numbers in the order of the source.
+                let ahead = origins.map_or(0, |(from, to)| to.0.saturating_sub(from.0)) as f32;
                 chance += ANYWHERE_IN_FUNCTION
                     + if from == to {
                         SAME_SITE
@@ -174,19 +201,23 @@ impl Priors {
             chance += FILE_SEEN_TO_FOLLOW * within_file * seen.count as f32
                 / self.files[files.0.0 as usize].left.count as f32;
         }
-        chance
-            + if from_home.is_some() && from_home.map(|home| home.1) == to_home.map(|home| home.1) {
-                SAME_PASS
-            } else {
-                0.0
-            }
+        chance + if agree(|from, to| from.passes == to.passes) { SAME_PASS } else { 0.0 }
     }
 }
 
-/// A site's source function and passes.
-fn home(tables: &Tables, site: SiteId) -> Option<(Option<NameId>, PassSetId)> {
-    let origin = &tables[*tables[site].origins.first()?];
-    Some((origin.place.function, origin.passes))
+/// Where two sites stand in one catalog: the user's if it has both, else the newest that does.
+fn origins_side_by_side(tables: &Tables, from: SiteId, to: SiteId) -> Option<(OriginId, OriginId)> {
+    let shared = tables[from].catalogs & tables[to].catalogs;
+    let catalog = if shared & USER != 0 { USER } else { shared & shared.wrapping_neg() };
+    let origin = |site: SiteId| {
+        let origins = &tables[site].origins;
+        origins
+            .iter()
+            .find(|&&origin| tables[origin].place.catalog == catalog)
+            .or(origins.first())
+            .copied()
+    };
+    origin(from).zip(origin(to))
 }
 
 /// The root, so that the loudest sites of the labelled logs do not drown the rest.

@@ -86,6 +86,8 @@ pub struct Tables {
     pub pass_sets: Vec<Vec<PassChoice>>,
     pub words: Vec<WordsEntry>,
     pub rules: Rules,
+    /// The release whose logs the weights were counted in.
+    pub counted_catalog: CatalogSet,
 }
 
 #[derive(Serialize, Deserialize)]
