@@ -37,6 +37,12 @@ impl Merger {
                 let target = self.target(fields.word());
                 self.cue(&mut fields, |_| Cue::Target(target))?;
             }
+            "since" => {
+                let first = fields.number()?;
+                let count =
+                    self.tables.releases.iter().filter(|&&release| release >= first).count();
+                self.cue(&mut fields, |_| Cue::Releases((1 << count) - 1))?;
+            }
             "target" => {
                 let target = self.target(fields.word());
                 self.tables

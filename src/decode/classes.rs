@@ -3,7 +3,7 @@
 //! A log says the same few things over and over with other numbers, so most lines find their
 //! class by a hash of their shape and never reach the automaton.
 
-use crate::model::{Model, Reading, STRONG};
+use crate::model::{Match, Model, Reading, STRONG};
 use crate::tables::{CatalogSet, Cue, Look, PatternId, Printer, Shape, TargetId};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
@@ -23,9 +23,11 @@ pub struct Class {
     pub cue: Option<Cue>,
     /// The catalogs that know a strong message of the line, if there is one.
     pub catalogs: CatalogSet,
+    /// The pattern from which the catalogs and the target are known.
+    pub witness: Option<PatternId>,
     /// The one back end that prints such a line, if there is one.
     pub target: Option<TargetId>,
-    patterns: Vec<PatternId>,
+    matches: Vec<Match>,
     /// A pattern has digits, which the shape cannot check.
     has_numbers: bool,
 }
@@ -33,10 +35,10 @@ pub struct Class {
 pub struct Classes<'m> {
     model: &'m Model,
     classes: Vec<Class>,
-    by_matches: FxHashMap<(Look, Vec<PatternId>), ClassId>,
+    by_matches: FxHashMap<(Look, Vec<Match>), ClassId>,
     by_shape: Vec<(u64, ClassId)>,
     shape: Shape,
-    key: (Look, Vec<PatternId>),
+    key: (Look, Vec<Match>),
 }
 
 impl<'m> Classes<'m> {
@@ -78,13 +80,13 @@ impl<'m> Classes<'m> {
         }
         let id = self.by_shape[slot].1;
         let class = &self.classes[id.0 as usize];
-        let numbers_match = |pattern: &PatternId| tables[*pattern].pattern.numbers_match(text);
-        if !class.has_numbers || class.patterns.iter().all(numbers_match) {
+        let numbers_match = |found: &Match| tables[found.pattern].pattern.numbers_match(text);
+        if !class.has_numbers || class.matches.iter().all(numbers_match) {
             return Some(id);
         }
         self.key.0 = class.reading.look;
         self.key.1.clear();
-        self.key.1.extend(class.patterns.iter().copied().filter(numbers_match));
+        self.key.1.extend(class.matches.iter().copied().filter(numbers_match));
         Some(self.class_of_key())
     }
 
@@ -105,12 +107,15 @@ impl<'m> Classes<'m> {
 }
 
 impl Class {
-    fn new(model: &Model, look: Look, is_indented: bool, patterns: Vec<PatternId>) -> Class {
+    fn new(model: &Model, look: Look, is_indented: bool, matches: Vec<Match>) -> Class {
         let tables = &model.tables;
-        let reading = Reading::new(tables, look, is_indented, &patterns);
-        let cues = patterns.iter().filter_map(|&pattern| {
-            Some((tables[pattern].cue?, tables[pattern].pattern.evidence(is_indented)))
-        });
+        let reading = Reading::new(tables, look, is_indented, &matches);
+        let cues = matches.iter().filter(|found| found.is_whole).filter_map(
+            |&Match { pattern, .. }| {
+                Some((tables[pattern].cue?, tables[pattern].pattern.evidence(is_indented)))
+            },
+        );
+        let cues = cues.filter(|(cue, _)| !matches!(cue, Cue::Releases(_)));
         let cue = cues.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(cue, _)| cue);
         let is_best = |evidence: f32| {
             reading.evidence() >= STRONG && evidence >= reading.evidence() - NEARLY_BEST
@@ -127,8 +132,19 @@ impl Class {
                 .flatten()
                 .filter(|&first| targets().all(|other| other == Some(first))),
         };
-        let catalogs = best().fold(0, |set, entry| set | entry.catalogs);
-        let has_numbers = patterns.iter().any(|&pattern| tables[pattern].pattern.has_numbers());
-        Class { reading, cue, catalogs, target, patterns, has_numbers }
+        let ruled = matches.iter().find_map(|found| match tables[found.pattern].cue {
+            Some(Cue::Releases(releases)) if found.is_whole => {
+                Some((releases, Some(found.pattern)))
+            }
+            _ => None,
+        });
+        let (catalogs, witness) = ruled.unwrap_or_else(|| {
+            (
+                best().fold(0, |set, entry| set | entry.catalogs),
+                reading.best().map(|(pattern, _)| pattern),
+            )
+        });
+        let has_numbers = matches.iter().any(|found| tables[found.pattern].pattern.has_numbers());
+        Class { reading, cue, catalogs, witness, target, matches, has_numbers }
     }
 }

@@ -65,6 +65,8 @@ pub struct Decoder<'m> {
     unsettled: u64,
     /// The site of the last settled line, the message that it began with, and whether it is sure.
     speaking: (SiteId, Option<MessageId>, bool),
+    /// The path has not rested on guesses since the last line that was well explained.
+    has_footing: bool,
     /// The runs that have been handed on in full.
     runs_done: u32,
     /// For each site, its origin in the release for which that was last asked.
@@ -84,6 +86,7 @@ impl<'m> Decoder<'m> {
             passes: Passes::new(model),
             unsettled: 1,
             speaking: (UNKNOWN_SITE, None, false),
+            has_footing: false,
             runs_done: 0,
             origins: vec![(CatalogSet::MAX, None); model.site_count()],
             findings: Findings::default(),
@@ -182,7 +185,8 @@ impl<'m> Decoder<'m> {
         } else {
             self.speaking.1
         };
-        self.speaking = (step.site, message, !is_doubted && !step.is_guess);
+        self.has_footing = step.footing.unwrap_or(self.has_footing);
+        self.speaking = (step.site, message, self.has_footing && !is_doubted && !step.is_guess);
         self.findings.unknown_lines += u64::from(step.is_guess);
         self.attribute_up_to(number + 1);
         self.backlog.get_mut(number).begins = step.begins;

@@ -2,10 +2,15 @@
 
 use super::classes::Class;
 use crate::model::Model;
-use crate::tables::{CatalogSet, TargetId};
+use crate::tables::{CatalogSet, FileId, Printer, TargetId};
+use rustc_hash::FxHashSet;
 
 /// What an earlier run of the same log counts for against a release, in messages.
 const MAX_CARRIED_MISSES: u32 = 3;
+
+/// Releases mostly add messages. So a log in which this many files speak, and none says anything
+/// new, is from the oldest release that fits. A narrower log is taken for the newest.
+const FILES_OF_A_WIDE_LOG: usize = 16;
 
 /// What makes some sites likelier than others throughout a run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -22,6 +27,7 @@ pub struct Run {
     pub first_line: u64,
     /// The releases that fit best.
     pub likeliest: CatalogSet,
+    is_of_wide_log: bool,
     /// Only what this run showed.
     pub target: Option<TargetId>,
     /// Its command line, as `squeezed` makes it.
@@ -30,9 +36,12 @@ pub struct Run {
 }
 
 impl Run {
-    /// The bit of the newest release that fits best.
+    /// The bit of the release that is assumed.
     pub fn release(&self) -> CatalogSet {
-        self.likeliest & self.likeliest.wrapping_neg()
+        match self.likeliest.checked_ilog2() {
+            Some(oldest) if self.is_of_wide_log => 1 << oldest,
+            _ => self.likeliest & self.likeliest.wrapping_neg(),
+        }
     }
 }
 
@@ -43,6 +52,7 @@ pub struct Votes<'m> {
     /// For each release, the messages that it does not have.
     misses: Vec<u32>,
     targets: Vec<u32>,
+    files_heard: FxHashSet<FileId>,
     /// For each pattern, the first line of the last run in which it counted.
     counted_in: Vec<u64>,
 }
@@ -56,6 +66,7 @@ impl<'m> Votes<'m> {
             setting,
             misses: vec![0; tables.releases.len()],
             targets: vec![0; tables.targets.len()],
+            files_heard: FxHashSet::default(),
             counted_in: vec![0; tables.patterns.len()],
         }
     }
@@ -88,6 +99,7 @@ impl<'m> Votes<'m> {
         Run {
             first_line,
             likeliest: self.releases_within(0),
+            is_of_wide_log: self.files_heard.len() >= FILES_OF_A_WIDE_LOG,
             target,
             command: squeezed(&command),
             is_unoptimised,
@@ -98,7 +110,7 @@ impl<'m> Votes<'m> {
         if class.catalogs == 0 && class.target.is_none() {
             return;
         }
-        let Some((pattern, _)) = class.reading.best() else { return };
+        let Some(pattern) = class.witness else { return };
         if std::mem::replace(&mut self.counted_in[pattern.0 as usize], run.first_line)
             == run.first_line
         {
@@ -113,6 +125,15 @@ impl<'m> Votes<'m> {
             }
         }
         if class.catalogs & self.model.releases != 0 {
+            let tables = &self.model.tables;
+            self.files_heard.extend(
+                tables[pattern]
+                    .printers
+                    .iter()
+                    .find_map(Printer::site)
+                    .map(|site| tables[site].file),
+            );
+            run.is_of_wide_log = self.files_heard.len() >= FILES_OF_A_WIDE_LOG;
             self.misses
                 .iter_mut()
                 .zip(0..)

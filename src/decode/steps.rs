@@ -24,6 +24,10 @@ const MAX_MIDWAY: usize = 8;
 /// A site that speaks outside any one function this often belongs to a module pass.
 const MODULE_SHARE: f32 = 0.8;
 
+/// After a beginning that scores less than the first, no line is certain until one scores the second.
+const SURPRISING: f32 = -6.0;
+const FIRM: f32 = 0.5;
+
 /// One site printing one line.
 #[derive(Debug, Clone, Copy)]
 pub struct Step {
@@ -39,6 +43,8 @@ pub struct Step {
     pub is_worded: bool,
     /// Nothing says that the site prints such a line.
     pub is_guess: bool,
+    /// Whether the step gives the path a footing, takes it away, or leaves it as it is.
+    pub footing: Option<bool>,
     /// `function_change` rests on enough counts.
     pub is_change_known: bool,
     pub in_module: bool,
@@ -197,6 +203,12 @@ impl<'m> Steps<'m> {
             begins: after.is_some(),
             is_worded: emission.evidence >= WEAK,
             is_guess: emission.is_guess,
+            footing: match score {
+                _ if site == UNKNOWN_SITE => Some(false),
+                FIRM.. => Some(true),
+                ..SURPRISING if after.is_some() => Some(false),
+                _ => None,
+            },
             is_change_known: times_seen >= 3,
             in_module: counts.is_some_and(|counts| {
                 counts.in_module as f32 > MODULE_SHARE * counts.lines.first as f32

@@ -52,7 +52,9 @@ impl<'m> Tracker<'m> {
             _ if self.is_marked => return,
             Some(Cue::Function(message)) => Some(message),
             Some(Cue::OtherFunction) => None,
-            Some(Cue::Target(_)) | None => step.message.filter(|_| step.is_worded),
+            Some(Cue::Target(_) | Cue::Releases(_)) | None => {
+                step.message.filter(|_| step.is_worded)
+            }
         };
         let name = naming.and_then(|message| self.function_in(message, text));
         if step.begins {

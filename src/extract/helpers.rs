@@ -7,6 +7,7 @@ use super::print::{Callee, Print, Subject};
 use super::scan::{ClassFacts, Facts, Printer};
 use crate::catalog::{Output, file_name};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::OnceLock;
 
 /// A call that could mean more functions than this is not followed.
 const MAX_TARGETS: usize = 40;
@@ -40,6 +41,8 @@ pub struct Helpers<'f> {
     classes: FxHashMap<&'f str, Vec<&'f ClassFacts<'f>>>,
     /// LLVM's names are so regular that `MBB` nearly always has the same type.
     usual_type: FxHashMap<&'f str, &'f str>,
+    /// For each file, the classes that it names.
+    mentions: Vec<OnceLock<FxHashSet<&'f str>>>,
 }
 
 impl<'f> Helpers<'f> {
@@ -49,6 +52,7 @@ impl<'f> Helpers<'f> {
             by_name: <_>::default(),
             classes: <_>::default(),
             usual_type: <_>::default(),
+            mentions: vec![OnceLock::new(); facts.len()],
         };
         let mut counts: FxHashMap<(&str, &str), u32> = FxHashMap::default();
         for (file, facts) in facts.iter().enumerate() {
@@ -128,6 +132,22 @@ impl<'f> Helpers<'f> {
             let targets: Vec<Target> = named.iter().copied().filter(test).collect();
             (1..=most).contains(&targets.len()).then_some(targets)
         };
+        // Where the type is not known, or only guessed to be one that the file never names.
+        let by_mention = || {
+            let is_doubtful = matches!(
+                leaf,
+                Print::Call(Callee {
+                    subject: Subject::Named(_) | Subject::Unknown,
+                    surely_prints: true,
+                    ..
+                })
+            ) && declared.is_none_or(|class| !self.mentions(scope.file, class));
+            let is_mentioned = |target: &Target| {
+                let class = target.printer.class.as_deref();
+                class != scope.class && class.is_some_and(|class| self.mentions(scope.file, class))
+            };
+            is_doubtful.then(|| those(&is_mentioned, MAX_TARGETS_BY_NAME)).flatten()
+        };
         let methods = declared.and_then(|class| {
             let is_of =
                 |target: &Target, class: &str| target.printer.class.as_deref() == Some(class);
@@ -161,7 +181,19 @@ impl<'f> Helpers<'f> {
             }
             _ => None,
         });
-        (declared, targets.unwrap_or_default())
+        let mut targets = targets.unwrap_or_default();
+        targets.extend(by_mention().into_iter().flatten());
+        (declared, targets)
+    }
+
+    fn mentions(&self, file: usize, class: &str) -> bool {
+        let classes = self.mentions[file].get_or_init(|| {
+            let words = self.includes.sources[file]
+                .text
+                .split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+            words.filter(|word| self.classes.contains_key(word)).collect()
+        });
+        classes.contains(class)
     }
 
     fn type_of<'s>(&'s self, subject: &'s Subject, scope: Scope<'s>) -> Option<&'s str> {

@@ -2,8 +2,8 @@
 //!
 //! Scores are in nats, against a line about which nothing is known.
 
-use super::Model;
 use super::priors::{LookCounts, PatternCounts};
+use super::{Match, Model};
 use crate::catalog::{CallPosition, Role};
 use crate::tables::{
     Cue, Feature, HelperId, Look, MessageId, PatternId, Printer, SiteCounts, SiteId, Tables, Tally,
@@ -45,10 +45,10 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub fn new(tables: &Tables, look: Look, is_indented: bool, patterns: &[PatternId]) -> Reading {
-        let printed = patterns.iter().filter(|&&pattern| !tables[pattern].printers.is_empty());
+    pub fn new(tables: &Tables, look: Look, is_indented: bool, found: &[Match]) -> Reading {
+        let printed = found.iter().filter(|found| !tables[found.pattern].printers.is_empty());
         let mut matches: Vec<_> =
-            printed.map(|&pattern| (pattern, tables[pattern].evidence(is_indented))).collect();
+            printed.map(|found| (found.pattern, found.evidence(tables, is_indented))).collect();
         matches.sort_by(|a, b| b.1.total_cmp(&a.1));
         let best = matches.first().map_or(0.0, |best| best.1);
         matches.retain(|&(_, evidence)| evidence > best - HOPELESS);

@@ -145,7 +145,7 @@ impl Model {
         let shape = Shape::of(text);
         let mut patterns = Vec::new();
         self.matcher.find(&self.tables, &shape, &mut patterns);
-        patterns.retain(|&pattern| self.tables[pattern].pattern.numbers_match(text));
+        patterns.retain(|found| self.tables[found.pattern].pattern.numbers_match(text));
         Reading::new(&self.tables, shape.look(), shape.is_indented(), &patterns)
     }
 

@@ -11,7 +11,7 @@ pub use crate::tables::{MessageId, OriginId, PassId, SiteId};
 pub use fit::{Emission, Fitter, Reading, STRONG, WEAK};
 pub use holes::Holes;
 pub use lookup::{Candidate, ListedSite};
-pub use matcher::Matcher;
+pub use matcher::{Match, Matcher};
 pub use priors::Priors;
 
 use crate::catalog::{Catalog, Template};

@@ -87,6 +87,12 @@ impl Pattern {
         })
     }
 
+    /// Whether the line begins as the message does, whatever follows.
+    pub fn opening_matches(&self, shape: &Shape) -> bool {
+        self.begins_with_text()
+            && self.literals().next().is_some_and(|opening| shape.bytes().starts_with(opening))
+    }
+
     pub fn begins_with_text(&self) -> bool {
         self.literals.first() == Some(&START)
     }
@@ -102,6 +108,15 @@ impl Pattern {
 
     /// How much a match says, by the text alone.
     pub fn evidence(&self, line_is_indented: bool) -> f32 {
+        self.weigh(usize::MAX, line_is_indented)
+    }
+
+    /// How much it says if only the opening matches.
+    pub fn opening_evidence(&self, line_is_indented: bool) -> f32 {
+        self.weigh(1, line_is_indented)
+    }
+
+    fn weigh(&self, literals: usize, line_is_indented: bool) -> f32 {
         let weigh = |literal: &[u8]| {
             // A rule of stars says no more than three of them do.
             let runs = literal.chunk_by(|a, b| a == b).filter(|run| run[0] > b' ');
@@ -113,7 +128,7 @@ impl Pattern {
                 _ => PER_BYTE_ELSEWHERE * visible.saturating_sub(CHANCE_BYTES) as f32,
             }
         };
-        let sum: f32 = self.literals().map(weigh).sum();
+        let sum: f32 = self.literals().take(literals).map(weigh).sum();
         let indent = if self.indented == Some(!line_is_indented) { WRONG_INDENT } else { 0.0 };
         sum.min(AMPLE) + PAST_AMPLE * (sum - AMPLE).max(0.0) + indent
     }

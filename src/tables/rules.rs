@@ -1,6 +1,6 @@
 //! The rules of `catalog/rules.txt`, which explains each kind.
 
-use super::{MessageId, PassId, TargetId};
+use super::{CatalogSet, MessageId, PassId, TargetId};
 use serde::{Deserialize, Serialize};
 
 /// What a line tells about the compiler's state, whoever printed it. The message has the holes.
@@ -19,6 +19,8 @@ pub enum Cue {
         keeps_function: bool,
     },
     Target(TargetId),
+    /// Only these releases print such a line.
+    Releases(CatalogSet),
 }
 
 /// One step of GlobalISel's pipeline.
