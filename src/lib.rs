@@ -33,6 +33,7 @@ mod decode;
 mod demangle;
 mod diff;
 mod error;
+mod explain;
 mod extract;
 mod filter;
 #[cfg(fuzzing)]
@@ -45,6 +46,7 @@ mod output;
 mod render;
 mod run;
 mod show;
+mod source_tree;
 mod summary;
 mod tables;
 

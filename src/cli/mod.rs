@@ -4,6 +4,7 @@ mod advice;
 mod catalog;
 mod catalog_list;
 mod diff;
+mod explain;
 mod job;
 mod options;
 mod run;
@@ -50,6 +51,7 @@ struct Cli {
 #[derive(Debug, Subcommand)]
 enum Command {
     Show(show::Args),
+    Explain(explain::Args),
     Run(run::Args),
     Diff(diff::Args),
     Catalog(catalog::Args),
@@ -58,6 +60,7 @@ enum Command {
 fn run(cli: Cli) -> anyhow::Result<Status> {
     match cli.command {
         Some(Command::Show(args)) => show::run(args),
+        Some(Command::Explain(args)) => explain::run(args),
         Some(Command::Run(args)) => run::run(args),
         Some(Command::Diff(args)) => diff::run(args),
         Some(Command::Catalog(args)) => catalog::run(args),

@@ -1,19 +1,27 @@
 //! Questions about sites that need no log: which there are, and who could print some text.
 
-use super::{Fitter, Model, Origin, Reading};
+use super::{Fitter, Model, Origin, Reading, Release, WEAK};
 use crate::tables::{
-    CatalogSet, LISTINGS, MessageId, OriginId, PassId, Printer, Shape, SiteId, USER,
+    CatalogSet, LISTINGS, MessageId, OriginId, PassId, PatternEntry, PatternId, Printer, Shape,
+    SiteId, USER,
 };
 use bstr::ByteSlice;
-use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
+use std::cmp::Reverse;
 
-/// What it costs a candidate to be in another release than the one in use, to print through a
-/// helper, and to print the text in the middle of its output.
+/// What it costs a candidate, in nats, to be in another release than the one in use, to print
+/// through a helper, and to print the text in the middle of its output.
 const OTHER_RELEASE: f32 = 6.0;
 const THROUGH_HELPER: f32 = 1.0;
 const NOT_FIRST: f32 = 0.5;
 /// How much it counts that a site often speaks.
-const FREQUENCY: f32 = 0.3;
+const FREQUENCY: f32 = 0.7;
+/// A candidate this far behind the best is not worth naming.
+const HOPELESS: f32 = 5.0;
+/// Fewer bytes than this are part of too many messages.
+const MIN_FRAGMENT_BYTES: usize = 6;
+/// What it counts that a fragment is the whole of a message, and not a sliver of it.
+const WHOLE_MESSAGE: f32 = 4.0;
 
 /// One site, as `catalog list` shows it.
 #[derive(Debug, Clone)]
@@ -26,15 +34,19 @@ pub struct ListedSite {
 /// A site that could have printed some text.
 #[derive(Debug, Clone)]
 pub struct Candidate {
-    pub site: SiteId,
     pub origin: OriginId,
     /// Several for a site in a header.
     pub passes: Vec<PassId>,
-    pub message: MessageId,
+    pub message: Option<MessageId>,
     /// The printing helper that holds the message, if the site itself does not.
     pub helper: Option<String>,
-    /// In tenths of a nat: 10 more is about three times as likely.
-    pub score: i32,
+}
+
+/// A call that hands words to a printing helper.
+#[derive(Debug, Clone, Copy)]
+pub struct Caller<'m> {
+    pub origin: Origin<'m>,
+    pub words: &'m str,
 }
 
 impl Model {
@@ -54,77 +66,55 @@ impl Model {
 
     /// The sites that could print the line `text`, best first, with no regard to neighbours.
     pub fn candidates(&self, text: &[u8]) -> Vec<Candidate> {
-        let tables = &self.tables;
-        let reading = self.read(text);
-        let mut fitter = Fitter::new(self);
-        let mut best: IndexMap<SiteId, Candidate> = IndexMap::new();
         // A line that is pasted alone has often lost its indent.
-        for (pattern, _) in reading.telling() {
-            let evidence =
-                tables[pattern].pattern.evidence(true).max(tables[pattern].pattern.evidence(false));
-            let own = tables[pattern].printers.iter().filter_map(|&printer| match printer {
-                Printer::Site(site) => Some((
-                    site,
-                    *tables[site].speech.says.iter().find(|say| say.pattern == pattern)?,
-                )),
-                Printer::Helper(_) => None,
-            });
-            let own = own.map(|(site, say)| (site, say.message, say.role, None));
-            let through = fitter
-                .reaches(pattern)
-                .iter()
-                .map(|reach| (reach.site, reach.message, reach.role, Some(reach.helper)));
-            for (site, message, role, helper) in own.chain(through) {
-                let Some(origin) = self.origin_in(site, self.default_release()) else { continue };
-                let is_current =
-                    tables[origin].place.catalog & (self.default_release() | USER) != 0;
-                let costs = [
-                    (!is_current, OTHER_RELEASE),
-                    (helper.is_some(), THROUGH_HELPER),
-                    (!role.first, NOT_FIRST),
-                ];
-                let cost: f32 = costs.iter().filter(|cost| cost.0).map(|cost| cost.1).sum();
-                let score = (10.0
-                    * (evidence - cost + FREQUENCY * self.priors.anywhere(tables, site).ln()))
-                    as i32;
-                if best.get(&site).is_none_or(|known| known.score < score) {
-                    let helper = helper.map(|helper| tables[helper].name.clone());
-                    best.insert(
-                        site,
-                        Candidate {
-                            site,
-                            origin,
-                            passes: self.passes_of(origin),
-                            message,
-                            helper,
-                            score,
-                        },
-                    );
-                }
-            }
-        }
-        best.sort_by(|_, a, _, b| b.score.cmp(&a.score));
-        best.into_values().collect()
+        let whatever_indent = |(pattern, _): (PatternId, f32)| {
+            let compiled = &self.tables[pattern].pattern;
+            (pattern, compiled.evidence(true).max(compiled.evidence(false)))
+        };
+        let matches = self.read(text).matches.into_iter().map(whatever_indent);
+        self.rank(matches.filter(|&(_, evidence)| evidence >= WEAK).collect())
     }
 
-    /// The calls that hand words of `text` to a printing helper, each with its words, longest first.
-    pub fn callers(&self, text: &[u8]) -> Vec<(Origin<'_>, &str)> {
-        let quoted = |catalog: CatalogSet| {
-            let entries = self
-                .tables
-                .words
-                .iter()
-                .filter(move |words| words.place.catalog == catalog & self.catalogs);
-            entries
-                .filter(|words| text.contains_str(words.text.trim()))
-                .map(|words| (self.place(words.place), words.text.trim()))
+    /// The sites with a message of which `text` is a part, or that begins as `text` does. For a
+    /// line that was cut off, or typed from memory.
+    pub fn candidates_for_fragment(&self, text: &[u8]) -> Vec<Candidate> {
+        let fragment = loosely(&text.to_str_lossy());
+        let coverage = |(entry, id): (&PatternEntry, u32)| {
+            let message = loosely(&self.message(entry.message));
+            let opening = message.split("{}").next().unwrap_or_default();
+            let shared = match message.contains(&fragment) {
+                true => fragment.len(),
+                false if fragment.starts_with(opening) => opening.len() / 2,
+                false => 0,
+            };
+            (shared >= MIN_FRAGMENT_BYTES && entry.catalogs & self.catalogs != 0)
+                .then(|| (PatternId(id), WHOLE_MESSAGE * shared as f32 / message.len() as f32))
         };
-        let mut callers: Vec<_> = quoted(USER).collect();
+        self.rank(self.tables.patterns.iter().zip(0..).filter_map(coverage).collect())
+    }
+
+    /// The calls that hand words of `text` to a printing helper, the longest words first.
+    pub fn callers(&self, text: &[u8]) -> Vec<Caller<'_>> {
+        let quoted = |catalog: CatalogSet| -> Vec<_> {
+            let entries = self.tables.words.iter();
+            entries
+                .filter(|entry| entry.place.catalog == catalog & self.catalogs)
+                .map(|entry| Caller { origin: self.place(entry.place), words: entry.text.trim() })
+                .filter(|caller| text.contains_str(caller.words))
+                .collect()
+        };
+        let mut callers = quoted(USER);
         if callers.is_empty() {
-            callers.extend(quoted(self.default_release()));
+            callers = quoted(self.default_release());
         }
-        callers.sort_by_key(|(_, words)| std::cmp::Reverse(words.len()));
+        callers.sort_by_key(|caller| Reverse(caller.words.len()));
         callers
+    }
+
+    /// The built-in release whose line number `origin` has; `None` in any other catalog.
+    pub fn release_of(&self, origin: OriginId) -> Option<Release> {
+        let index = self.tables[origin].place.catalog.trailing_zeros();
+        self.releases().get(index as usize).copied()
     }
 
     /// The line of the next site in the same file and catalog.
@@ -149,6 +139,44 @@ impl Model {
         Reading::new(&self.tables, shape.look(), shape.is_indented(), &patterns)
     }
 
+    /// The sites that print any of the patterns, each of which comes with its evidence.
+    fn rank(&self, matches: Vec<(PatternId, f32)>) -> Vec<Candidate> {
+        let tables = &self.tables;
+        // The best match may be text that no debug macro prints, which then has no candidate.
+        let best = matches.iter().map(|found| found.1).fold(f32::MIN, f32::max);
+        let mut fitter = Fitter::new(self);
+        let mut scored = Vec::new();
+        for (pattern, evidence) in matches.into_iter().filter(|found| found.1 > best - HOPELESS) {
+            let own = tables[pattern].printers.iter().filter_map(|&printer| {
+                let Printer::Site(site) = printer else { return None };
+                let say = tables[site].speech.says.iter().find(|say| say.pattern == pattern)?;
+                Some((site, say.message, say.role, None))
+            });
+            let reaches = fitter.reaches(pattern).iter();
+            let helped = reaches.map(|to| (to.site, to.message, to.role, Some(to.helper)));
+            for (site, message, role, helper) in own.chain(helped) {
+                let Some(origin) = self.origin_in(site, self.default_release()) else { continue };
+                let is_current =
+                    tables[origin].place.catalog & (self.default_release() | USER) != 0;
+                let costs = [
+                    (!is_current, OTHER_RELEASE),
+                    (helper.is_some(), THROUGH_HELPER),
+                    (!role.first, NOT_FIRST),
+                ];
+                let cost: f32 = costs.iter().filter(|cost| cost.0).map(|cost| cost.1).sum();
+                let score = evidence - cost + FREQUENCY * self.priors.anywhere(tables, site).ln();
+                let helper = helper.map(|helper| tables[helper].name.clone());
+                let passes = self.passes_of(origin);
+                scored.push((score, Candidate { origin, passes, message: Some(message), helper }));
+            }
+        }
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let least = scored.first().map_or(0.0, |best| best.0 - HOPELESS);
+        let mut seen = FxHashSet::default();
+        scored.retain(|(score, candidate)| *score > least && seen.insert(candidate.origin));
+        scored.into_iter().map(|(_, candidate)| candidate).collect()
+    }
+
     /// The newest of the releases that may have written a log.
     fn default_release(&self) -> CatalogSet {
         self.releases & self.releases.wrapping_neg()
@@ -161,4 +189,9 @@ impl Model {
         passes.dedup();
         passes
     }
+}
+
+/// In lower case, with single spaces.
+fn loosely(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }

@@ -10,7 +10,7 @@ pub use crate::catalog::Release;
 pub use crate::tables::{MessageId, OriginId, PassId, SiteId};
 pub use fit::{Emission, Fitter, Reading, STRONG, WEAK};
 pub use holes::Holes;
-pub use lookup::{Candidate, ListedSite};
+pub use lookup::{Caller, Candidate, ListedSite};
 pub use matcher::{Match, Matcher};
 pub use priors::Priors;
 

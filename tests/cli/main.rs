@@ -4,6 +4,7 @@ mod alarms;
 mod catalog;
 mod decisions;
 mod diff;
+mod explain;
 mod input;
 mod live;
 mod output;

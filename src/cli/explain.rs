@@ -1,0 +1,89 @@
+//! `passtrace explain`.
+
+use super::options::{OutputArgs, ReadingArgs};
+use super::{Status, tell};
+use crate::explain::{Answer, Explainer, Report};
+use crate::filter::Filter;
+use crate::input::Input;
+use crate::render::{json, table::TableFormat};
+use crate::source_tree::SourceTree;
+use clap::ValueHint;
+use std::ffi::OsString;
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "\
+Examples:
+  passtrace explain 'Inline spilling GR64:%12'              who prints this?
+  passtrace explain --source-root ~/llvm-project 'IC: Old'  with the C++ that follows
+  sed -n 9690,9700p x.log | passtrace explain               a piece: the neighbours decide
+
+A site in a driver loop, such as `IC: Old`, cannot name the fold that fired: bisect with
+-debug-counter for that. The exit status is 1 if nothing is found.";
+
+/// Say who prints a line, or each line of a piece of a log
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A line, part of one, or several lines; none, or `-`, is standard input
+    text: Vec<OsString>,
+    /// Quote the C++ from this LLVM checkout, from the site to the next one
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    source_root: Option<PathBuf>,
+    /// How to write the answer
+    #[arg(long, value_enum, default_value_t)]
+    format: TableFormat,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    reading: ReadingArgs,
+}
+
+/// Runs the command.
+pub fn run(args: Args) -> anyhow::Result<Status> {
+    let tree = args.source_root.as_deref().map(SourceTree::new).transpose()?;
+    let model = args.reading.catalogs.model()?;
+    let filter = Filter::new(&args.reading.filters, &model)?;
+    let is_filtered = !filter.selects_everything();
+    let mut explainer = Explainer::new(&model, filter);
+    let mut output = args.output.open(&args.reading.catalogs.catalog)?;
+    args.reading.reader(&model)?.decode(input(&args.text), &mut explainer)?;
+
+    let is_empty = explainer.is_empty();
+    let answers = explainer.answers();
+    if !answers.iter().any(Answer::is_found) {
+        tell(match &args.text[..] {
+            _ if is_empty => "there is no text to explain",
+            [word] if Path::new(word).is_file() => {
+                "explain takes text, not a file's name: use `passtrace explain < FILE`"
+            }
+            _ if is_filtered => "no site that the filters select is known to print this",
+            _ => {
+                "no site is known to print this; for a line of a dump, give the lines above it \
+                 too; for a fork or an out-of-tree pass, add a --catalog"
+            }
+        });
+        return Ok(Status::Negative);
+    }
+    let (report, complaints) = Report::new(&model, &answers, tree.as_ref(), args.reading.demangle);
+    let screen = output.screen();
+    match args.format {
+        TableFormat::Json => json::write_line(&mut output, &report)?,
+        format => report.write(&mut output, format, screen)?,
+    }
+    output.commit()?;
+    complaints.iter().for_each(tell);
+    Ok(Status::Success)
+}
+
+fn input(words: &[OsString]) -> Input {
+    if !words.is_empty() && words != ["-"] {
+        let text = words.join(" ".as_ref()).into_encoded_bytes();
+        return Input::stream("the text", Cursor::new(text));
+    }
+    let stdin = Input::stdin();
+    if stdin.is_typed() {
+        tell("paste the lines, then press Ctrl-D");
+    }
+    stdin
+}

@@ -1,0 +1,172 @@
+//! Says who printed a line, or each line of a piece of a log.
+
+mod report;
+mod report_text;
+
+pub use report::Report;
+
+use crate::decode::{Line, Sink};
+use crate::filter::Filter;
+use crate::input::View;
+use crate::model::{Caller, Candidate, Model, OriginId, PassId};
+use bstr::ByteSlice;
+use indexmap::IndexMap;
+use std::{io, sync::Arc};
+
+/// Who printed one line, and the others like it.
+pub struct Answer<'m> {
+    sample: Sample,
+    /// Best first. None for a line of no pass.
+    candidates: Vec<Candidate>,
+    basis: Basis,
+    callers: Vec<Caller<'m>>,
+}
+
+/// What the ranking of the candidates rests on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Basis {
+    /// The lines before and after.
+    Neighbours,
+    /// The text, which matches whole messages.
+    Text,
+    /// The text, which is only part of a message.
+    Fragment,
+}
+
+/// The first line that a site printed, which stands for the rest.
+struct Sample {
+    number: u64,
+    text: Vec<u8>,
+    lines: u64,
+    certain: bool,
+    ir_function: Option<Arc<str>>,
+    /// The decoder's choice.
+    choice: Option<Candidate>,
+}
+
+/// The view that keeps one line of each site, so that a whole log takes little memory.
+pub struct Explainer<'m> {
+    model: &'m Model,
+    filter: Filter<'m>,
+    visible_lines: u64,
+    /// The candidates for the first line, which are the answer if it stays alone.
+    alone: Option<(Sample, Vec<Candidate>, Basis)>,
+    samples: IndexMap<SampleKey<'m>, Sample>,
+}
+
+/// The site, and the words that it was handed, so that each caller has a sample.
+type SampleKey<'m> = (Option<(PassId, OriginId)>, Option<&'m str>);
+
+impl<'m> Explainer<'m> {
+    /// `filter` selects among the lines of a piece, and among the candidates for a lone line.
+    pub fn new(model: &'m Model, filter: Filter<'m>) -> Self {
+        Explainer { model, filter, visible_lines: 0, alone: None, samples: IndexMap::new() }
+    }
+
+    /// Whether there was nothing but white space.
+    pub fn is_empty(&self) -> bool {
+        self.visible_lines == 0
+    }
+
+    /// An answer for each site, in the order in which they first spoke.
+    pub fn answers(self) -> Vec<Answer<'m>> {
+        let model = self.model;
+        if let Some((sample, candidates, basis)) = self.alone.filter(|_| self.visible_lines == 1) {
+            return vec![Answer::new(model, sample, candidates, basis)];
+        }
+        let answer = |sample: Sample| {
+            let mut candidates = Vec::new();
+            if let Some(choice) = sample.choice.clone() {
+                candidates = model.candidates(&sample.text);
+                let same = candidates.iter().position(|other| other.origin == choice.origin);
+                let helper = same.and_then(|at| candidates.remove(at).helper);
+                if sample.certain {
+                    candidates.clear();
+                }
+                candidates.insert(0, Candidate { helper, ..choice });
+            }
+            Answer::new(model, sample, candidates, Basis::Neighbours)
+        };
+        self.samples.into_values().map(answer).collect()
+    }
+
+    fn judge_alone(&mut self, line: &Line<'_>) -> (Sample, Vec<Candidate>, Basis) {
+        let (mut candidates, mut basis) = (self.model.candidates(line.text), Basis::Text);
+        if candidates.is_empty() {
+            (candidates, basis) = (self.model.candidates_for_fragment(line.text), Basis::Fragment);
+        }
+        let first_pass = candidates.first().and_then(|best| best.passes.first().copied());
+        let certain = basis == Basis::Text
+            && line.certain
+            && candidates.iter().all(|candidate| candidate.passes == first_pass.as_slice());
+        candidates.retain_mut(|candidate| {
+            let origin = Some(candidate.origin);
+            let is_selected =
+                |&pass: &PassId| self.filter.matches(&Line { pass: Some(pass), origin, ..*line });
+            candidate.passes.retain(is_selected);
+            !candidate.passes.is_empty()
+        });
+        (Sample { lines: 1, certain, ..Sample::of(line) }, candidates, basis)
+    }
+}
+
+impl Sink for Explainer<'_> {
+    fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
+        if line.text.trim().is_empty() {
+            return Ok(());
+        }
+        self.visible_lines += 1;
+        if self.visible_lines == 1 {
+            self.alone = Some(self.judge_alone(line));
+        }
+        if self.filter.matches(line) {
+            let callers = line.begins_message.then(|| self.model.callers(line.text));
+            let words = callers.and_then(|callers| Some(callers.first()?.words));
+            let key = (line.pass.zip(line.origin), words);
+            self.samples.entry(key).or_insert_with(|| Sample::of(line)).lines += 1;
+        }
+        Ok(())
+    }
+}
+
+impl View for Explainer<'_> {}
+
+impl Sample {
+    fn of(line: &Line<'_>) -> Sample {
+        Sample {
+            number: line.number,
+            text: line.text.to_owned(),
+            lines: 0,
+            certain: line.certain,
+            ir_function: line.ir_function.cloned(),
+            choice: line.pass.zip(line.origin).map(|(pass, origin)| Candidate {
+                origin,
+                passes: vec![pass],
+                message: line.message,
+                helper: None,
+            }),
+        }
+    }
+}
+
+impl<'m> Answer<'m> {
+    /// Whether it names a site or a caller.
+    pub fn is_found(&self) -> bool {
+        !self.candidates.is_empty() || !self.callers.is_empty()
+    }
+
+    fn new(model: &'m Model, sample: Sample, candidates: Vec<Candidate>, basis: Basis) -> Self {
+        let mut callers = model.callers(&sample.text);
+        // Words that the site holds itself were not handed to it.
+        if let Some(message) = candidates.first().and_then(|best| best.message) {
+            let message = model.message(message);
+            callers.retain(|caller| !message.contains(caller.words));
+        }
+        // Shorter words that are part of the longest match by accident.
+        if let Some(longest) = callers.first().map(|caller| caller.words) {
+            callers.retain(|caller| caller.words == longest || !longest.contains(caller.words));
+        }
+        Answer { sample, candidates, basis, callers }
+    }
+}
