@@ -27,6 +27,7 @@
 
 mod alarm;
 mod api;
+mod browse;
 mod catalog;
 mod cli;
 mod decode;

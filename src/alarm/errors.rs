@@ -101,6 +101,19 @@ pub struct Found {
     pub omitted: Option<(u64, u64)>,
 }
 
+impl Found {
+    /// The lines with which stderr repeats the errors.
+    pub fn reports(&self) -> Vec<String> {
+        let mut reports = Vec::new();
+        for error in self.others.iter().chain(&self.crash) {
+            reports.push(format!("the compiler reported an error, at line {}:", error.line));
+            reports.extend(error.text.iter().chain(&error.stack).map(|text| format!("  {text}")));
+        }
+        reports.extend(self.omitted.map(|(_, count)| format!("and {count} more errors")));
+        reports
+    }
+}
+
 /// Watches one log.
 #[derive(Debug, Default)]
 pub struct Errors {

@@ -79,6 +79,11 @@ impl Outcome {
         self.hints.push(hint);
     }
 
+    /// The first fault, or else the first hint.
+    pub fn headline(&self) -> Option<String> {
+        self.faults.first().map(|fault| format!("{fault:#}")).or(self.hints.first().cloned())
+    }
+
     /// Says whose line numbers are given, unless that is the release that the user `chose`.
     pub fn release_note(&self, chose: Option<Release>) -> Option<String> {
         let releases: Vec<_> = self.releases.iter().map(Release::to_string).collect();

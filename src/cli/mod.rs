@@ -1,6 +1,7 @@
 //! The command line: one module a subcommand, each with its `Args` and its `run`.
 
 mod advice;
+mod browse;
 mod catalog;
 mod catalog_list;
 mod diff;
@@ -54,6 +55,7 @@ enum Command {
     Explain(explain::Args),
     Run(run::Args),
     Diff(diff::Args),
+    Browse(browse::Args),
     Catalog(catalog::Args),
 }
 
@@ -63,6 +65,7 @@ fn run(cli: Cli) -> anyhow::Result<Status> {
         Some(Command::Explain(args)) => explain::run(args),
         Some(Command::Run(args)) => run::run(args),
         Some(Command::Diff(args)) => diff::run(args),
+        Some(Command::Browse(args)) => browse::run(args),
         Some(Command::Catalog(args)) => catalog::run(args),
         None if std::env::args_os().len() == 1 && io::stdin().is_terminal() => short_help(),
         None => {

@@ -1,5 +1,6 @@
 //! `passtrace run`.
 
+use super::browse::Browsing;
 use super::job::Job;
 use super::options::{OutputArgs, ReadingArgs};
 use super::{Status, show, summary, tell};
@@ -8,26 +9,34 @@ use crate::run::{Compiler, exit_code};
 use crate::show::LineFormat;
 use anyhow::anyhow;
 use clap::builder::PossibleValuesParser;
-use clap::{ValueEnum, ValueHint};
+use clap::{ArgGroup, ValueEnum, ValueHint};
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::io::{self, Seek};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Stdio};
 
 const EXAMPLES: &str = "\
 Examples:
   passtrace run -- llc x.ll                                      one row a pass
   passtrace run --show --pass regalloc --function f -- llc x.ll  the lines themselves
   passtrace run --save x.log -- opt -O2 -disable-output x.ll     keep the log for more questions
+  passtrace run --browse -- llc x.ll                             look around in the terminal
   passtrace run --by function -- clang -O2 -c x.c
 
 Knows llc, opt, clang, lld, llvm-bolt and rustc; any other tool is given -debug alone.
 The exit status is the compiler's.";
 
-/// Run a compiler with -debug and pass markers, and summarise or show its log
+const NOT_FOR_BROWSING: [&str; 8] =
+    ["format", "output", "after_context", "before_context", "context", "block", "nested", "value"];
+
+/// Run a compiler with -debug and pass markers, and summarise, show or browse its log
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = EXAMPLES,
-    mut_group("show-options", |group| group.requires("show")),
-    mut_group("summary-options", |group| group.conflicts_with("show")),
+    group = ArgGroup::new("lines").args(["show", "browse"]),
+    mut_group("show-options", |group| group.requires("lines")),
+    mut_group("summary-options", |group| group.conflicts_with("lines")),
+    mut_arg("source_root", |root| root.help("The LLVM checkout, for --format quickfix or --browse")),
 )]
 pub struct Args {
     /// The compiler and its arguments; no shell reads them
@@ -36,6 +45,9 @@ pub struct Args {
     /// Print the lines, as `show` does, in place of the summary
     #[arg(long)]
     show: bool,
+    /// Open the log in the browser, in place of the summary
+    #[arg(long, conflicts_with_all = NOT_FOR_BROWSING)]
+    browse: bool,
     /// Keep the raw log in this file
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     save: Option<PathBuf>,
@@ -69,10 +81,15 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
     let catalogs = &mut args.reading.catalogs;
     catalogs.llvm = catalogs.llvm.or(compiler.release());
     let model = catalogs.model()?;
+    if args.browse {
+        let source_root = args.show_options.source_root.as_deref();
+        let browsing = Browsing::new(&args.reading, &model, source_root)?;
+        return browse(browsing, &compiler, args.save.as_deref(), &words[0]);
+    }
     let job = Job::new(&args.reading, &model)?;
     let output = args.output.open(&words)?;
 
-    let (mut child, log) = compiler.start(args.save.as_deref())?;
+    let (child, log) = compiler.start(args.save.as_deref(), Stdio::inherit())?;
     let status = match presentation {
         Presentation::Summary(format) => {
             summary::print(job, &args.summary_options, format, vec![log], output)?
@@ -85,9 +102,35 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
     if matches!(status, Status::Failure | Status::Interrupted) {
         return Ok(status);
     }
+    wait(child, &words[0])
+}
+
+fn browse(
+    browsing: Browsing<'_>,
+    compiler: &Compiler,
+    save: Option<&Path>,
+    program: &Path,
+) -> anyhow::Result<Status> {
+    // The compiler's stdout waits until the browser has left the screen.
+    let mut held = tempfile::tempfile()?;
+    let (mut child, log) = compiler.start(save, held.try_clone()?.into())?;
+    let status = match browsing.open(log) {
+        Ok(Status::Success | Status::Negative) => wait(child, program),
+        cut_short => {
+            child.kill()?;
+            tell(format!("{} was stopped", program.display()));
+            cut_short
+        }
+    };
+    held.rewind()?;
+    io::copy(&mut held, &mut io::stdout())?;
+    status
+}
+
+fn wait(mut child: Child, program: &Path) -> anyhow::Result<Status> {
     let ending = child.wait()?;
     if !ending.success() {
-        tell(format!("{} failed ({ending})", words[0].display()));
+        tell(format!("{} failed ({ending})", program.display()));
     }
     Ok(Status::Compiler(exit_code(ending)))
 }

@@ -103,14 +103,7 @@ impl View for Guarded<'_> {
 
     fn end_log(&mut self) -> io::Result<()> {
         if let Some(errors) = &mut self.errors {
-            let found = std::mem::take(errors).finish();
-            for error in found.others.iter().chain(&found.crash) {
-                self.reports
-                    .push(format!("the compiler reported an error, at line {}:", error.line));
-                self.reports
-                    .extend(error.text.iter().chain(&error.stack).map(|text| format!("  {text}")));
-            }
-            self.reports.extend(found.omitted.map(|(_, count)| format!("and {count} more errors")));
+            self.reports.extend(std::mem::take(errors).finish().reports());
         }
         self.show.end_log()
     }

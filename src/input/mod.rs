@@ -54,8 +54,8 @@ pub enum Ending {
     Fault(anyhow::Error),
 }
 
-/// Notices Ctrl-C.
-#[derive(Debug, Clone)]
+/// Notices Ctrl-C. The default one only notices `raise`.
+#[derive(Debug, Clone, Default)]
 pub struct Interrupt(Arc<AtomicBool>);
 
 impl Interrupt {
@@ -65,6 +65,11 @@ impl Interrupt {
         flag::register_conditional_default(SIGINT, Arc::clone(&pressed))?;
         flag::register(SIGINT, Arc::clone(&pressed))?;
         Ok(Interrupt(pressed))
+    }
+
+    /// Ends the log as Ctrl-C does.
+    pub fn raise(&self) {
+        self.0.store(true, Ordering::Relaxed);
     }
 
     fn happened(&self) -> bool {

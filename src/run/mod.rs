@@ -32,11 +32,11 @@ impl Compiler {
         self.plan.release
     }
 
-    /// Starts it with our stdin and stdout. The log is its stderr, of which `save` gets a copy.
-    pub fn start(&self, save: Option<&Path>) -> anyhow::Result<(Child, Input)> {
+    /// Starts it with our stdin. The log is its stderr, of which `save` gets a copy.
+    pub fn start(&self, save: Option<&Path>, stdout: Stdio) -> anyhow::Result<(Child, Input)> {
         let copy = save.map(|path| self.create_copy(path)).transpose()?;
         let mut command = Command::new(&self.program);
-        command.args(&self.plan.arguments).stderr(Stdio::piped());
+        command.args(&self.plan.arguments).stdout(stdout).stderr(Stdio::piped());
         #[cfg(target_os = "linux")]
         fix_addresses(&mut command);
         let mut child = command.spawn().with_context(|| cannot_run(&self.program))?;

@@ -1,0 +1,160 @@
+//! The terminal browser.
+//!
+//! One thread decodes the log into the `index`. The other draws the `state`, and changes it with
+//! each key. Neither of those two modules, nor `draw`, touches the terminal.
+
+mod draw;
+mod dumps;
+mod editor;
+mod index;
+mod keys;
+mod outline;
+mod pages;
+mod rows;
+mod search;
+mod selection;
+mod state;
+mod terminal;
+#[cfg(test)]
+mod tests;
+
+pub use terminal::require as require_terminal;
+
+use crate::alarm::Errors;
+use crate::decode::{Line, Sink};
+use crate::filter::Filter;
+use crate::input::{Interrupt, View};
+use crate::model::{Model, OriginId};
+use crate::source_tree::SourceTree;
+use anyhow::Context;
+use index::Index;
+use ratatui::crossterm::event::{self, Event};
+use state::{Request, State};
+use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::time::Duration;
+use std::{env, io};
+use terminal::Terminal;
+
+/// How often the screen catches up with a log that is being read.
+const TICK: Duration = Duration::from_millis(100);
+/// The same, until there is a line to show.
+const FIRST_TICK: Duration = Duration::from_millis(10);
+/// When only a key can change anything.
+const IDLE: Duration = Duration::from_secs(3600);
+
+/// What stays the same while a log is browsed.
+pub struct Setting<'a> {
+    pub model: &'a Model,
+    pub tree: Option<SourceTree>,
+    pub demangle: bool,
+    pub colour: bool,
+}
+
+/// What the two threads share.
+pub struct Browser<'a> {
+    setting: Setting<'a>,
+    index: Mutex<Index>,
+    /// Set when the reading has ended, with what the user should know of that.
+    ending: OnceLock<Option<String>>,
+}
+
+/// The view that fills a browser.
+pub struct Feed<'a> {
+    browser: &'a Browser<'a>,
+    pub filter: Filter<'a>,
+    pub errors: Errors,
+}
+
+impl<'a> Browser<'a> {
+    pub fn new(setting: Setting<'a>) -> io::Result<Self> {
+        let index = Mutex::new(Index::new().map_err(cannot_keep)?);
+        Ok(Browser { setting, index, ending: OnceLock::new() })
+    }
+
+    /// The view to read the log into.
+    pub fn feed(&'a self, filter: Filter<'a>) -> Feed<'a> {
+        Feed { browser: self, filter, errors: Errors::default() }
+    }
+
+    /// No more lines will come. The `note` is shown until the next key.
+    pub fn end(&self, note: Option<String>) {
+        self.ending.get_or_init(|| note);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.index().line_count() == 0
+    }
+
+    /// Has the terminal until the user quits, or the log ends with no line to show. Raises
+    /// `interrupt` when the user wants no more of the log.
+    pub fn interact(&self, interrupt: &Interrupt) -> anyhow::Result<()> {
+        let mut terminal = Terminal::take().context("cannot use the terminal")?;
+        let mut state = State::new(&self.setting);
+        loop {
+            if let Some(note) = self.ending.get().filter(|_| state.is_reading) {
+                if self.is_empty() {
+                    return Ok(());
+                }
+                (state.is_reading, state.note) = (false, note.clone().or(state.note));
+            }
+            let is_busy = state.go_on_searching(&self.index())?;
+            terminal.screen.try_draw(|frame| draw::screen(frame, &mut state, &self.index()))?;
+            let mut patience = match state.is_reading {
+                _ if is_busy => Duration::ZERO,
+                true if self.is_empty() => FIRST_TICK,
+                true => TICK,
+                false => IDLE,
+            };
+            // All the keys that are waiting, so that a slow terminal does not fall behind.
+            while event::poll(std::mem::take(&mut patience))? {
+                let Event::Key(key) = event::read()? else { continue };
+                let request = state.press(key, &self.index())?;
+                match request {
+                    Some(Request::Quit) => return Ok(()),
+                    Some(Request::StopReading) => interrupt.raise(),
+                    Some(Request::Suspend) => terminal.suspend()?,
+                    Some(Request::Redraw) => terminal.lend(|| ())?,
+                    Some(Request::Edit(site)) => {
+                        let result = self.edit(site, &mut terminal);
+                        state.note = result.err().map(|error| format!("{error:#}"));
+                    }
+                    None => {}
+                }
+            }
+        }
+    }
+
+    fn edit(&self, site: OriginId, terminal: &mut Terminal) -> anyhow::Result<()> {
+        let mut command = editor::command(&self.setting, site)?;
+        let name = command.get_program().display().to_string();
+        let status = terminal.lend(|| command.status())?;
+        let status = status.with_context(|| format!("cannot run {name}"))?;
+        anyhow::ensure!(status.success(), "{name} failed ({status})");
+        Ok(())
+    }
+
+    fn index(&self) -> MutexGuard<'_, Index> {
+        self.index.lock().expect("the other thread has not panicked")
+    }
+}
+
+impl Sink for Feed<'_> {
+    fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
+        let is_error = self.errors.observe(line);
+        if !self.filter.matches(line) {
+            return Ok(());
+        }
+        self.browser.index().push(line, is_error, self.browser.setting.model).map_err(cannot_keep)
+    }
+}
+
+impl View for Feed<'_> {
+    fn is_live(&self) -> bool {
+        true
+    }
+}
+
+fn cannot_keep(error: io::Error) -> io::Error {
+    let folder = env::temp_dir();
+    io::Error::other(format!("cannot keep the log in {} ($TMPDIR): {error}", folder.display()))
+}
