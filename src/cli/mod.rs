@@ -4,9 +4,11 @@ mod advice;
 mod browse;
 mod catalog;
 mod catalog_list;
+mod completions;
 mod diff;
 mod explain;
 mod job;
+mod man;
 mod options;
 mod run;
 mod show;
@@ -57,6 +59,8 @@ enum Command {
     Diff(diff::Args),
     Browse(browse::Args),
     Catalog(catalog::Args),
+    Completions(completions::Args),
+    Man(man::Args),
 }
 
 fn run(cli: Cli) -> anyhow::Result<Status> {
@@ -67,6 +71,8 @@ fn run(cli: Cli) -> anyhow::Result<Status> {
         Some(Command::Diff(args)) => diff::run(args),
         Some(Command::Browse(args)) => browse::run(args),
         Some(Command::Catalog(args)) => catalog::run(args),
+        Some(Command::Completions(args)) => completions::run(args),
+        Some(Command::Man(args)) => man::run(args),
         None if std::env::args_os().len() == 1 && io::stdin().is_terminal() => short_help(),
         None => {
             if let Some(name) = cli.summary.missing_logs().find_map(subcommand_named) {

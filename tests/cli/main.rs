@@ -3,6 +3,7 @@
 mod alarms;
 mod browse;
 mod catalog;
+mod completions;
 mod decisions;
 mod diff;
 mod explain;
