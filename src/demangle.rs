@@ -42,7 +42,7 @@ mod tests {
         assert_eq!(demangled("_ZN2ns1fEiPc"), "ns::f(int, char*)");
         assert_eq!(bare_name("_ZN2ns1fEiPc").unwrap(), "ns::f");
         assert_eq!(demangled("_ZN4core3fmt5write17h0123456789abcdefE"), "core::fmt::write");
-        for plain in ["f", "main", "_Zoo", "ZN1aE"] {
+        for plain in ["f", "main", "_Z9short", "ZN1aE"] {
             assert_eq!(demangled(plain), plain);
         }
     }

@@ -40,14 +40,8 @@ pub fn at_end(recent: &Recent) -> Option<Cycle<'_>> {
         let rounds = (lead.steps + cycle.len()) / period;
         let round = &cycle[(rounds - 1) * period - lead.steps..][..period];
         let last_round: Vec<_> = round.iter().filter(|step| step.begins_message).collect();
-        // One site that prints something else each time is listing things.
-        let is_one_site = round.iter().all(|step| step.origin == round[0].origin);
-        let is_listing = is_one_site && recent.text(&cycle[0]) != recent.text(&cycle[period]);
-        (!is_listing && !last_round.is_empty()).then_some(Cycle {
-            first_line: lead.first_line,
-            rounds: rounds as u64,
-            last_round,
-        })
+        let is_cycle = !last_round.is_empty() && !is_counting(recent, &cycle[..2 * period]);
+        is_cycle.then_some(Cycle { first_line: lead.first_line, rounds: rounds as u64, last_round })
     })
 }
 
@@ -59,6 +53,16 @@ pub fn lead(recent: &Recent, forgotten: usize) -> Option<Lead> {
     let mut lead = lead_of(recent, cycle);
     lead.steps += cycle.len().checked_sub(kept)?;
     Some(lead)
+}
+
+/// Whether `two_rounds` differ as steps through a list or a table do: one site prints something else
+/// each time, or numbers change that name no value, as in `Match failed at index 35230`.
+fn is_counting(recent: &Recent, two_rounds: &[Step]) -> bool {
+    let (first, second) = two_rounds.split_at(two_rounds.len() / 2);
+    let differ = first.iter().zip(second).any(|(a, b)| recent.text(a) != recent.text(b));
+    let is_one_site = first.iter().all(|step| step.origin == first[0].origin);
+    let names_value = first.iter().any(|step| words(recent.text(step)).any(is_value));
+    differ && (is_one_site || !names_value)
 }
 
 /// What came before `cycle`: nothing, unless that goes back to the start of the window.
@@ -108,13 +112,22 @@ fn repeating_start(keys: &[u64]) -> Option<(usize, usize)> {
 /// A hash of the words of `text`, without those that hold a digit or name a value.
 fn shape(text: &[u8]) -> u64 {
     let mut hasher = FxHasher::default();
-    let words = text.split(|byte| !byte.is_ascii_alphanumeric() && !b"%._".contains(byte));
-    for word in words.filter(|word| !word.is_empty()).take(WORDS_COMPARED) {
-        if word[0] != b'%' && !word.iter().any(u8::is_ascii_digit) {
+    for word in words(text).take(WORDS_COMPARED) {
+        if !is_value(word) && !word.iter().any(u8::is_ascii_digit) {
             hasher.write(word);
         }
     }
     hasher.finish()
+}
+
+fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let parts = text.split(|byte| !byte.is_ascii_alphanumeric() && !b"%._".contains(byte));
+    parts.filter(|word| !word.is_empty())
+}
+
+/// `%x` in IR and machine IR, or `t12` in a DAG.
+fn is_value(word: &[u8]) -> bool {
+    matches!(word, [b'%', ..] | [b't', b'0'..=b'9', ..])
 }
 
 #[cfg(test)]

@@ -44,6 +44,8 @@ pub struct CompilerError {
     pub text: Vec<String>,
     /// The numbered entries of its stack dump, such as `Running pass`.
     pub stack: Vec<String>,
+    /// Its first line begins with a message that the compiler did not finish.
+    pub is_glued: bool,
     is_fatal: bool,
     in_stack_dump: bool,
     bytes: usize,
@@ -154,6 +156,14 @@ impl Errors {
     }
 
     fn examine(&mut self, line: &Line<'_>) -> bool {
+        // `llvm_unreachable` prints its reason on the line before, whatever pass that reads like.
+        let (last_number, last_text) = &self.last;
+        if line.text.starts_with(b"UNREACHABLE executed")
+            && self.preamble.is_empty()
+            && last_number + 1 == line.number
+        {
+            self.preamble.extend(last_text.iter().chain(b"\n"));
+        }
         self.open_if_glued();
         if let Some(open) = &mut self.open {
             if open.is_continued_by(line) {
@@ -171,13 +181,12 @@ impl Errors {
             self.begin(line.number, line.text, is_fatal);
             return true;
         }
-        if line.pass.is_some() && line.certain {
-            if line.begins_message {
+        if line.pass.is_some() && (line.certain || line.begins_message) {
+            if line.certain && line.begins_message {
                 self.demote_crash();
             }
             self.pass_by(line);
-        } else if OTHER_BUSINESS.is_match(line.text) || (line.pass.is_some() && line.begins_message)
-        {
+        } else if OTHER_BUSINESS.is_match(line.text) {
             self.preamble.clear();
         } else if self.preamble.len() <= MAX_PREAMBLE_BYTES {
             self.preamble.extend(line.text.iter().take(MAX_PREAMBLE_BYTES).chain(b"\n"));
@@ -189,12 +198,12 @@ impl Errors {
     fn open_if_glued(&mut self) {
         if !self.last.1.is_empty() && FATAL.is_match(&self.last.1) {
             let (number, text) = std::mem::take(&mut self.last);
-            self.begin(number, &text, true);
+            self.begin(number, &text, true).is_glued = true;
         }
         self.last.1.clear();
     }
 
-    fn begin(&mut self, line: u64, text: &[u8], is_fatal: bool) {
+    fn begin(&mut self, line: u64, text: &[u8], is_fatal: bool) -> &mut CompilerError {
         let mut error = CompilerError { line, is_fatal, ..CompilerError::default() };
         if self.preamble.len() <= MAX_PREAMBLE_BYTES && EXPLAINED_ABOVE.is_match(text) {
             for text in bstr::ByteSlice::lines(&self.preamble[..]) {
@@ -204,7 +213,7 @@ impl Errors {
         }
         self.preamble.clear();
         error.push(text);
-        self.open = Some(error);
+        self.open.insert(error)
     }
 
     fn close(&mut self) {

@@ -8,7 +8,7 @@ mod report;
 pub use errors::{CompilerError, Errors};
 pub use report::write;
 
-use crate::{decode::Line, demangle, model::Model};
+use crate::{decode::Line, demangle, model::Model, render::Source};
 use recent::{Recent, Step};
 use serde::Serialize;
 
@@ -55,9 +55,8 @@ struct Quote<'m> {
     line: u64,
     text: String,
     pass: &'m str,
-    source_file: Option<&'m str>,
-    source_line: Option<u32>,
-    source_function: Option<&'m str>,
+    #[serde(flatten)]
+    source: Source<'m>,
 }
 
 /// Watches one log, whatever the filters.
@@ -79,27 +78,24 @@ impl Watch {
     /// The alarms, gravest first.
     pub fn finish<'m>(self, model: &'m Model, log: Option<&str>, demangle: bool) -> Vec<Alarm<'m>> {
         let Watch { recent, errors } = self;
-        let quote = |step: &Step| {
-            let origin = step.origin.map(|origin| model.origin(origin));
-            Quote {
-                line: step.number,
-                text: String::from_utf8_lossy(recent.text(step)).into_owned(),
-                pass: model.pass_name(step.pass),
-                source_file: origin.map(|origin| origin.file),
-                source_line: origin.and_then(|origin| origin.line),
-                source_function: origin.and_then(|origin| origin.function),
-            }
+        let quote = |step: &Step| Quote {
+            line: step.number,
+            text: String::from_utf8_lossy(recent.text(step)).into_owned(),
+            pass: model.pass_name(step.pass),
+            source: Source::of(model, step.origin),
         };
         let displayed = |name: &str| demangle::displayed(name, demangle).into_owned();
-        let last_function = recent.ir_function().map(displayed);
         let mut alarms = Vec::new();
         let found = errors.finish();
         if let Some(crash) = found.crash {
-            let before = recent.steps().iter().filter(|step| step.number <= crash.line);
+            let end = crash.line + u64::from(crash.is_glued);
+            let before = recent.steps().iter().filter(|step| step.number < end);
             let mut last_lines: Vec<_> = before.rev().take(LINES_BEFORE_CRASH).map(quote).collect();
             last_lines.reverse();
+            let last_function =
+                last_lines.last().and_then(|last| recent.ir_function_since(last.line));
             let kind = Kind::Crash {
-                ir_function: crash.ir_function().map(displayed).or(last_function.clone()),
+                ir_function: crash.ir_function().or(last_function).map(displayed),
                 error: crash.text,
                 stack: crash.stack,
                 last_lines,
@@ -109,7 +105,7 @@ impl Watch {
         if let Some(cycle) = cycle::at_end(&recent) {
             let kind = Kind::Cycle {
                 rounds: cycle.rounds,
-                ir_function: last_function,
+                ir_function: recent.ir_function_since(cycle.first_line).map(displayed),
                 last_round: cycle.last_round.into_iter().map(quote).collect(),
             };
             alarms.push((cycle.first_line, kind));

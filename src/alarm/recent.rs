@@ -26,8 +26,10 @@ pub struct Step {
 pub struct Recent {
     steps: Vec<Step>,
     text: Vec<u8>,
+    /// The last one that was known in this run, and its last line.
     ir_function: Option<Arc<str>>,
-    /// The first line since which the run and the IR function have stayed the same.
+    ir_function_end: u64,
+    /// The first line since which there has been no other run and no other IR function.
     scope_start: u64,
     run: u32,
     lead: Option<Lead>,
@@ -40,9 +42,15 @@ impl Recent {
         let Some(pass) = line.pass.filter(|_| !line.text.is_empty()) else {
             return;
         };
-        if line.run != self.run || line.ir_function != self.ir_function.as_ref() {
+        // The longer a cycle goes on without naming its function, the less sure the decoder is of it.
+        let is_elsewhere =
+            line.ir_function.is_some() && line.ir_function != self.ir_function.as_ref();
+        if line.run != self.run || is_elsewhere {
             (self.run, self.ir_function) = (line.run, line.ir_function.cloned());
             self.scope_start = line.number;
+        }
+        if line.ir_function.is_some() {
+            self.ir_function_end = line.number;
         }
         if self.steps.len() == 2 * KEPT_LINES {
             self.forget_older_half();
@@ -74,9 +82,9 @@ impl Recent {
         &self.text[step.start as usize..][..usize::from(step.length)]
     }
 
-    /// That of the last step.
-    pub fn ir_function(&self) -> Option<&str> {
-        self.ir_function.as_deref()
+    /// The last IR function, if any step from `line` on is known to be in it.
+    pub fn ir_function_since(&self, line: u64) -> Option<&str> {
+        self.ir_function.as_deref().filter(|_| self.ir_function_end >= line)
     }
 
     /// The part of a cycle that came before `steps`.

@@ -2,7 +2,7 @@
 
 use super::{Alarm, Kind, Quote};
 use crate::render::table::{Cell, Column, Table, TableFormat, markdown_text};
-use crate::render::{Screen, counted, file_name, grouped, place, safe};
+use crate::render::{Screen, counted, grouped, safe};
 use anstyle::{AnsiColor, Style};
 use std::io::{self, Write};
 
@@ -81,10 +81,7 @@ impl<W: Write> Page<'_, W> {
     }
 
     fn facts(&mut self, ir_function: Option<&str>, last: Option<&Quote<'_>>) -> io::Result<()> {
-        let site = last.map(|quote| match quote.source_function {
-            Some(function) => format!("{}, in {function}", quote.site()),
-            None => quote.site(),
-        });
+        let site = last.map(|quote| quote.source.site_and_function());
         let facts = [
             ("IR function:", Some(ir_function.unwrap_or("unknown"))),
             ("Last pass:", last.map(|quote| quote.pass)),
@@ -109,15 +106,13 @@ impl<W: Write> Page<'_, W> {
         let mut table =
             Table::new([Column::name("pass"), Column::name("site"), Column::text(title)]);
         for quote in quotes {
-            table.push([Cell::pass(quote.pass), quote.site().into(), quote.text.trim().into()]);
+            table.push([
+                Cell::pass(quote.pass),
+                quote.source.site().into(),
+                quote.text.trim().into(),
+            ]);
         }
         table.write(self.out, self.format, self.screen)?;
         writeln!(self.out)
-    }
-}
-
-impl Quote<'_> {
-    fn site(&self) -> String {
-        place(self.source_file.map_or("", file_name), self.source_line)
     }
 }

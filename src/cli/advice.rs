@@ -11,11 +11,12 @@ const LINES_SEARCHED_FOR_REFUSAL: u64 = 1000;
 const MANY_UNKNOWN_LINES: u64 = 20;
 /// One line in this many.
 const MUCH_UNKNOWN: u64 = 10;
+/// Any text has a line or two that read like a message, and what follows may pass for its dump.
+const RECOGNISED_BY_CHANCE: u64 = 2;
 
 const EMPTY: &str = "the input is empty: -debug writes to stderr, so a pipe needs `2>&1`, \
                      as in `llc -debug x.ll 2>&1 | passtrace`";
-/// What to do about a tool that refuses `-debug`.
-pub const NO_ASSERTIONS: &str = "this LLVM was built without assertions, so it has no -debug: build one with \
+const NO_ASSERTIONS: &str = "this LLVM was built without assertions, so it has no -debug: build one with \
      `cmake -DLLVM_ENABLE_ASSERTIONS=ON` (a Release build will do)";
 const BINARY: &str = "the input holds bitcode or an object file, which is of no pass: \
                       add `-disable-output` to opt, or `-o /dev/null`";
@@ -51,18 +52,20 @@ impl Advice {
     pub fn hints(&self, findings: &Findings, ending: &Ending) -> Vec<String> {
         let mut hints = Vec::new();
         let unknown = findings.unknown_lines;
+        let recognised = findings.recognised_lines;
+        let is_chance =
+            recognised <= RECOGNISED_BY_CHANCE && (recognised + 1) * MUCH_UNKNOWN <= self.lines;
+        let is_much_unknown = unknown >= MANY_UNKNOWN_LINES && unknown * MUCH_UNKNOWN >= self.lines;
         if self.lines == 0 {
             if matches!(ending, Ending::Whole) {
                 hints.push(EMPTY.to_owned());
             }
         } else if self.refused_debug {
             hints.push(NO_ASSERTIONS.to_owned());
-        } else if !self.has_pass {
+        } else if !self.has_pass || is_chance || recognised * MUCH_UNKNOWN < unknown {
             hints.push(NOT_LLVM.to_owned());
-        } else if unknown >= MANY_UNKNOWN_LINES && unknown * MUCH_UNKNOWN >= self.lines {
-            if findings.recognised_lines * MUCH_UNKNOWN < unknown {
-                hints.push(NOT_LLVM.to_owned());
-            }
+        }
+        if is_much_unknown && self.has_pass {
             hints.push(format!(
                 "warning: no catalog knows {} of the {} lines; for a fork or an out-of-tree pass, \
                  run `passtrace catalog build TREE -o my.catalog` and add `--catalog my.catalog`",
@@ -81,7 +84,7 @@ impl Advice {
 }
 
 /// Whether `text` is the complaint of a tool that has no assertions about `-debug` or `-debug-only`.
-pub fn refuses_debug(text: &[u8]) -> bool {
+fn refuses_debug(text: &[u8]) -> bool {
     let Some((_, flag)) = text.split_once_str("Unknown command line argument '") else {
         return false;
     };

@@ -5,7 +5,7 @@ use super::options::{CatalogArgs, OutputArgs};
 use crate::filter::passes_named;
 use crate::model::{ListedSite, Model, PassId};
 use crate::render::table::{Cell, Column, Table, TableFormat};
-use crate::render::{self, file_name, grouped};
+use crate::render::{self, Source, file_name, grouped};
 use indexmap::IndexMap;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -74,9 +74,8 @@ struct PassRow<'m> {
 #[derive(Serialize)]
 struct SiteRow<'m> {
     pass: &'m str,
-    source_file: &'m str,
-    source_line: Option<u32>,
-    source_function: Option<&'m str>,
+    #[serde(flatten)]
+    source: Source<'m>,
     messages: Vec<String>,
 }
 
@@ -98,18 +97,15 @@ fn pass_rows<'m>(model: &'m Model, sites: &[ListedSite]) -> Vec<PassRow<'m>> {
 fn site_rows<'m>(model: &'m Model, sites: &[ListedSite], passes: &[PassId]) -> Vec<SiteRow<'m>> {
     let mut rows = Vec::new();
     for site in sites {
-        let origin = model.origin(site.origin);
         for &pass in site.passes.iter().filter(|pass| passes.contains(pass)) {
             rows.push(SiteRow {
                 pass: model.pass_name(pass),
-                source_file: origin.file,
-                source_line: origin.line,
-                source_function: origin.function,
+                source: Source::of(model, Some(site.origin)),
                 messages: site.messages.iter().map(|&id| model.message(id)).collect(),
             });
         }
     }
-    rows.sort_by_key(|row| (row.pass, row.source_file, row.source_line));
+    rows.sort_by_key(|row| (row.pass, row.source.file, row.source.line));
     rows
 }
 
@@ -133,9 +129,9 @@ fn site_table(rows: &[SiteRow<'_>]) -> Table {
     for row in rows {
         table.push([
             Cell::pass(row.pass),
-            render::place(file_name(row.source_file), row.source_line).into(),
+            row.source.site().into(),
             row.messages.join(" … ").into(),
-            row.source_function.unwrap_or_default().into(),
+            row.source.function.unwrap_or_default().into(),
         ]);
     }
     table

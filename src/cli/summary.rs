@@ -64,7 +64,7 @@ pub fn print(
     if !selected {
         outcome.explain_no_selection(summary.filter());
     }
-    summary.hint().into_iter().for_each(|hint| outcome.hint(hint.to_owned()));
+    summary.hint().into_iter().for_each(|hint| outcome.hint(hint));
     let release = outcome.releases.first().copied();
     let release_note = outcome.release_note(job.args.catalogs.llvm);
     let screen = output.screen();

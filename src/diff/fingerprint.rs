@@ -29,7 +29,8 @@ pub fn fingerprint(text: &[u8]) -> u64 {
 
 /// The line repeats the compiler's command, which is expected to differ.
 pub fn is_command_line(text: &[u8]) -> bool {
-    text.starts_with(b"Args: ") || text.contains_str("Program arguments: ")
+    text.starts_with(b"Args: ")
+        || (text.starts_with(b"0.") && text.contains_str("Program arguments: "))
 }
 
 /// Tells a pointer from the masks, probabilities and floats that LLVM also prints in hexadecimal.

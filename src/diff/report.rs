@@ -3,6 +3,7 @@
 use super::parting::{self, Parting};
 use super::transcript::Entry;
 use super::{Comparison, Pair, SIDES, counts};
+use crate::render::Source;
 use serde::Serialize;
 
 /// The differences between two logs, the most telling first.
@@ -33,9 +34,8 @@ pub(super) struct Point<'a> {
     pub log: usize,
     #[serde(flatten)]
     pub quoted: QuotedLine<'a>,
-    pub source_file: Option<&'a str>,
-    pub source_line: Option<u32>,
-    pub source_function: Option<&'a str>,
+    #[serde(flatten)]
+    pub source: Source<'a>,
     pub ir_function: Option<String>,
 }
 
@@ -163,13 +163,10 @@ fn changed_function<'a>(
 
 fn point<'a>(comparison: &'a Comparison<'_>, parting: &Parting<'_>) -> Point<'a> {
     let attribution = comparison.logs[parting.side].attribution(parting.line);
-    let origin = attribution.origin.map(|origin| comparison.model.origin(origin));
     Point {
         log: parting.side,
         quoted: quote(comparison, parting.side, parting.line),
-        source_file: origin.map(|origin| origin.file),
-        source_line: origin.and_then(|origin| origin.line),
-        source_function: origin.and_then(|origin| origin.function),
+        source: Source::of(comparison.model, attribution.origin),
         ir_function: comparison.function_name(attribution.ir_function.as_ref()),
     }
 }

@@ -2,9 +2,9 @@
 
 use super::report::{Change, ChangedFunction, FirstDifference, Point, QuotedLine, Report};
 use super::unified::side_style;
-use super::{NO_FUNCTION, NO_PASS, SIDES, SIGNS};
+use super::{NO_FUNCTION, SIDES, SIGNS};
 use crate::render::table::{Cell, Column, Table, TableFormat, markdown_text};
-use crate::render::{Screen, counted, file_name, fit, grouped, place, safe};
+use crate::render::{Screen, counted, fit, grouped, safe};
 use std::io::{self, Write};
 
 impl Report<'_> {
@@ -49,9 +49,8 @@ impl<W: Write> Page<'_, W> {
         let function = at.ir_function.as_ref().map(|name| format!(", on function {name}"));
         let pass = at.quoted.pass.unwrap_or("lines of no pass");
         self.sentence(&format!("The logs first differ in {pass}{}", function.unwrap_or_default()))?;
-        if let Some(site) = site(at) {
-            let source_function = at.source_function.map(|name| format!(", {name}"));
-            self.sentence(&format!("at {site}{}", source_function.unwrap_or_default()))?;
+        if at.source.file.is_some() {
+            self.sentence(&format!("at {}", at.source.site_and_function()))?;
         }
         writeln!(self.out)?;
 
@@ -90,9 +89,9 @@ impl<W: Write> Page<'_, W> {
             vec![
                 name(at),
                 format!("{}{}", SIGNS[at.log], at.quoted.line).into(),
-                pass_cell(at.quoted.pass),
+                Cell::pass_or_none(at.quoted.pass),
                 at.quoted.text.trim().into(),
-                site(at).unwrap_or_default().into(),
+                at.source.site().into(),
             ]
         };
         let columns = [
@@ -126,7 +125,7 @@ impl<W: Write> Page<'_, W> {
         ];
         let row = |pass, [a, b]: [u64; 2]| {
             let change = format!("{}{}", SIGNS[usize::from(b > a)], grouped(a.abs_diff(b)));
-            vec![pass_cell(pass), grouped(a).into(), grouped(b).into(), change.into()]
+            vec![Cell::pass_or_none(pass), grouped(a).into(), grouped(b).into(), change.into()]
         };
         let passes = report.passes.iter().map(|changed| row(changed.pass, changed.lines));
         self.table("Lines of each pass:", [pass, first, second, change], passes)?;
@@ -180,12 +179,4 @@ impl<W: Write> Page<'_, W> {
             (_, None) => writeln!(self.out, "{}", fit(line, self.screen.width)),
         }
     }
-}
-
-fn site(at: &Point<'_>) -> Option<String> {
-    at.source_file.map(|file| place(file_name(file), at.source_line))
-}
-
-fn pass_cell(pass: Option<&str>) -> Cell {
-    pass.map_or_else(|| NO_PASS.into(), Cell::pass)
 }

@@ -52,7 +52,7 @@ pub struct Compilation {
 impl Transcript {
     /// Keeps the next line, unless it is of a kind that is never compared.
     pub fn push(&mut self, line: &Line<'_>) {
-        if line.binary || (line.pass.is_none() && is_command_line(line.text)) {
+        if line.binary || is_command_line(line.text) {
             return;
         }
         let (attribution, _) = self.attributions.insert_full(Attribution {

@@ -11,6 +11,9 @@ use anyhow::anyhow;
 use names::NameFilter;
 use regex::bytes::Regex;
 
+/// What to do about a log that names no running pass.
+pub const ADD_MARKERS: &str = "add -debug-pass=Executions to llc, or -debug-pass-manager to opt";
+
 /// The filters as the user gave them. A line must meet every kind, and any one of a kind.
 #[derive(Debug, Default, Clone, clap::Args)]
 #[command(next_help_heading = "Filters (all repeat; names take globs)")]
@@ -130,12 +133,10 @@ impl<'m> Filter<'m> {
         let function = self.function.as_ref().and_then(|names| {
             names.complaint("IR function", "-debug names them, but -debug-only may not")
         });
-        let running_pass = self.running_pass.as_ref().and_then(|names| {
-            names.complaint(
-                "running pass",
-                "add -debug-pass=Executions to llc, or -debug-pass-manager to opt",
-            )
-        });
+        let running_pass = self
+            .running_pass
+            .as_ref()
+            .and_then(|names| names.complaint("running pass", ADD_MARKERS));
         function.or(running_pass).unwrap_or_else(|| match self.chosen_passes()[..] {
             [pass] => format!("no line of {} is selected", self.model.pass_name(pass)),
             _ => "no line is selected".to_owned(),

@@ -1,12 +1,18 @@
 //! Turns results into text for a terminal, for Markdown or for JSON.
 
+mod columns;
 pub mod json;
+mod source;
 pub mod table;
 mod text;
 
+pub use source::Source;
 pub use text::{counted, file_name, fit, grouped, place, push_number, push_safe, safe};
 
 use anstyle::{Ansi256Color, Style};
+
+/// Stands for the pass of a line that no debug macro printed.
+pub const NO_PASS: &str = "(no pass)";
 
 const DEFAULT_WIDTH: usize = 80;
 /// Colours of the 256-colour cube that can be read on both black and white.

@@ -1,16 +1,13 @@
 //! Tables that fit the screen, and the same tables as Markdown.
 
-use super::{Screen, fit, pass_colour, safe};
+use super::columns::{GAP, Kind, Layout};
+use super::{NO_PASS, Screen, fit, pass_colour, safe};
+use anstyle::Style;
 use comfy_table::{Attribute, CellAlignment, Color, LineStyle, TableStyle};
 use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
-const GAP: usize = 2;
-/// Text is given this much before names are given more than `MIN_NAME_WIDTH`.
-const MIN_TEXT_WIDTH: usize = 20;
-const MIN_NAME_WIDTH: usize = 12;
-/// With less room for its text than this, a row takes a second line.
-const ROOMY_TEXT_WIDTH: usize = 36;
+pub use super::columns::Column;
 
 /// The values of `--format` for a table.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -19,61 +16,6 @@ pub enum TableFormat {
     Table,
     Json,
     Markdown,
-}
-
-/// A column's title and behaviour.
-#[derive(Debug, Clone, Copy)]
-pub struct Column {
-    title: &'static str,
-    kind: Kind,
-    unless_constant: bool,
-    beneath_if_narrow: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Number,
-    Whole,
-    Bar,
-    Name,
-    Text,
-}
-
-impl Column {
-    /// Aligned to the right, and never cut.
-    pub fn number(title: &'static str) -> Column {
-        Column::new(title, Kind::Number)
-    }
-    /// Never cut.
-    pub fn whole(title: &'static str) -> Column {
-        Column::new(title, Kind::Whole)
-    }
-    /// A picture of the column before it, which Markdown goes without.
-    pub fn bar() -> Column {
-        Column::new("", Kind::Bar)
-    }
-    /// Cut only when cutting the text is not enough.
-    pub fn name(title: &'static str) -> Column {
-        Column::new(title, Kind::Name)
-    }
-    /// Takes the room that is left. A table has at most one.
-    pub fn text(title: &'static str) -> Column {
-        Column::new(title, Kind::Text)
-    }
-    /// Left out if all its cells that are not empty say the same.
-    pub fn unless_constant(mut self) -> Column {
-        self.unless_constant = true;
-        self
-    }
-    /// On a narrow screen, moves to a line of its own under the text.
-    pub fn beneath_if_narrow(mut self) -> Column {
-        self.beneath_if_narrow = true;
-        self
-    }
-
-    fn new(title: &'static str, kind: Kind) -> Column {
-        Column { title, kind, unless_constant: false, beneath_if_narrow: false }
-    }
 }
 
 /// One line of safe text.
@@ -87,6 +29,10 @@ impl Cell {
     /// The name of a pass, in its colour.
     pub fn pass(name: &str) -> Cell {
         Cell::from(name).coloured_as(Some(name))
+    }
+    /// The same, or the words for no pass.
+    pub fn pass_or_none(name: Option<&str>) -> Cell {
+        name.map_or_else(|| NO_PASS.into(), Cell::pass)
     }
     /// The cell in the colour of `pass`.
     pub fn coloured_as(mut self, pass: Option<&str>) -> Cell {
@@ -143,7 +89,7 @@ impl Table {
                     shown.filter(|&at| self.columns[at].kind != Kind::Bar).collect();
                 self.write_markdown(out, &shown)
             }
-            _ => self.write_fitted(out, shown.collect(), screen),
+            _ => self.write_fitted(out, &shown.collect::<Vec<_>>(), screen),
         }
     }
 
@@ -169,26 +115,34 @@ impl Table {
     fn write_fitted(
         &self,
         out: &mut impl Write,
-        mut shown: Vec<usize>,
+        shown: &[usize],
         screen: Screen,
     ) -> io::Result<()> {
-        let mut widths: Vec<_> = (0..self.columns.len()).map(|at| self.natural_width(at)).collect();
-        let text = shown.iter().copied().find(|&at| self.columns[at].kind == Kind::Text);
-        let mut beneath = Vec::new();
-        if let Some(text) = text {
-            let room = |shown: &[usize]| {
-                (screen.width + widths[text]).saturating_sub(span(shown, &widths))
-            };
-            if room(&shown) < widths[text].min(ROOMY_TEXT_WIDTH) {
-                (beneath, shown) =
-                    shown.iter().partition(|&&at| self.columns[at].beneath_if_narrow);
+        let natural = (0..self.columns.len()).map(|at| self.natural_width(at)).collect();
+        let layout = Layout::new(&self.columns, shown, natural, screen.width);
+        let lines = self.draw(&layout, screen);
+        let [titles, rule, first_lines @ ..] = &lines[..] else {
+            return Ok(());
+        };
+        writeln!(out, "{}\n{rule}", titles.trim_end())?;
+        for (index, (row, line)) in self.rows.iter().zip(first_lines).enumerate() {
+            if self.has_total && index > 0 && index + 1 == self.rows.len() {
+                writeln!(out, "{rule}")?;
             }
-            if !beneath.is_empty() {
-                widths[text] = widths[text].max(span(&beneath, &widths));
+            writeln!(out, "{}", line.trim_end())?;
+            let cells = layout.beneath.iter().map(|&at| row[at].text.as_str());
+            let second = cells.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("  ");
+            if !second.is_empty() {
+                let second = fit(&second, screen.width - layout.indent);
+                let second = screen.paint(Style::new().dimmed(), &second);
+                writeln!(out, "{}{second}", " ".repeat(layout.indent))?;
             }
         }
-        self.shrink(&shown, &mut widths, screen.width);
+        Ok(())
+    }
 
+    /// The titles, a rule, and the first line of each row.
+    fn draw(&self, Layout { beside, widths, .. }: &Layout, screen: Screen) -> Vec<String> {
         let mut table = comfy_table::Table::new();
         table
             .force_no_tty()
@@ -197,62 +151,29 @@ impl Table {
             table.enforce_styling();
         }
         let title = |&at: &usize| comfy_table::Cell::new(fit(self.columns[at].title, widths[at]));
-        table.set_header(shown.iter().map(|at| title(at).add_attribute(Attribute::Bold)));
+        table.set_header(beside.iter().map(|at| title(at).add_attribute(Attribute::Bold)));
         for row in &self.rows {
-            table.add_row(shown.iter().map(|&at| {
+            table.add_row(beside.iter().map(|&at| {
                 let cell = comfy_table::Cell::new(fit(&row[at].text, widths[at]));
-                row[at]
-                    .colour
-                    .into_iter()
-                    .fold(cell, |cell, colour| cell.fg(Color::AnsiValue(colour)))
+                match row[at].colour {
+                    Some(colour) => cell.fg(Color::AnsiValue(colour)),
+                    None => cell,
+                }
             }));
-            let rest =
-                beneath.iter().map(|&at| row[at].text.as_str()).filter(|text| !text.is_empty());
-            let rest = rest.collect::<Vec<_>>().join("  ");
-            if !rest.is_empty() {
-                table.add_row(shown.iter().map(|&at| {
-                    match Some(at) == text {
-                        true => comfy_table::Cell::new(fit(&format!("  {rest}"), widths[at]))
-                            .add_attribute(Attribute::Dim),
-                        false => comfy_table::Cell::new(""),
-                    }
-                }));
-            }
         }
-        for (column, &at) in table.column_iter_mut().zip(&shown) {
-            column.set_padding((if at == shown[0] { 0 } else { GAP as u16 }, 0));
+        for (column, &at) in table.column_iter_mut().zip(beside) {
+            column.set_padding((if at == beside[0] { 0 } else { GAP as u16 }, 0));
             if self.columns[at].kind == Kind::Number {
                 column.set_cell_alignment(CellAlignment::Right);
             }
         }
-        let mut lines: Vec<_> = table.lines().collect();
-        if self.has_total && self.rows.len() > 1 {
-            lines.insert(lines.len() - 1, lines[1].clone());
-        }
-        lines.iter().try_for_each(|line| writeln!(out, "{}", line.trim_end()))
+        table.lines().collect()
     }
 
     fn natural_width(&self, column: usize) -> usize {
         let cells = self.rows.iter().map(|row| row[column].text.width());
         cells.fold(self.columns[column].title.width(), usize::max)
     }
-
-    /// Takes what is too much from the text, then from the names, and then from the text again.
-    fn shrink(&self, shown: &[usize], widths: &mut [usize], available: usize) {
-        for (kind, least) in
-            [(Kind::Text, MIN_TEXT_WIDTH), (Kind::Name, MIN_NAME_WIDTH), (Kind::Text, 1)]
-        {
-            for &at in shown.iter().filter(|&&at| self.columns[at].kind == kind) {
-                let excess = span(shown, widths).saturating_sub(available);
-                widths[at] -= excess.min(widths[at].saturating_sub(least));
-            }
-        }
-    }
-}
-
-/// The width of `columns` side by side.
-fn span(columns: &[usize], widths: &[usize]) -> usize {
-    columns.iter().map(|&at| widths[at] + GAP).sum::<usize>().saturating_sub(GAP)
 }
 
 /// Safe `text` as Markdown that shows just that text, in a cell or a paragraph.

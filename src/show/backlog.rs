@@ -38,6 +38,11 @@ impl Backlog {
         self.lines.is_empty()
     }
 
+    /// Whether `line` can be held with no overflow.
+    pub fn has_room_for(&self, line: &Line<'_>) -> bool {
+        self.size() + line.raw.len() + line.text.len() + size_of::<Held>() <= MAX_BACKLOG_BYTES
+    }
+
     /// Adds a line. `overflow` gets the oldest ones if there is no room.
     pub fn hold(&mut self, line: &Line<'_>, role: Role, overflow: &mut Next<'_>) -> io::Result<()> {
         self.bytes.extend_from_slice(line.raw);
@@ -50,7 +55,7 @@ impl Backlog {
             ir_function: line.ir_function.cloned(),
             running_pass: line.running_pass.cloned(),
         });
-        while self.bytes.len() - self.start + self.len() * size_of::<Held>() > MAX_BACKLOG_BYTES {
+        while self.size() > MAX_BACKLOG_BYTES {
             self.release_oldest(overflow)?;
         }
         Ok(())
@@ -86,5 +91,9 @@ impl Backlog {
     /// Hands on every line, hidden unless `keep`.
     pub fn release_if(&mut self, keep: bool, next: &mut Next<'_>) -> io::Result<()> {
         self.release(&mut |line, role| next(line, if keep { role } else { Role::Hidden }))
+    }
+
+    fn size(&self) -> usize {
+        self.bytes.len() - self.start + self.len() * size_of::<Held>()
     }
 }

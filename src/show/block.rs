@@ -8,10 +8,8 @@ use bstr::ByteSlice;
 use std::{io, mem, sync::Arc};
 
 /// Nothing marks the end of a pass's last block. It has ended if other passes print this many
-/// lines in a row.
+/// lines in a row. Analyses do not count: a pass may ask for one in the middle of a decision.
 const MAX_STRAY_LINES: usize = 64;
-/// So that the strays never overflow their backlog, and overtake the lines of the block.
-const MAX_STRAY_BYTES: usize = 64 << 10;
 
 /// Widens each selected line to its block or, outside any block, to its message.
 pub struct Blocks<'m> {
@@ -25,6 +23,8 @@ pub struct Blocks<'m> {
     held: Backlog,
     /// Lines of other passes, which are in the block only if its pass goes on after them.
     strays: Backlog,
+    /// Those of them that count towards `MAX_STRAY_LINES`.
+    stray_lines: usize,
 }
 
 struct Opening {
@@ -62,6 +62,7 @@ impl<'m> Blocks<'m> {
             is_shown: false,
             held: Backlog::default(),
             strays: Backlog::default(),
+            stray_lines: 0,
         }
     }
 
@@ -95,6 +96,7 @@ impl<'m> Blocks<'m> {
         if self.strays.is_empty() {
             return Ok(());
         }
+        self.stray_lines = 0;
         mem::take(&mut self.strays).release(&mut |line, role| take(self, line, role, next))
     }
 }
@@ -106,16 +108,17 @@ impl Stage for Blocks<'_> {
                 true => self.strays.is_empty(),
                 false => line.pass.is_some_and(|pass| block.is_carried_on_by(pass, self.model)),
             };
-            let is_too_long_to_hold = !is_member && line.raw.len() > MAX_STRAY_BYTES;
-            if block.is_ended_by(line)
-                || self.strays.len() == MAX_STRAY_LINES
-                || is_too_long_to_hold
+            // Strays that overflowed would overtake the lines of the block.
+            let is_too_long_to_hold = !is_member && !self.strays.has_room_for(line);
+            if block.is_ended_by(line) || self.stray_lines == MAX_STRAY_LINES || is_too_long_to_hold
             {
                 self.close(next)?;
             } else if is_member {
                 self.replay_strays(Self::extend, next)?;
                 return self.extend(line, role, next);
             } else {
+                let file = line.origin.map_or("", |origin| self.model.origin(origin).file);
+                self.stray_lines += usize::from(!landmarks::is_analysis(file));
                 return self.strays.hold(line, role, next);
             }
         }

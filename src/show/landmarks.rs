@@ -23,6 +23,11 @@ pub fn ends_dag(text: &[u8]) -> bool {
     text.starts_with(b"Selected selection DAG: ")
 }
 
+/// Whether `source_file` holds an analysis or a generic algorithm, which any pass may call on.
+pub fn is_analysis(source_file: &str) -> bool {
+    ["/Analysis/", "/Support/", "/ADT/"].iter().any(|folder| source_file.contains(folder))
+}
+
 /// Whether a `%` name in `text`, printed from `source_file`, is of the IR and not of machine IR.
 pub fn speaks_of_ir(source_file: &str, text: &[u8]) -> bool {
     // Back ends print IR too. There, a name follows its type or is defined without a class.

@@ -3,9 +3,9 @@
 use super::margin::{Margin, NUMBER_WIDTH};
 use super::{LineFormat, Options, Role, gap::Gap, heading::Headings, record::Records};
 use crate::decode::Line;
-use crate::model::{Model, Origin, OriginId, PassId};
+use crate::model::{Model, OriginId, PassId};
 use crate::output::Output;
-use crate::render::{self, Screen, safe};
+use crate::render::{self, Screen, Source, safe};
 use anstyle::Style;
 use rustc_hash::FxHashMap;
 use std::io::{self, Write};
@@ -109,7 +109,7 @@ impl<'a> Printer<'a> {
         }
         let label = self.labels.entry((line.pass, line.origin)).or_insert_with(|| {
             let pass = line.pass.map(|pass| self.model.pass_name(pass));
-            self.rows.label(pass, line.origin.map(|origin| self.model.origin(origin)))
+            self.rows.label(pass, Source::of(self.model, line.origin))
         });
         let row = &mut self.row;
         row.clear();
@@ -191,11 +191,11 @@ impl<'a> Printer<'a> {
 }
 
 impl Rows<'_> {
-    fn label(&self, pass: Option<&str>, origin: Option<Origin<'_>>) -> Vec<u8> {
-        match (self, origin) {
-            (Rows::Text(margin), _) => margin.label(pass, origin),
-            (Rows::Jsonl(_), _) => Records::label(pass, origin),
-            (Rows::Quickfix { source_root }, Some(Origin { file, line: Some(line), .. })) => {
+    fn label(&self, pass: Option<&str>, source: Source<'_>) -> Vec<u8> {
+        match (self, source) {
+            (Rows::Text(margin), _) => margin.label(pass, source),
+            (Rows::Jsonl(_), _) => Records::label(pass, source),
+            (Rows::Quickfix { source_root }, Source { file: Some(file), line: Some(line), .. }) => {
                 let place = format!("{}:{line}: ", source_root.join(file).display());
                 safe(place.as_bytes()).into_owned().into_bytes()
             }

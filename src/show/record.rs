@@ -1,7 +1,7 @@
 //! The records of `--format jsonl`, put together from parts that are serialised once.
 
-use crate::render::{json, push_number};
-use crate::{decode::Line, demangle, model::Origin};
+use crate::render::{Source, json, push_number};
+use crate::{decode::Line, demangle};
 use std::sync::Arc;
 
 /// Writes records.
@@ -20,12 +20,12 @@ impl Records {
     }
 
     /// The fields that are the same for all the lines of one site.
-    pub fn label(pass: Option<&str>, origin: Option<Origin<'_>>) -> Vec<u8> {
+    pub fn label(pass: Option<&str>, source: Source<'_>) -> Vec<u8> {
         let mut fields = Vec::new();
         push_field(&mut fields, "pass", &pass);
-        push_field(&mut fields, "source_file", &origin.map(|origin| origin.file));
-        push_field(&mut fields, "source_line", &origin.and_then(|origin| origin.line));
-        push_field(&mut fields, "source_function", &origin.and_then(|origin| origin.function));
+        push_field(&mut fields, "source_file", &source.file);
+        push_field(&mut fields, "source_line", &source.line);
+        push_field(&mut fields, "source_function", &source.function);
         fields
     }
 

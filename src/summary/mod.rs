@@ -10,10 +10,11 @@ pub use options::Options;
 
 use crate::alarm::{self, Alarm, Watch};
 use crate::decode::{Line, Sink};
+use crate::filter::{ADD_MARKERS, Filter};
+use crate::input::View;
 use crate::model::{Model, Release};
 use crate::render::table::{TableFormat, markdown_text};
 use crate::render::{self, Screen, counted, grouped};
-use crate::{filter::Filter, input::View};
 use options::Grouping;
 use serde::Serialize;
 use std::io::{self, Write};
@@ -78,13 +79,11 @@ impl<'a> Summary<'a> {
     }
 
     /// Why the rows say so little, if the logs lack what they are grouped by.
-    pub fn hint(&self) -> Option<&'static str> {
+    pub fn hint(&self) -> Option<String> {
         let lacks_markers = self.grouping == Grouping::RunningPass
             && self.has_selected()
             && !self.tally.has_names();
-        lacks_markers.then_some(
-            "the log names no running pass: add -debug-pass=Executions to llc, or -debug-pass-manager to opt",
-        )
+        lacks_markers.then(|| format!("the log names no running pass: {ADD_MARKERS}"))
     }
 
     /// Writes the summary. A table ends with `release_note`, which says what `release` is.

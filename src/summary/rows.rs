@@ -3,8 +3,7 @@
 use super::holes::Filling;
 use super::options::{Grouping, Order};
 use super::tally::{Counts, Key, Tally};
-use crate::demangle;
-use crate::model::Model;
+use crate::{demangle, model::Model, render::Source};
 use indexmap::IndexMap;
 use serde::Serialize;
 use std::{borrow::Cow, cmp::Reverse, hash::Hash};
@@ -29,9 +28,10 @@ pub enum Subject<'a> {
     Message {
         pass: Option<&'a str>,
         message: Option<String>,
-        source_file: Option<&'a str>,
-        source_line: Option<u32>,
-        source_function: Option<&'a str>,
+        #[serde(skip)]
+        example: Option<&'a str>,
+        #[serde(flatten)]
+        source: Source<'a>,
         #[serde(skip_serializing_if = "Option::is_none")]
         holes: Option<Vec<Filling<'a>>>,
     },
@@ -60,20 +60,19 @@ pub fn of<'a>(
     order: Order,
     demangle: bool,
 ) -> Vec<Row<'a>> {
-    let origin = |key: Key| key.origin.map(|origin| model.origin(origin));
     let groups = match grouping {
         Grouping::Pass => grouped(tally.cells(), |key| key.pass),
         Grouping::Message => grouped(tally.cells(), |key| key),
-        Grouping::SourceFunction => {
-            grouped(tally.cells(), |key| origin(key).map(|at| (at.file, at.function)))
-        }
+        Grouping::SourceFunction => grouped(tally.cells(), |key| {
+            let source = Source::of(model, key.origin);
+            (source.file, source.function)
+        }),
         Grouping::Function | Grouping::RunningPass => grouped(tally.cells(), |key| key.name),
     };
     let row = |cells: Vec<Cell>| {
         let key = cells[0].0;
         let pass = key.pass.map(|pass| model.pass_name(pass));
-        let source_file = origin(key).map(|origin| origin.file);
-        let source_function = origin(key).and_then(|origin| origin.function);
+        let source = Source::of(model, key.origin);
         let subject = match grouping {
             Grouping::Pass => {
                 Subject::Pass { pass, commonest_message: commonest_message(&cells, model) }
@@ -81,14 +80,13 @@ pub fn of<'a>(
             Grouping::Message => Subject::Message {
                 pass,
                 message: key.message.map(|message| model.message(message)),
-                source_file,
-                source_line: origin(key).and_then(|origin| origin.line),
-                source_function,
+                example: tally.example(key),
+                source,
                 holes: tally.holes().map(|holes| holes.of(key)),
             },
             Grouping::SourceFunction => Subject::SourceFunction {
-                source_function,
-                source_file,
+                source_function: source.function,
+                source_file: source.file,
                 largest_pass: largest_pass(&cells, model),
             },
             Grouping::Function => Subject::Function {
@@ -127,14 +125,17 @@ fn sum(cells: &[Cell]) -> Counts {
     sum
 }
 
-/// A message that is all holes says nothing, so any with words comes first.
+/// A message that is all holes and punctuation says nothing.
+pub fn has_words(message: &str) -> bool {
+    message.contains(char::is_alphabetic)
+}
+
+/// Any message with words comes first.
 fn commonest_message(cells: &[Cell], model: &Model) -> Option<String> {
     let groups = grouped(cells.iter().copied(), |key| key.message);
     let messages =
         groups.iter().filter_map(|cells| Some((model.message(cells[0].0.message?), sum(cells))));
-    let rank = |(text, counts): &(String, Counts)| {
-        Reverse((text.contains(char::is_alphabetic), counts.messages))
-    };
+    let rank = |(text, counts): &(String, Counts)| Reverse((has_words(text), counts.messages));
     messages.min_by_key(rank).map(|(text, _)| text)
 }
 

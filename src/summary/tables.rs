@@ -1,14 +1,14 @@
 //! The rows of a summary as a table.
 
+use super::holes::Filling;
 use super::options::Grouping;
-use super::rows::{Row, Subject};
+use super::rows::{Row, Subject, has_words};
 use super::tally::{Counts, Totals};
 use crate::render::table::{Cell, Column, Table};
-use crate::render::{file_name, grouped, place};
+use crate::render::{NO_PASS, file_name, grouped};
 
 const BAR_WIDTH: usize = 6;
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
-const NO_PASS: &str = "(no pass)";
 const UNKNOWN: &str = "(unknown)";
 
 /// The rows that are `shown`, one for the `rest`, and the total.
@@ -53,12 +53,12 @@ fn columns(grouping: Grouping) -> Vec<Column> {
         Grouping::RunningPass => ("running pass", "largest pass"),
         Grouping::Message => {
             return vec![
-                Column::number("count"),
                 Column::number("lines"),
+                Column::number("count"),
                 Column::text("message"),
                 Column::name("pass").unless_constant().beneath_if_narrow(),
-                Column::name("source function").beneath_if_narrow(),
                 Column::whole("site").beneath_if_narrow(),
+                Column::name("source function").beneath_if_narrow(),
             ];
         }
     };
@@ -70,6 +70,11 @@ fn columns(grouping: Grouping) -> Vec<Column> {
         Column::number("messages"),
         Column::text(detail),
     ]
+}
+
+fn filling_cells(filling: &Filling<'_>) -> [Cell; 3] {
+    let values = filling.values.map_or("(others)".to_owned(), |values| values.join(" · "));
+    [Cell::default(), grouped(filling.count).into(), format!("  ↳ {values}").into()]
 }
 
 struct Layout {
@@ -86,7 +91,7 @@ impl Layout {
         let (subject, pass, detail) = match subject {
             Subject::Pass { pass, commonest_message } => {
                 let message = commonest_message.as_deref().unwrap_or_default();
-                (pass.map_or(NO_PASS.into(), Cell::pass), pass, message.trim().into())
+                (Cell::pass_or_none(*pass), pass, message.trim().into())
             }
             Subject::Function { ir_function, largest_pass: pass } => {
                 (named(ir_function.as_deref()), pass, pass_cell(*pass))
@@ -98,32 +103,23 @@ impl Layout {
                 let subject = if pass.is_some() { named(*source_function) } else { NO_PASS.into() };
                 (subject, pass, source_file.map_or("", file_name).into())
             }
-            Subject::Message {
-                pass,
-                message,
-                source_file,
-                source_line,
-                source_function,
-                holes,
-            } => {
-                let absent = if pass.is_some() { UNKNOWN } else { NO_PASS };
+            Subject::Message { pass, message, example, source, holes } => {
+                let message = match (message, example) {
+                    (Some(message), Some(example)) if !has_words(message) => {
+                        format!("e.g. {}", example.trim())
+                    }
+                    (Some(message), _) => message.trim().to_owned(),
+                    (None, _) => if pass.is_some() { UNKNOWN } else { NO_PASS }.to_owned(),
+                };
                 table.push([
-                    grouped(counts.messages).into(),
                     grouped(counts.lines).into(),
-                    message.as_deref().map_or(absent, str::trim).into(),
+                    grouped(counts.messages).into(),
+                    message.into(),
                     pass_cell(*pass),
-                    source_function.unwrap_or_default().into(),
-                    place(source_file.map_or("", file_name), *source_line).into(),
+                    source.site().into(),
+                    source.function.unwrap_or_default().into(),
                 ]);
-                for filling in holes.iter().flatten() {
-                    let values =
-                        filling.values.map_or("(others)".to_owned(), |values| values.join(" · "));
-                    table.push([
-                        grouped(filling.count).into(),
-                        Cell::default(),
-                        format!("  ↳ {values}").into(),
-                    ]);
-                }
+                holes.iter().flatten().for_each(|filling| table.push(filling_cells(filling)));
                 return;
             }
         };
@@ -136,7 +132,7 @@ impl Layout {
             return self.cells(title.into(), counts, Cell::default(), remark.into());
         }
         let title = if remark.is_empty() { title.to_owned() } else { format!("{title}, {remark}") };
-        [grouped(counts.messages), grouped(counts.lines), title].map(Cell::from).into()
+        [grouped(counts.lines), grouped(counts.messages), title].map(Cell::from).into()
     }
 
     fn cells(&self, subject: Cell, counts: Counts, bar: Cell, detail: Cell) -> Vec<Cell> {

@@ -4,7 +4,7 @@ use super::{holes::Holes, options::Grouping};
 use crate::decode::Line;
 use crate::model::{MessageId, Model, OriginId, PassId};
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Serialize;
 use std::{ops::AddAssign, sync::Arc};
 
@@ -12,6 +12,7 @@ use std::{ops::AddAssign, sync::Arc};
 const MAX_NAMED_BYTES: usize = 32 << 20;
 /// A cell, with its share of the hash table.
 const CELL_BYTES: usize = 96;
+const MAX_EXAMPLE_BYTES: usize = 200;
 
 /// What is counted.
 #[derive(Debug, Default, Clone, Copy, Serialize)]
@@ -66,6 +67,8 @@ pub struct Tally {
     names: IndexSet<Arc<str>, FxBuildHasher>,
     name_bytes: usize,
     last_name: Option<(Arc<str>, Name)>,
+    /// The first line of each message, when the rows are messages.
+    examples: FxHashMap<Key, String>,
     holes: Option<Holes>,
 }
 
@@ -79,6 +82,7 @@ impl Tally {
             names: IndexSet::default(),
             name_bytes: 0,
             last_name: None,
+            examples: FxHashMap::default(),
             holes: expand.then(Holes::default),
         }
     }
@@ -102,6 +106,13 @@ impl Tally {
                 cell
             }
         };
+        if self.grouping == Grouping::Message
+            && line.begins_message
+            && self.cells[cell].messages == 0
+        {
+            let start = &line.text[..line.text.len().min(MAX_EXAMPLE_BYTES)];
+            self.examples.insert(key, String::from_utf8_lossy(start).into_owned());
+        }
         self.cells[cell] += Counts {
             lines: 1,
             messages: line.begins_message.into(),
@@ -139,6 +150,11 @@ impl Tally {
     /// Whether any line had a name.
     pub fn has_names(&self) -> bool {
         !self.names.is_empty()
+    }
+
+    /// How the message with `key` first began.
+    pub fn example(&self, key: Key) -> Option<&str> {
+        self.examples.get(&key).map(String::as_str)
     }
 
     /// What filled the holes, with `--expand`.

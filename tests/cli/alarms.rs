@@ -109,9 +109,28 @@ fn a_cycle_is_counted_though_its_numbers_change() {
         let [cycle] = &alarms[..] else { panic!("{alarms:#?}") };
         assert_eq!(cycle["kind"], "cycle");
         assert!(cycle["rounds"].as_u64().unwrap().abs_diff(rounds as u64) <= 2, "{cycle}");
+        assert_eq!(cycle["ir_function"], "blend");
         assert!(cycle["last_round"].to_string().contains("DAGCombiner.cpp"));
     }
     assert!(passtrace(&[], endless_combine(300)).stdout.starts_with("The log ends in a cycle"));
+}
+
+#[test]
+fn two_folds_that_undo_each_other_are_a_cycle() {
+    let alarms = alarms(sample("cycle.log.xz"));
+    let [cycle] = &alarms[..] else { panic!("{alarms:#?}") };
+    assert_eq!(
+        (&cycle["kind"], &cycle["ir_function"]),
+        (&json!("cycle"), &json!("low_bits_if_byte"))
+    );
+    assert!(cycle["rounds"].as_u64() > Some(300));
+    assert!(cycle["last_round"].to_string().contains("IC: Mod ="));
+}
+
+#[test]
+fn a_long_walk_through_a_match_table_is_no_cycle() {
+    let log = String::from_utf8(sample(CRASH)).unwrap();
+    assert_eq!(alarms(&log[..log.find("LLVM ERROR").unwrap()]), [] as [Value; 0]);
 }
 
 #[test]

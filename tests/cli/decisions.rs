@@ -54,6 +54,17 @@ fn a_call_that_the_inliner_weighs_is_one_block() {
 }
 
 #[test]
+fn a_long_analysis_does_not_cut_a_block_in_two() {
+    let log = String::from_utf8(sample(LOOPS)).unwrap();
+    let call = log.find("      Analyzing call of describe").unwrap();
+    let analysis = call + log[call..].find("---- Branch Probability Info").unwrap();
+    let cost = call + log[call..].find("      Initial cost").unwrap();
+    let log = [&log[..analysis], &log[analysis..cost].repeat(20), &log[cost..]].concat();
+    let shown = records(&["--grep", "NOT Inlining", "--block"], log);
+    assert!(texts(&shown)[0].contains("Analyzing call of describe"));
+}
+
+#[test]
 fn nested_keeps_an_analysis_only_where_the_pass_asked_for_it() {
     let log = sample(LOOPS);
     let shown = records(&["--pass", "loop-vectorize", "--nested"], &log);
@@ -81,11 +92,11 @@ fn a_value_is_matched_whole_and_dumps_are_left_out() {
 
 #[test]
 fn a_register_is_followed_through_its_splits() {
-    let log = String::from_utf8(sample(SPILLS)).unwrap();
+    let log = String::from_utf8(sample("aarch64-gisel.log.xz")).unwrap();
     let spill = regex::Regex::new(r"Inline spilling \w+:(%\d+) .*\nFrom original (%\d+)").unwrap();
     let split = spill.captures_iter(&log).find(|spill| spill[1] != spill[2]).unwrap();
     let (piece, original) = (&split[1], &split[2]);
-    let shown = records(&["--value", original, "--function", "blend"], &log);
+    let shown = records(&["--value", original], &log);
     for expected in [format!("Enqueuing {piece}"), format!("spillAroundUses {piece}")] {
         assert!(texts(&shown).contains(&expected.as_str()), "{expected}");
     }
@@ -93,13 +104,13 @@ fn a_register_is_followed_through_its_splits() {
 
 #[test]
 fn headings_keep_apart_what_shares_a_name() {
-    let headings = |value| -> Vec<String> {
+    let headings = |value, function| -> Vec<String> {
         let view =
-            passtrace(&["show", "--value", value, "--function", "blend"], sample(SPILLS)).stdout;
+            passtrace(&["show", "--value", value, "--function", function], sample(SPILLS)).stdout;
         view.lines().filter_map(|row| row.strip_prefix("─────── ")).map(String::from).collect()
     };
-    assert_eq!(headings("t4")[..2], ["function blend, DAG 1", "function blend, DAG 2"]);
-    let registers = headings("%1");
-    assert_eq!(registers.first().unwrap(), "function blend, IR");
-    assert_eq!(registers.last().unwrap(), "function blend, machine IR");
+    assert_eq!(headings("t4", "blend")[..2], ["function blend, DAG 1", "function blend, DAG 2"]);
+    let registers = headings("%1", "length");
+    assert_eq!(registers.first().unwrap(), "function length, IR");
+    assert_eq!(registers.last().unwrap(), "function length, machine IR");
 }

@@ -63,7 +63,16 @@ fn a_pass_is_summarised_by_message() {
     assert_eq!(row["source_line"], 1317);
 
     let table = passtrace(&["--llvm", "21", "--pass", "regalloc"], &log).stdout;
-    assert!(table.contains("InlineSpiller::spill  InlineSpiller.cpp:1317"), "{table}");
+    assert!(table.contains("InlineSpiller.cpp:1317  InlineSpiller::spill"), "{table}");
+}
+
+#[test]
+fn a_message_without_words_is_shown_by_an_example() {
+    let log = sample(SPILLS);
+    let filter = ["--source-function", "VirtRegRewriter::rewrite", "--grep", "^> "];
+    let first = records(&filter, &log)[0]["text"].as_str().unwrap().to_owned();
+    let table = passtrace(&[&["--by", "message"], &filter[..]].concat(), &log).stdout;
+    assert!(table.contains(&format!("e.g. {}", &first[..10])), "{table}");
 }
 
 #[test]
@@ -88,6 +97,8 @@ fn tables_fit_80_columns_and_use_more() {
         assert!(widest(&table) <= 80, "{table}");
         assert!(!table.contains('\x1b'));
     }
+    let table = passtrace(&[], &log).stdout;
+    assert!(table.contains("\nx86-fixup-vector-constants "), "a pass is cut in {table}");
     let mut wide = command(&[]);
     wide.env("COLUMNS", "120");
     assert!((81..=120).contains(&widest(&finish(wide, &log).stdout)));
@@ -95,7 +106,7 @@ fn tables_fit_80_columns_and_use_more() {
 
 #[test]
 fn the_total_includes_the_rows_that_top_leaves_out() {
-    let log = excerpt(SPILLS, "Args:", 900);
+    let log = excerpt("x86-markers.log.xz", "Args:", 900);
     let table = passtrace(&["--top", "1"], &log).stdout;
     let total = table.lines().find(|line| line.starts_with("total")).unwrap();
     assert_eq!(total.split_whitespace().nth(1), Some("900"), "{table}");
