@@ -27,6 +27,7 @@ const NOT_LLVM: &str = "warning: this does not look like LLVM's -debug output \
 #[derive(Debug, Default)]
 pub struct Advice {
     lines: u64,
+    uncertain_lines: u64,
     has_pass: bool,
     binary: bool,
     refused_debug: bool,
@@ -36,6 +37,7 @@ impl Advice {
     /// Takes the next line.
     pub fn observe(&mut self, line: &Line<'_>) {
         self.lines += 1;
+        self.uncertain_lines += u64::from(!line.certain);
         self.has_pass |= line.pass.is_some();
         self.binary |= line.binary;
         if self.lines <= LINES_SEARCHED_FOR_REFUSAL {
@@ -55,7 +57,9 @@ impl Advice {
         let recognised = findings.recognised_lines;
         let is_chance =
             recognised <= RECOGNISED_BY_CHANCE && (recognised + 1) * MUCH_UNKNOWN <= self.lines;
-        let is_much_unknown = unknown >= MANY_UNKNOWN_LINES && unknown * MUCH_UNKNOWN >= self.lines;
+        // The text of a pass that no catalog has may also fit some message, badly.
+        let doubted = unknown.max(self.uncertain_lines);
+        let is_much_unknown = doubted >= MANY_UNKNOWN_LINES && doubted * MUCH_UNKNOWN >= self.lines;
         if self.lines == 0 {
             if matches!(ending, Ending::Whole) {
                 hints.push(EMPTY.to_owned());
@@ -67,9 +71,9 @@ impl Advice {
         }
         if is_much_unknown && self.has_pass {
             hints.push(format!(
-                "warning: no catalog knows {} of the {} lines; for a fork or an out-of-tree pass, \
+                "warning: {} of the {} lines fit no catalog well; for a fork or an out-of-tree pass, \
                  run `passtrace catalog build TREE -o my.catalog` and add `--catalog my.catalog`",
-                grouped(unknown),
+                grouped(doubted),
                 grouped(self.lines),
             ));
         }

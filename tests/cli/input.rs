@@ -154,8 +154,7 @@ fn input_that_was_not_meant_gets_a_hint() {
         assert!(hint(refusal, 0).contains("LLVM_ENABLE_ASSERTIONS"));
         assert!(hint(include_str!("../../LICENSE"), 0).contains("does not look like LLVM"));
 
-        let fork: String =
-            (0..300).map(|n| format!("ZORK frobnicates widget {n}\n")).collect();
+        let fork: String = (0..300).map(|n| format!("ZORK frobnicates widget {n}\n")).collect();
         assert!(hint(&(log() + &fork), 0).contains("catalog build"));
         assert!(!hint(&log(), 0).contains("warning"));
     }
