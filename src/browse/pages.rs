@@ -60,6 +60,26 @@ impl Page {
         let (entry, end) = self.entries[offset];
         (entry, &self.text[start as usize..end as usize])
     }
+
+    /// Numbers and ends become differences, which compress far better.
+    fn to_bytes(&self) -> postcard::Result<Vec<u8>> {
+        let mut entries = self.entries.clone();
+        for (later, (earlier, end)) in entries.iter_mut().skip(1).zip(&self.entries) {
+            later.0.number = later.0.number.wrapping_sub(earlier.number);
+            later.1 -= end;
+        }
+        Ok([&postcard::to_allocvec(&entries)?[..], &self.text].concat())
+    }
+
+    fn from_bytes(bytes: &[u8]) -> postcard::Result<Page> {
+        let (mut entries, text): (Vec<(Entry, u32)>, _) = postcard::take_from_bytes(bytes)?;
+        let mut sums = (0u64, 0);
+        for (entry, end) in &mut entries {
+            sums = (sums.0.wrapping_add(entry.number), sums.1 + *end);
+            (entry.number, *end) = sums;
+        }
+        Ok(Page { entries, text: text.to_vec() })
+    }
 }
 
 impl Pages {
@@ -116,15 +136,13 @@ impl Pages {
         let stored = &self.summaries[number].stored;
         (&self.file).seek(SeekFrom::Start(stored.start))?;
         let bytes = zstd::decode_all((&self.file).take(stored.end - stored.start))?;
-        let (entries, text) = postcard::take_from_bytes(&bytes).map_err(io::Error::other)?;
-        let page = Arc::new(Page { entries, text: text.to_vec() });
+        let page = Arc::new(Page::from_bytes(&bytes).map_err(io::Error::other)?);
         self.last_read.replace(Some((number, Arc::clone(&page))));
         Ok(page)
     }
 
     fn store(&mut self) -> io::Result<()> {
-        let mut bytes = postcard::to_allocvec(&self.open.entries).map_err(io::Error::other)?;
-        bytes.extend_from_slice(&self.open.text);
+        let bytes = self.open.to_bytes().map_err(io::Error::other)?;
         let compressed = self.compressor.compress(&bytes)?;
         let start = self.file.seek(SeekFrom::End(0))?;
         self.file.write_all(&compressed)?;

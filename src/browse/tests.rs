@@ -147,7 +147,8 @@ fn every_line_comes_back_as_it_was() {
     let index = browser.index();
     assert_eq!(index.line_count(), log.lines().count());
     for (position, text) in log.lines().enumerate() {
-        assert_eq!(index.line(position).unwrap().text(), text.as_bytes());
+        let line = index.line(position).unwrap();
+        assert_eq!((line.entry.number, line.text()), (position as u64 + 1, text.as_bytes()));
     }
 }
 
