@@ -1,9 +1,8 @@
 //! The line-by-line difference of one function.
 
 use super::Pair;
+use super::align::{Change, changes};
 use super::transcript::Entry;
-use imara_diff::{Algorithm, Diff, InternedInput, NoSliderHeuristic};
-use std::ops::Range;
 
 const CONTEXT_LINES: usize = 3;
 
@@ -18,26 +17,15 @@ pub struct Hunk<'a> {
 /// The hunks of a unified diff.
 pub fn hunks<'a>(pair: &'a Pair<'_>) -> Vec<Hunk<'a>> {
     let [a, b] = &pair.lines;
-    let mut input = InternedInput::default();
-    input.update_before(a.iter().map(|entry| entry.fingerprint));
-    input.update_after(b.iter().map(|entry| entry.fingerprint));
-    // Logs repeat their lines so often that the histogram algorithm would only fall back on this.
-    let mut diff = Diff::compute(Algorithm::Myers, &input);
-    diff.postprocess_with_heuristic(&input, NoSliderHeuristic);
-    let indices = |range: Range<u32>| range.start as usize..range.end as usize;
-    let changes: Vec<_> =
-        diff.hunks().map(|change| [change.before, change.after].map(indices)).collect();
-    changes
+    let [keys_a, keys_b]: [Vec<_>; 2] =
+        [a, b].map(|lines| lines.iter().map(|entry| entry.fingerprint).collect());
+    changes([&keys_a, &keys_b])
         .chunk_by(|earlier, later| later[0].start - earlier[0].end <= 2 * CONTEXT_LINES)
         .map(|changes| with_context(a, b, changes))
         .collect()
 }
 
-fn with_context<'a>(
-    a: &'a [&'a Entry],
-    b: &'a [&'a Entry],
-    changes: &[[Range<usize>; 2]],
-) -> Hunk<'a> {
+fn with_context<'a>(a: &'a [&'a Entry], b: &'a [&'a Entry], changes: &[Change]) -> Hunk<'a> {
     let (first, last) = (&changes[0], &changes[changes.len() - 1]);
     let before = first[0].start.min(CONTEXT_LINES);
     let after = (a.len() - last[0].end).min(CONTEXT_LINES);

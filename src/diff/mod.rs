@@ -1,5 +1,6 @@
 //! Compares two logs, function by function.
 
+mod align;
 mod counts;
 mod fingerprint;
 mod hunks;
