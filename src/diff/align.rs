@@ -92,12 +92,12 @@ mod tests {
     #[test]
     fn the_changes_turn_one_side_into_the_other() {
         let (a, b) = (lines(0..70_000, 50), lines(60_000..150_000, 50));
-        let (mut patched, mut done) = (Vec::new(), 0);
+        let (mut patched, mut done) = (Vec::<u64>::new(), 0);
         for [removed, added] in changes([&a, &b]) {
             patched.extend(a[done..removed.start].iter().chain(&b[added]));
             done = removed.end;
         }
         patched.extend(&a[done..]);
-        assert!(b.iter().eq(patched));
+        assert!(patched == b);
     }
 }
