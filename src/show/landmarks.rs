@@ -13,6 +13,14 @@ pub fn opens_function_dump(text: &[u8]) -> bool {
         || (text.ends_with(b"'") && text.contains_str(" selection DAG: "))
 }
 
+/// Whether `text` is the label of a machine basic block, as in `176B\tbb.2.for.body:`.
+pub fn opens_basic_block_dump(text: &[u8]) -> bool {
+    static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)^(\d+B\s+)?bb\.\d+.*:\s*$").expect("the pattern is valid")
+    });
+    LABEL.is_match(text)
+}
+
 /// Whether `text` may be the first that is printed about a new DAG.
 pub fn builds_dag(text: &[u8]) -> bool {
     text.starts_with(b"Creating ") || text.starts_with(b"Initial selection DAG: ")

@@ -62,7 +62,8 @@ impl Stage for Values<'_> {
         }
         self.is_dump |= line.pass.is_none()
             || self.message.len() == MAX_MESSAGE_LINES
-            || landmarks::opens_function_dump(line.text);
+            || landmarks::opens_function_dump(line.text)
+            || landmarks::opens_basic_block_dump(line.text);
         if self.is_dump {
             self.message.release_if(false, next)?;
             return next(line, Role::Hidden);

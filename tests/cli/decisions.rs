@@ -83,11 +83,11 @@ fn a_value_is_matched_whole_and_dumps_are_left_out() {
     let shown =
         records(&["--value", "%1", "--function", "blend", "--pass", "regalloc"], sample(SPILLS));
     let texts = texts(&shown);
-    assert!(
-        texts.iter().all(|text| !text.starts_with("*****") && !text.starts_with("# Machine code"))
-    );
+    for of_dump in ["*****", "# Machine code", "successors: "] {
+        assert!(texts.iter().all(|text| !text.contains(of_dump)), "{texts:#?}");
+    }
     let enqueued: Vec<_> = texts.iter().filter(|text| text.starts_with("Enqueuing %1")).collect();
-    assert!(enqueued.iter().all(|text| **text == "Enqueuing %1"), "{enqueued:?}");
+    assert!(!enqueued.is_empty() && enqueued.iter().all(|text| **text == "Enqueuing %1"));
 }
 
 #[test]
