@@ -6,6 +6,7 @@ mod catalog;
 mod completions;
 mod decisions;
 mod diff;
+mod docs;
 mod explain;
 mod input;
 mod live;
