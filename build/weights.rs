@@ -40,7 +40,8 @@ impl WeightsReader {
         let name = fields.string()?;
         if keyword == "chance" {
             let (_, pattern) = merger.message(&Template::parse(&name));
-            merger.tables[pattern].chance = fields.number()? as f32 / fields.number()? as f32;
+            let (matches, lines) = (fields.number()? as f32, fields.number()? as f32);
+            merger.tables[pattern].rarity = (lines / matches).ln();
             return fields.end();
         }
         if keyword == "site" {

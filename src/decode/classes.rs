@@ -3,20 +3,21 @@
 //! A log says the same few things over and over with other numbers, so most lines find their
 //! class by a hash of their shape and never reach the automaton.
 
+use super::shape_cache::{Key, ShapeCache};
 use crate::model::{Match, Model, Reading, STRONG};
 use crate::tables::{CatalogSet, Cue, Look, PatternId, Printer, Shape, TargetId};
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use std::hash::BuildHasher;
+use rustc_hash::FxHashMap;
 
-/// Shapes that are remembered. Another with the same slot takes its place.
-const SHAPE_SLOTS: usize = 1 << 17;
 /// Classes that are remembered. A large log has a few thousand.
 const MAX_CLASSES: usize = 30_000;
 /// A release whose message is this close to the best one could have printed the line too.
 const NEARLY_BEST: f32 = 2.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
-pub struct ClassId(pub u32);
+pub struct ClassId(pub u16);
+
+/// Stands for no class.
+const BLANK: ClassId = ClassId(u16::MAX);
 
 pub struct Class {
     pub reading: Reading,
@@ -27,6 +28,7 @@ pub struct Class {
     pub witness: Option<PatternId>,
     /// The one back end that prints such a line, if there is one.
     pub target: Option<TargetId>,
+    is_indented: bool,
     matches: Vec<Match>,
     /// A pattern has digits, which the shape cannot check.
     has_numbers: bool,
@@ -35,16 +37,15 @@ pub struct Class {
 pub struct Classes<'m> {
     model: &'m Model,
     classes: Vec<Class>,
-    by_matches: FxHashMap<(Look, Vec<Match>), ClassId>,
-    by_shape: Vec<(u64, ClassId)>,
+    by_matches: FxHashMap<(Look, bool, Vec<Match>), ClassId>,
+    by_shape: ShapeCache,
     shape: Shape,
-    key: (Look, Vec<Match>),
+    key: (Look, bool, Vec<Match>),
 }
 
 impl<'m> Classes<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let (by_shape, key) =
-            (vec![Default::default(); SHAPE_SLOTS], (Look::from_symbols(&[]), Vec::new()));
+        let (by_shape, key) = (ShapeCache::new(), (Look::from_symbols(&[]), false, Vec::new()));
         Classes {
             model,
             classes: Vec::new(),
@@ -64,43 +65,47 @@ impl<'m> Classes<'m> {
     }
 
     /// The class of a line, or `None` if it is blank.
+    #[inline]
     pub fn classify(&mut self, text: &[u8]) -> Option<ClassId> {
+        let key = Key::of(text);
+        let id = self.by_shape.get(key).map_or_else(|| self.match_shape(key, text), ClassId);
+        let class = self.classes.get(usize::from(id.0))?;
+        Some(if class.has_numbers { self.check_numbers(id, text) } else { id })
+    }
+
+    #[inline(never)]
+    fn match_shape(&mut self, key: Key, text: &[u8]) -> ClassId {
         self.shape.set(text);
-        if self.shape.is_blank() {
-            return None;
-        }
-        let tables = &self.model.tables;
-        // The lowest bit keeps any hash from looking like an empty slot.
-        let hash = FxBuildHasher.hash_one((self.shape.bytes(), self.shape.is_indented())) | 1;
-        let slot = (hash >> 1) as usize % SHAPE_SLOTS;
-        if self.by_shape[slot].0 != hash {
-            self.key.0 = self.shape.look();
-            self.model.matcher.find(tables, &self.shape, &mut self.key.1);
-            self.by_shape[slot] = (hash, self.class_of_key());
-        }
-        let id = self.by_shape[slot].1;
-        let class = &self.classes[id.0 as usize];
+        let id = if self.shape.is_blank() {
+            BLANK
+        } else {
+            (self.key.0, self.key.1) = (self.shape.look(), self.shape.is_indented());
+            self.model.matcher.find(&self.model.tables, &self.shape, &mut self.key.2);
+            self.class_of_key()
+        };
+        self.by_shape.insert(key, id.0);
+        id
+    }
+
+    #[inline(never)]
+    fn check_numbers(&mut self, id: ClassId, text: &[u8]) -> ClassId {
+        let (tables, class) = (&self.model.tables, &self.classes[usize::from(id.0)]);
         let numbers_match = |found: &Match| tables[found.pattern].pattern.numbers_match(text);
-        if !class.has_numbers || class.matches.iter().all(numbers_match) {
-            return Some(id);
+        if class.matches.iter().all(numbers_match) {
+            return id;
         }
-        self.key.0 = class.reading.look;
-        self.key.1.clear();
-        self.key.1.extend(class.matches.iter().copied().filter(numbers_match));
-        Some(self.class_of_key())
+        (self.key.0, self.key.1) = (class.reading.look, class.is_indented);
+        self.key.2.clear();
+        self.key.2.extend(class.matches.iter().copied().filter(numbers_match));
+        self.class_of_key()
     }
 
     fn class_of_key(&mut self) -> ClassId {
         if let Some(&id) = self.by_matches.get(&self.key) {
             return id;
         }
-        let id = ClassId(self.classes.len() as u32);
-        self.classes.push(Class::new(
-            self.model,
-            self.key.0,
-            self.shape.is_indented(),
-            self.key.1.clone(),
-        ));
+        let id = ClassId(self.classes.len() as u16);
+        self.classes.push(Class::new(self.model, self.key.0, self.key.1, self.key.2.clone()));
         self.by_matches.insert(self.key.clone(), id);
         id
     }
@@ -145,6 +150,6 @@ impl Class {
             )
         });
         let has_numbers = matches.iter().any(|found| tables[found.pattern].pattern.has_numbers());
-        Class { reading, cue, catalogs, witness, target, matches, has_numbers }
+        Class { reading, cue, catalogs, witness, target, is_indented, matches, has_numbers }
     }
 }

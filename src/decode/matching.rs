@@ -1,10 +1,10 @@
 //! The decoder's first stage: finds each line's text and class, and puts it on the trellis.
 
+use super::answers::Answers;
 use super::backlog::{Backlog, Content};
 use super::classes::Classes;
 use super::prefix::Prefix;
 use super::setting::{Run, Votes};
-use super::steps::Steps;
 use super::trellis::Trellis;
 use crate::model::{Model, STRONG};
 use crate::tables::Cue;
@@ -22,7 +22,7 @@ pub struct Matching<'m> {
     model: &'m Model,
     prefix: Prefix,
     classes: Classes<'m>,
-    steps: Steps<'m>,
+    answers: Answers<'m>,
     votes: Votes<'m>,
     in_binary: bool,
     pub trellis: Trellis<'m>,
@@ -40,7 +40,7 @@ impl<'m> Matching<'m> {
             model,
             prefix: strip_prefix.map_or(Prefix::NONE, Prefix::Given),
             classes: Classes::new(model),
-            steps: Steps::new(model),
+            answers: Answers::new(model, votes.setting),
             runs: VecDeque::from([votes.begin_run(1, b"")]),
             votes,
             in_binary: false,
@@ -66,8 +66,9 @@ impl<'m> Matching<'m> {
                 self.prefix = prefix;
             }
         }
-        if self.classes.is_full() || self.steps.is_full() {
-            (self.classes, self.steps) = (Classes::new(self.model), Steps::new(self.model));
+        if self.classes.is_full() || self.answers.is_full() {
+            self.classes = Classes::new(self.model);
+            self.answers = Answers::new(self.model, self.votes.setting);
         }
         self.unmatched = numbers.end;
         for number in numbers {
@@ -103,7 +104,8 @@ impl<'m> Matching<'m> {
             self.runs.push_back(self.votes.begin_run(number, text));
         }
         self.votes.count(class, self.runs.back_mut().expect("never empty"));
-        self.trellis.push(&mut self.steps, id, &class.reading, self.votes.setting);
+        self.answers.set_setting(self.votes.setting);
+        self.trellis.push(&mut self.answers, id, &class.reading);
         (Content::Text, class.cue)
     }
 }

@@ -5,6 +5,7 @@
 //! its IR function and release are known too, it is handed on. Each stage is set off by a count of
 //! lines or bytes, never by the end of a read.
 
+mod answers;
 mod backlog;
 mod classes;
 mod functions;
@@ -13,6 +14,7 @@ mod matching;
 mod passes;
 mod prefix;
 mod setting;
+mod shape_cache;
 mod spans;
 mod steps;
 #[cfg(test)]

@@ -1,21 +1,21 @@
-//! The likely ways to get from one site to a line of some class. Each answer is worked out once.
+//! The likely ways to get from one site to a line of some class.
 
 use super::classes::ClassId;
 use super::setting::Setting;
 use crate::model::{Emission, Fitter, Model, Reading, STRONG, WEAK};
-use crate::tables::{MessageId, Printer, RULES, SiteId, UNKNOWN_SITE, USER};
+use crate::tables::{FileId, MessageId, Printer, RULES, SiteId, UNKNOWN_SITE, USER};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 /// Steps this far behind the best are dropped.
 pub const BEAM: f32 = 13.0;
 const MAX_BEGINNINGS: usize = 5;
-/// Answers that are remembered.
-const MAX_ANSWERS: usize = 200_000;
 
 const OTHER_RELEASE: f32 = -7.0;
 const OTHER_TARGET: f32 = -8.0;
 const USERS_SITE: f32 = 1.5;
+/// No site scores more for a line that holds none of its words.
+const BEST_WITHOUT_WORDS: f32 = 1.0;
 /// For a site whose output is entered in the middle, as when its first line was glued to another.
 const MIDWAY: f32 = -7.0;
 const MIDWAY_AT_START: f32 = -1.5;
@@ -57,17 +57,8 @@ pub struct ScoredStep {
     /// What it then scores for the site to end, and to go on.
     pub end: f32,
     pub go_on: f32,
-}
-
-/// The steps after one site.
-pub struct Answer {
-    pub going_on: ScoredStep,
-    /// How much less `going_on` scores than it would in a dump that is known for such lines.
-    pub shortfall: f32,
-    /// Best first.
-    pub beginnings: Box<[ScoredStep]>,
-    /// The best beginning is no surprise after this site.
-    pub is_expected: bool,
+    /// The site's file, unless it is of no pass.
+    pub file: Option<FileId>,
 }
 
 /// A site that a line names by its text, however it is reached.
@@ -80,106 +71,101 @@ struct Named {
 pub struct Steps<'m> {
     model: &'m Model,
     fitter: Fitter<'m>,
-    answers: Vec<Answer>,
-    answer_of: FxHashMap<(SiteId, ClassId, Setting), u32>,
     named: FxHashMap<ClassId, Rc<[Named]>>,
     /// For each site, those with no words of their own that may well follow it.
     wordless_neighbours: FxHashMap<SiteId, Rc<[SiteId]>>,
+    /// The beginnings under consideration, with their scores.
+    found: Vec<(SiteId, Emission, f32)>,
 }
 
 impl<'m> Steps<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let (answer_of, named, wordless_neighbours) = Default::default();
-        Steps {
-            model,
-            fitter: Fitter::new(model),
-            answers: Vec::new(),
-            answer_of,
-            named,
-            wordless_neighbours,
-        }
+        let (named, wordless_neighbours, found) = Default::default();
+        Steps { model, fitter: Fitter::new(model), named, wordless_neighbours, found }
     }
 
-    pub fn is_full(&self) -> bool {
-        self.answers.len() > MAX_ANSWERS
-    }
-
-    pub fn after(
-        &mut self,
-        from: SiteId,
-        class: ClassId,
-        reading: &Reading,
-        setting: Setting,
-    ) -> &Answer {
-        let index = match self.answer_of.get(&(from, class, setting)) {
-            Some(&index) => index as usize,
-            None => {
-                let answer = self.work_out(from, class, reading, setting);
-                self.answer_of.insert((from, class, setting), self.answers.len() as u32);
-                self.answers.push(answer);
-                self.answers.len() - 1
-            }
-        };
-        &self.answers[index]
-    }
-
-    fn work_out(
-        &mut self,
-        from: SiteId,
-        class: ClassId,
-        reading: &Reading,
-        setting: Setting,
-    ) -> Answer {
-        let Model { tables, priors, .. } = self.model;
-        let midway = if from == UNKNOWN_SITE { MIDWAY_AT_START } else { MIDWAY };
-        let named = self.named(class, reading);
-        let mut found: Vec<(SiteId, Emission, f32)> = named
-            .iter()
-            .map(|named| (named.site, named.emission, if named.is_midway { midway } else { 0.0 }))
-            .collect();
-        let neighbours = self.wordless_neighbours(from);
-        let look = priors.looks.get(&reading.look).filter(|_| reading.evidence() < STRONG);
-        let beginners =
-            look.map_or(&[][..], |look| &look.beginners[..look.beginners.len().min(MAX_MIDWAY)]);
-        for &site in neighbours.iter().chain(beginners).chain(&[UNKNOWN_SITE]) {
-            found
-                .extend(self.fitter.fit(site, reading, true).map(|emission| (site, emission, 0.0)));
-        }
-        for &site in look.iter().filter(|_| from == UNKNOWN_SITE).flat_map(|look| &look.dumps) {
-            found.extend(
-                self.fitter
-                    .fit(site, reading, false)
-                    .map(|emission| (site, Emission { is_guess: true, ..emission }, midway)),
-            );
-        }
-
-        found.retain(|(site, ..)| tables[*site].catalogs & self.model.catalogs != 0);
-        for (site, emission, score) in &mut found {
-            *score += emission.score
-                + priors.follows(tables, from, *site)
-                + self.in_setting(*site, setting);
-        }
-        found.sort_by(|a, b| b.2.total_cmp(&a.2));
-        let mut beginnings: Vec<ScoredStep> = Vec::new();
-        for &(site, emission, score) in
-            found.iter().take_while(|candidate| candidate.2 > found[0].2 - BEAM)
-        {
-            if beginnings.len() < MAX_BEGINNINGS
-                && beginnings.iter().all(|other| other.step.site != site)
-            {
-                beginnings.push(self.scored(Some(from), site, reading, &emission, score));
-            }
-        }
+    /// The step in which `site` goes on with the line, and how far it falls short of a dump's.
+    pub fn going_on(&mut self, site: SiteId, reading: &Reading) -> (ScoredStep, f32) {
         let emission =
-            self.fitter.fit(from, reading, false).expect("any line may go on with a site");
-        let going_on = self.scored(None, from, reading, &emission, emission.score);
-        let is_expected = found[0].2.max(going_on.score) > reading.evidence() - 5.0;
+            self.fitter.fit(site, reading, false).expect("any line may go on with a site");
         let shortfall = if emission.is_guess {
             0.0
         } else {
-            (self.fitter.best_in_a_dump(reading) - emission.score).max(0.0)
+            self.fitter.best_in_a_dump(reading) - emission.score
         };
-        Answer { going_on, shortfall, beginnings: beginnings.into(), is_expected }
+        (self.scored(None, site, reading, &emission, emission.score), shortfall.max(0.0))
+    }
+
+    /// Adds the steps in which a site begins with the line after `from`, best first.
+    pub fn add_beginnings(
+        &mut self,
+        from: SiteId,
+        class: ClassId,
+        reading: &Reading,
+        setting: Setting,
+        steps: &mut Vec<ScoredStep>,
+    ) {
+        self.found.clear();
+        let mut best = f32::MIN;
+        let midway = if from == UNKNOWN_SITE { MIDWAY_AT_START } else { MIDWAY };
+        for named in self.named(class, reading).iter() {
+            let cost = if named.is_midway { midway } else { 0.0 };
+            self.consider(
+                from,
+                named.site,
+                named.emission,
+                cost + self.in_setting(named.site, setting),
+                &mut best,
+            );
+        }
+        if best - BEAM < BEST_WITHOUT_WORDS {
+            let look =
+                self.model.priors.looks.get(&reading.look).filter(|_| reading.evidence() < STRONG);
+            let beginners = look.iter().flat_map(|look| look.beginners.iter().take(MAX_MIDWAY));
+            let neighbours = self.wordless_neighbours(from);
+            for &site in neighbours.iter().chain(beginners).chain(&[UNKNOWN_SITE]) {
+                if let Some(emission) = self.fitter.fit(site, reading, true) {
+                    self.consider(from, site, emission, self.in_setting(site, setting), &mut best);
+                }
+            }
+            for &site in look.iter().filter(|_| from == UNKNOWN_SITE).flat_map(|look| &look.dumps) {
+                if let Some(emission) = self.fitter.fit(site, reading, false) {
+                    let guess = Emission { is_guess: true, ..emission };
+                    self.consider(
+                        from,
+                        site,
+                        guess,
+                        midway + self.in_setting(site, setting),
+                        &mut best,
+                    );
+                }
+            }
+        }
+        self.found.retain(|found| found.2 > best - BEAM);
+        self.found.sort_by(|a, b| b.2.total_cmp(&a.2));
+        let first = steps.len();
+        for (site, emission, score) in &self.found {
+            let taken = &steps[first..];
+            if taken.len() < MAX_BEGINNINGS && taken.iter().all(|other| other.step.site != *site) {
+                steps.push(self.scored(Some(from), *site, reading, emission, *score));
+            }
+        }
+    }
+
+    fn consider(
+        &mut self,
+        from: SiteId,
+        site: SiteId,
+        emission: Emission,
+        cost: f32,
+        best: &mut f32,
+    ) {
+        let Model { tables, priors, catalogs, .. } = self.model;
+        if emission.score + cost > *best - BEAM && tables[site].catalogs & catalogs != 0 {
+            let score = emission.score + cost + priors.follows(tables, from, site);
+            *best = best.max(score);
+            self.found.push((site, emission, score));
+        }
     }
 
     /// `after` is the site before, if the step begins `site`'s output.
@@ -217,7 +203,8 @@ impl<'m> Steps<'m> {
         let end = self.fitter.chance_of_end(site, reading, emission, after.is_some());
         // A dump goes on for nothing, or its length would count against sites that were never seen.
         let go_on = if after.is_none() && end < 0.5 { 0.0 } else { (1.0 - end).ln() };
-        ScoredStep { step, score, end: end.ln(), go_on }
+        let file = tables[site].has_pass().then_some(tables[site].file);
+        ScoredStep { step, score, end: end.ln(), go_on, file }
     }
 
     fn in_setting(&self, site: SiteId, setting: Setting) -> f32 {

@@ -1,10 +1,11 @@
 //! Chooses a site for each line from the lines before and after it: Viterbi with a beam.
 
+use super::answers::Answers;
 use super::classes::ClassId;
-use super::setting::Setting;
-use super::steps::{BEAM, ScoredStep, Step, Steps};
+use super::steps::{BEAM, Step};
 use crate::model::{Model, Reading};
-use crate::tables::{PassId, SiteId, UNKNOWN_SITE};
+use crate::tables::{FileId, PassId, SiteId, UNKNOWN_SITE};
+use std::ops::Range;
 
 const MAX_PATHS: usize = 6;
 /// A path this close behind the best puts its pass in doubt where the two differ.
@@ -19,22 +20,42 @@ const NO_NODE: u32 = u32::MAX;
 /// The best way to reach one site at the latest line.
 #[derive(Clone, Copy)]
 struct Path {
-    scored: ScoredStep,
+    site: SiteId,
+    file: Option<FileId>,
+    /// What it scores with the site's output ended, and going on.
+    ended: f32,
+    going_on: f32,
+    score: f32,
     /// The last site of another file, to which the log may come back.
     interrupted: SiteId,
     /// The lines that the site has gone on for.
     later_lines: f32,
-    /// This line's node once it is made; until then, the node before.
     node: u32,
-    /// The node before on the second-best way here, and that way's score.
-    rival: (u32, f32),
 }
 
 impl Path {
-    fn new(step: &ScoredStep, score: f32, interrupted: SiteId, node: u32) -> Path {
-        let scored = ScoredStep { score: score + step.score, ..*step };
-        Path { scored, interrupted, later_lines: 0.0, node, rival: (NO_NODE, f32::MIN) }
-    }
+    const START: Path = Path {
+        site: UNKNOWN_SITE,
+        file: None,
+        ended: 0.0,
+        going_on: 0.0,
+        score: 0.0,
+        interrupted: UNKNOWN_SITE,
+        later_lines: 0.0,
+        node: NO_NODE,
+    };
+}
+
+/// A way to reach a site at the line that is being added.
+#[derive(Clone, Copy)]
+struct Offer {
+    site: SiteId,
+    score: f32,
+    /// The index of its step among the answers, and of the path that it extends.
+    step: u32,
+    path: usize,
+    /// The node before on the second-best way to the site, and that way's score.
+    rival: (u32, f32),
 }
 
 #[derive(Clone, Copy)]
@@ -55,6 +76,7 @@ pub struct Trellis<'m> {
     /// Best first.
     paths: Vec<Path>,
     next_paths: Vec<Path>,
+    offers: Vec<Offer>,
     nodes: Vec<Node>,
     /// For each line that is not settled, where its nodes begin.
     line_starts: Vec<u32>,
@@ -64,8 +86,9 @@ impl<'m> Trellis<'m> {
     pub fn new(model: &'m Model) -> Self {
         Trellis {
             model,
-            paths: Vec::new(),
+            paths: vec![Path::START],
             next_paths: Vec::new(),
+            offers: Vec::new(),
             nodes: Vec::new(),
             line_starts: Vec::new(),
         }
@@ -90,94 +113,105 @@ impl<'m> Trellis<'m> {
     }
 
     /// Takes the next line that has visible text.
-    pub fn push(&mut self, steps: &mut Steps, class: ClassId, reading: &Reading, setting: Setting) {
-        let tables = &self.model.tables;
-        let next = &mut self.next_paths;
-        if self.paths.is_empty() {
-            let answer = steps.after(UNKNOWN_SITE, class, reading, setting);
-            [answer.going_on]
-                .iter()
-                .chain(&answer.beginnings)
-                .for_each(|step| offer(next, Path::new(step, 0.0, UNKNOWN_SITE, NO_NODE)));
+    #[inline]
+    pub fn push(&mut self, answers: &mut Answers, class: ClassId, reading: &Reading) {
+        let best = self.collect_offers(answers, class, reading);
+        self.line_starts.push(self.nodes.len() as u32);
+        self.next_paths.clear();
+        for offer in
+            self.offers.iter().take(MAX_PATHS).take_while(|offer| offer.score > best - BEAM)
+        {
+            let (before, scored) = (&self.paths[offer.path], answers.step(offer.step));
+            let score = offer.score - best;
+            let is_interrupted = before.file.is_some() && before.file != scored.file;
+            self.next_paths.push(Path {
+                site: offer.site,
+                file: scored.file,
+                ended: score + scored.end,
+                going_on: score + scored.go_on,
+                score,
+                interrupted: if is_interrupted { before.site } else { before.interrupted },
+                later_lines: if scored.step.begins { 0.0 } else { before.later_lines + 1.0 },
+                node: self.nodes.len() as u32,
+            });
+            let rival = if offer.rival.1 > offer.score - DOUBT { offer.rival.0 } else { NO_NODE };
+            self.nodes.push(Node { step: scored.step, before: before.node, rival });
         }
+        std::mem::swap(&mut self.paths, &mut self.next_paths);
+    }
+
+    /// Fills `offers`, best first, and returns the best score.
+    #[inline]
+    fn collect_offers(&mut self, answers: &mut Answers, class: ClassId, reading: &Reading) -> f32 {
+        let (paths, offers) = (&self.paths, &mut self.offers);
+        offers.clear();
         let mut best = f32::MIN;
-        for path in &self.paths {
-            let site = path.scored.step.site;
-            let has_pass = tables[site].has_pass();
-            let answer = steps.after(site, class, reading, setting);
-            let (going_on, ended) =
-                (path.scored.score + path.scored.go_on, path.scored.score + path.scored.end);
-            let mut extend = |step: &ScoredStep, score: f32| {
-                best = best.max(score + step.score);
-                if score + step.score > best - BEAM {
-                    let is_interrupted =
-                        has_pass && tables[step.step.site].file != tables[site].file;
-                    let interrupted = if is_interrupted { site } else { path.interrupted };
-                    let later_lines = if step.step.begins { 0.0 } else { path.later_lines + 1.0 };
-                    offer(
-                        next,
-                        Path { later_lines, ..Path::new(step, score, interrupted, path.node) },
+        for (index, path) in paths.iter().enumerate() {
+            let answer = answers.after(path.site, class, reading);
+            let faded = 1.0 - 1.0 / (1.0 + (path.later_lines / FADING_LINES).powi(2));
+            let going_on = path.going_on + faded * answer.shortfall;
+            let mut extend = |answers: &Answers, steps: Range<u32>, score: f32| {
+                for step in steps {
+                    let scored = answers.step(step);
+                    let score = score + scored.score;
+                    if score <= best - BEAM {
+                        break;
+                    }
+                    best = best.max(score);
+                    add(
+                        offers,
+                        paths,
+                        Offer {
+                            site: scored.step.site,
+                            score,
+                            step,
+                            path: index,
+                            rival: (NO_NODE, f32::MIN),
+                        },
                     );
                 }
             };
-            let faded = 1.0 - 1.0 / (1.0 + (path.later_lines / FADING_LINES).powi(2));
-            extend(&answer.going_on, going_on + faded * answer.shortfall);
-            answer.beginnings.iter().for_each(|step| extend(step, ended));
-            if path.interrupted != UNKNOWN_SITE && !(has_pass && answer.is_expected) {
-                let resumed = ended + if has_pass { RESUMING } else { RESUMING_AFTER_NO_PASS };
-                steps
-                    .after(path.interrupted, class, reading, setting)
-                    .beginnings
-                    .iter()
-                    .for_each(|step| extend(step, resumed));
+            extend(answers, answer.beginnings(), path.ended);
+            extend(answers, answer.going_on..answer.going_on + 1, going_on);
+            if path.interrupted != UNKNOWN_SITE && !(path.file.is_some() && answer.is_expected) {
+                let cost = if path.file.is_some() { RESUMING } else { RESUMING_AFTER_NO_PASS };
+                let resumed = answers.after(path.interrupted, class, reading).beginnings();
+                extend(answers, resumed, path.ended + cost);
             }
         }
-
-        next.sort_unstable_by(|a, b| b.scored.score.total_cmp(&a.scored.score));
-        let best = next[0].scored.score;
-        next.truncate(
-            next.iter().take(MAX_PATHS).take_while(|path| path.scored.score > best - BEAM).count(),
-        );
-        self.line_starts.push(self.nodes.len() as u32);
-        for path in next.iter_mut() {
-            let rival =
-                if path.rival.1 > path.scored.score - DOUBT { path.rival.0 } else { NO_NODE };
-            self.nodes.push(Node { step: path.scored.step, before: path.node, rival });
-            path.node = self.nodes.len() as u32 - 1;
-            path.scored.score -= best;
-        }
-        std::mem::swap(&mut self.paths, next);
-        next.clear();
+        best
     }
 
     /// Settles all but the last `keep` lines.
-    pub fn settle(&mut self, keep: usize) -> Vec<Choice> {
+    pub fn settle(&mut self, keep: usize) -> impl Iterator<Item = Choice> + use<> {
         let count = self.len().saturating_sub(keep);
         let mut choices = Vec::with_capacity(self.len());
         let mut rivals: Vec<u32> = self
             .paths
             .iter()
             .skip(1)
-            .filter(|path| path.scored.score > -DOUBT)
+            .filter(|path| path.score > -DOUBT)
             .map(|path| path.node)
             .collect();
         let mut at = self.paths.first().map_or(NO_NODE, |path| path.node);
         while let Some(node) = self.nodes.get(at as usize) {
-            rivals.retain(|&rival| rival != at && rival != NO_NODE);
-            let differs = |&rival: &u32| {
-                self.pass_of(self.nodes[rival as usize].step.site) != self.pass_of(node.step.site)
-            };
-            choices.push(Choice { step: node.step, is_doubted: rivals.iter().any(differs) });
-            rivals.iter_mut().for_each(|rival| *rival = self.nodes[*rival as usize].before);
+            let mut is_doubted = false;
+            rivals.retain_mut(|rival| {
+                let Some(other) = self.nodes.get(*rival as usize).filter(|_| *rival != at) else {
+                    return false;
+                };
+                is_doubted |= self.pass_of(other.step.site) != self.pass_of(node.step.site);
+                *rival = other.before;
+                true
+            });
+            choices.push(Choice { step: node.step, is_doubted });
             if node.rival != NO_NODE && !rivals.contains(&node.rival) && rivals.len() < MAX_PATHS {
                 rivals.push(node.rival);
             }
             at = node.before;
         }
-        choices.reverse();
-        choices.truncate(count);
         self.forget(count);
-        choices
+        choices.into_iter().rev().take(count)
     }
 
     fn forget(&mut self, lines: usize) {
@@ -201,18 +235,25 @@ impl<'m> Trellis<'m> {
     }
 }
 
-/// Adds a way to reach a site, of which only the best is kept.
-fn offer(paths: &mut Vec<Path>, mut path: Path) {
-    let Some(kept) = paths.iter_mut().find(|other| other.scored.step.site == path.scored.step.site)
-    else {
-        return paths.push(path);
-    };
-    if path.scored.score > kept.scored.score {
-        std::mem::swap(kept, &mut path);
-    }
-    for rival in [(path.node, path.scored.score), path.rival] {
-        if rival.0 != kept.node && rival.1 > kept.rival.1 {
-            kept.rival = rival;
+/// Keeps `offers` in order, with only the best for each site.
+#[inline]
+fn add(offers: &mut Vec<Offer>, paths: &[Path], mut offer: Offer) {
+    let mut at = offers.iter().position(|other| other.site == offer.site).unwrap_or(offers.len());
+    match offers.get_mut(at) {
+        None => offers.push(offer),
+        Some(kept) => {
+            if offer.score > kept.score {
+                std::mem::swap(kept, &mut offer);
+            }
+            for rival in [(paths[offer.path].node, offer.score), offer.rival] {
+                if rival.0 != paths[kept.path].node && rival.1 > kept.rival.1 {
+                    kept.rival = rival;
+                }
+            }
         }
+    }
+    while at > 0 && offers[at - 1].score < offers[at].score {
+        offers.swap(at - 1, at);
+        at -= 1;
     }
 }

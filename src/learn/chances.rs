@@ -39,7 +39,7 @@ impl Chances {
 
     pub fn apply(&self, tables: &mut Tables) {
         for (&pattern, &matches) in &self.matches {
-            tables[pattern].chance = matches as f32 / self.lines as f32;
+            tables[pattern].rarity = (self.lines as f32 / matches as f32).ln();
         }
     }
 

@@ -27,7 +27,7 @@ pub(crate) fn learn(
     writeln!(out, "# Made by `passtrace catalog learn`. catalog/README.md has the format.")?;
     writeln!(out, "release {release}")?;
 
-    model.tables.patterns.iter_mut().for_each(|pattern| pattern.chance = 0.0);
+    model.tables.patterns.iter_mut().for_each(|pattern| pattern.rarity = f32::INFINITY);
     let chances = Chances::count(&model, &logs)?;
     chances.write(&model.tables, out)?;
     chances.apply(&mut model.tables);

@@ -1,6 +1,6 @@
 //! Finds the patterns that a line matches, with one automaton over their anchors.
 
-use super::STRONG;
+use super::{STRONG, WEAK};
 use crate::error::Error;
 use crate::tables::{CatalogSet, PatternId, Shape, Tables};
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
@@ -36,37 +36,86 @@ impl Match {
 
 pub struct Matcher {
     automaton: AhoCorasick,
-    /// For each anchor, the patterns that share it.
-    anchored: Vec<Vec<PatternId>>,
+    /// For each anchor of the automaton, the patterns that share it.
+    anchored: Vec<Vec<Screened>>,
+    /// The patterns that say next to nothing, by anchor. Most lines hold their anchors many times.
+    weak: Vec<(Pairs, Vec<Screened>)>,
     /// The patterns that are all hole.
     wildcards: Vec<PatternId>,
 }
 
+/// A pattern, with what a line needs to have for a closer look.
+struct Screened {
+    needs: Pairs,
+    pattern: PatternId,
+}
+
+/// The pairs of neighbouring bytes in some text, as a Bloom filter.
+#[derive(Default, Clone, Copy)]
+struct Pairs([u64; 4]);
+
+impl Pairs {
+    fn of<'t>(texts: impl IntoIterator<Item = &'t [u8]>) -> Pairs {
+        let mut pairs = Pairs::default();
+        for pair in texts.into_iter().flat_map(|text| text.windows(2)) {
+            let bit =
+                u32::from(u16::from_le_bytes([pair[0], pair[1]])).wrapping_mul(0x9e37_79b1) >> 24;
+            pairs.0[bit as usize / 64] |= 1 << (bit % 64);
+        }
+        pairs
+    }
+
+    fn hold(&self, needed: &Pairs) -> bool {
+        self.0.iter().zip(needed.0).fold(0, |missing, (held, needed)| missing | needed & !held) == 0
+    }
+}
+
 impl Matcher {
     pub fn new(tables: &Tables, catalogs: CatalogSet) -> Result<Matcher, Error> {
-        let mut by_anchor: IndexMap<&[u8], Vec<PatternId>, FxBuildHasher> = IndexMap::default();
+        let [mut anchored, mut weak]: [IndexMap<&[u8], Vec<Screened>, FxBuildHasher>; 2] =
+            Default::default();
         for (entry, id) in tables.patterns.iter().zip(0..) {
             if entry.catalogs & catalogs != 0 || entry.cue.is_some() {
-                by_anchor.entry(entry.pattern.anchor()).or_default().push(PatternId(id));
+                let pattern = &entry.pattern;
+                let is_weak = entry.cue.is_none() && pattern.greatest_evidence() < WEAK;
+                let opening_counts = pattern.begins_with_text()
+                    && pattern.greatest_opening_evidence() + CUT_SHORT > *OPENING_EVIDENCE.start();
+                let needs =
+                    Pairs::of(pattern.literals().take(if opening_counts { 1 } else { usize::MAX }));
+                let group = if is_weak { &mut weak } else { &mut anchored };
+                group
+                    .entry(pattern.anchor())
+                    .or_default()
+                    .push(Screened { needs, pattern: PatternId(id) });
             }
         }
-        let wildcards = by_anchor.swap_remove(&b""[..]).unwrap_or_default();
+        let wildcards = [weak.swap_remove(&b""[..]), anchored.swap_remove(&b""[..])]
+            .into_iter()
+            .flatten()
+            .flatten();
         let automaton = AhoCorasick::builder()
             .kind(Some(AhoCorasickKind::ContiguousNFA))
             .prefilter(false)
-            .build(by_anchor.keys());
-        let automaton = automaton
+            .build(anchored.keys())
             .map_err(|cause| Error::Invalid(format!("the catalogs are too large: {cause}")))?;
-        Ok(Matcher { automaton, anchored: by_anchor.into_values().collect(), wildcards })
+        Ok(Matcher {
+            automaton,
+            anchored: anchored.into_values().collect(),
+            weak: weak.into_iter().map(|(anchor, group)| (Pairs::of([anchor]), group)).collect(),
+            wildcards: wildcards.map(|screened| screened.pattern).collect(),
+        })
     }
 
     /// Replaces `matches` with the patterns that `shape` matches. Their digits are not checked.
     pub fn find(&self, tables: &Tables, shape: &Shape, matches: &mut Vec<Match>) {
-        let whole = |&pattern: &PatternId| Match { pattern, is_whole: true };
+        let whole = |pattern: PatternId| Match { pattern, is_whole: true };
         let evidence = |found: &Match| found.evidence(tables, shape.is_indented());
+        let pairs = Pairs::of([shape.bytes()]);
+        let passes =
+            |screened: &Screened| pairs.hold(&screened.needs).then(|| whole(screened.pattern));
         matches.clear();
         for found in self.automaton.find_overlapping_iter(shape.bytes()) {
-            matches.extend(self.anchored[found.pattern()].iter().map(whole));
+            matches.extend(self.anchored[found.pattern()].iter().filter_map(passes));
         }
         matches.sort_unstable();
         matches.dedup();
@@ -75,14 +124,20 @@ impl Matcher {
             found.is_whole = pattern.matches(shape);
             found.is_whole || pattern.opening_matches(shape)
         });
-        if matches.iter().any(|found| !found.is_whole) {
-            let least = matches
-                .iter()
-                .filter(|found| found.is_whole)
-                .map(evidence)
-                .fold(*OPENING_EVIDENCE.start(), f32::max);
-            matches.retain(|found| found.is_whole || evidence(found) > least);
+        let is_sure = |found: &&Match| {
+            found.is_whole
+                && !tables[found.pattern].printers.is_empty()
+                && !tables[found.pattern].pattern.has_numbers()
+        };
+        let best = matches.iter().filter(is_sure).map(evidence).fold(0.0, f32::max);
+        matches.retain(|found| {
+            found.is_whole || evidence(found) > best.max(*OPENING_EVIDENCE.start())
+        });
+        if best < STRONG {
+            let groups = self.weak.iter().filter(|(anchor, _)| pairs.hold(anchor));
+            let screened = groups.flat_map(|(_, group)| group).filter_map(passes);
+            matches.extend(screened.filter(|found| tables[found.pattern].pattern.matches(shape)));
         }
-        matches.extend(self.wildcards.iter().map(whole));
+        matches.extend(self.wildcards.iter().copied().map(whole));
     }
 }

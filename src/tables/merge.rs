@@ -229,7 +229,7 @@ impl Merger {
             printers: Vec::new(),
             seen_from: Vec::new(),
             cue: None,
-            chance: 0.0,
+            rarity: f32::INFINITY,
         };
         (
             MessageId(message),

@@ -101,8 +101,8 @@ pub struct PatternEntry {
     /// The sites that printed it in the labelled logs, whether or not the source shows how.
     pub seen_from: Vec<SiteId>,
     pub cue: Option<Cue>,
-    /// The share of lines that match it by chance in the labelled logs.
-    pub chance: f32,
+    /// The log of how many lines there are in the labelled logs for each that matches it by chance.
+    pub rarity: f32,
 }
 
 impl PatternEntry {
@@ -118,7 +118,7 @@ impl PatternEntry {
         if self.cue == Some(Cue::Run) && !line_is_indented {
             return OPENS_RUN;
         }
-        self.pattern.evidence(line_is_indented).min((-self.chance.ln() - CLUSTERING).max(least))
+        self.pattern.evidence(line_is_indented).min((self.rarity - CLUSTERING).max(least))
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Pattern {
     numbered_words: Vec<String>,
     /// Unknown if the message begins with a hole.
     indented: Option<bool>,
+    /// The evidence of all literals and of the first.
+    tenths: [u16; 2],
 }
 
 impl Pattern {
@@ -59,7 +61,8 @@ impl Pattern {
             Some(Piece::Literal(text)) => Some(text.starts_with(char::is_whitespace)),
             _ => None,
         };
-        Pattern { literals: parts.join(&HOLE), numbered_words, indented }
+        let tenths = [weigh(&parts), weigh(&parts[..parts.len().min(1)])];
+        Pattern { literals: parts.join(&HOLE), numbered_words, indented, tenths }
     }
 
     /// Text that every matching shape holds. Empty if the pattern matches any line.
@@ -81,7 +84,7 @@ impl Pattern {
             let found = match literal {
                 [START, ..] => rest.starts_with(literal).then_some(0),
                 [.., END] => rest.ends_with(literal).then(|| rest.len() - literal.len()),
-                _ => memmem::find(rest, literal),
+                _ => find(rest, literal),
             };
             found.inspect(|found| at = shape.len() - rest.len() + found + literal.len()).is_some()
         })
@@ -103,37 +106,59 @@ impl Pattern {
 
     /// Whether a line whose shape matches has the right digits too.
     pub fn numbers_match(&self, text: &[u8]) -> bool {
-        self.numbered_words.iter().all(|word| memmem::find(text, word.as_bytes()).is_some())
+        self.numbered_words.iter().all(|word| find(text, word.as_bytes()).is_some())
     }
 
     /// How much a match says, by the text alone.
     pub fn evidence(&self, line_is_indented: bool) -> f32 {
-        self.weigh(usize::MAX, line_is_indented)
+        self.greatest_evidence() + self.of_indent(line_is_indented)
     }
 
     /// How much it says if only the opening matches.
     pub fn opening_evidence(&self, line_is_indented: bool) -> f32 {
-        self.weigh(1, line_is_indented)
+        self.greatest_opening_evidence() + self.of_indent(line_is_indented)
     }
 
-    fn weigh(&self, literals: usize, line_is_indented: bool) -> f32 {
-        let weigh = |literal: &[u8]| {
-            // A rule of stars says no more than three of them do.
-            let runs = literal.chunk_by(|a, b| a == b).filter(|run| run[0] > b' ');
-            let visible: usize = runs.map(|run| run.len().min(3)).sum();
-            match literal {
-                [START, .., END] => AT_BOTH_ENDS + PER_BYTE_AT_START * visible as f32,
-                [START, ..] => AT_START + PER_BYTE_AT_START * visible as f32,
-                [.., END] => PER_BYTE_ELSEWHERE * visible as f32,
-                _ => PER_BYTE_ELSEWHERE * visible.saturating_sub(CHANCE_BYTES) as f32,
-            }
-        };
-        let sum: f32 = self.literals().take(literals).map(weigh).sum();
-        let indent = if self.indented == Some(!line_is_indented) { WRONG_INDENT } else { 0.0 };
-        sum.min(AMPLE) + PAST_AMPLE * (sum - AMPLE).max(0.0) + indent
+    pub fn greatest_evidence(&self) -> f32 {
+        f32::from(self.tenths[0]) / 10.0
     }
 
-    fn literals(&self) -> impl DoubleEndedIterator<Item = &[u8]> {
+    pub fn greatest_opening_evidence(&self) -> f32 {
+        f32::from(self.tenths[1]) / 10.0
+    }
+
+    pub fn literals(&self) -> impl DoubleEndedIterator<Item = &[u8]> {
         self.literals.split(|&byte| byte == HOLE)
     }
+
+    fn of_indent(&self, line_is_indented: bool) -> f32 {
+        if self.indented == Some(!line_is_indented) { WRONG_INDENT } else { 0.0 }
+    }
+}
+
+/// The evidence of literals, in tenths.
+fn weigh(literals: &[Vec<u8>]) -> u16 {
+    let of_literal = |literal: &Vec<u8>| {
+        // A rule of stars says no more than three of them do.
+        let runs = literal.chunk_by(|a, b| a == b).filter(|run| run[0] > b' ');
+        let visible: usize = runs.map(|run| run.len().min(3)).sum();
+        match literal[..] {
+            [START, .., END] => AT_BOTH_ENDS + PER_BYTE_AT_START * visible as f32,
+            [START, ..] => AT_START + PER_BYTE_AT_START * visible as f32,
+            [.., END] => PER_BYTE_ELSEWHERE * visible as f32,
+            _ => PER_BYTE_ELSEWHERE * visible.saturating_sub(CHANCE_BYTES) as f32,
+        }
+    };
+    let sum: f32 = literals.iter().map(of_literal).sum();
+    (10.0 * (sum.min(AMPLE) + PAST_AMPLE * (sum - AMPLE).max(0.0))).round() as u16
+}
+
+/// On text as short as a line, this is done before `memmem` has set up.
+fn find(text: &[u8], literal: &[u8]) -> Option<usize> {
+    let Some(offset) = literal.iter().position(|&byte| byte != b' ') else {
+        return memmem::find(text, literal);
+    };
+    let mut starts =
+        memchr::memchr_iter(literal[offset], text).filter_map(|at| at.checked_sub(offset));
+    starts.find(|&start| text[start..].starts_with(literal))
 }

@@ -70,9 +70,10 @@ impl Shape {
 
     /// How the line begins, with every word reduced to a letter for its kind.
     pub fn look(&self) -> Look {
-        let mut symbols = vec![if self.indented { b'>' } else { b'|' }];
+        let mut symbols = [if self.indented { b'>' } else { b'|' }; Look::SYMBOLS];
+        let mut count = 1;
         let mut rest = self.bytes().get(2..self.len - 2).unwrap_or_default();
-        while let Some(&first) = rest.first().filter(|_| symbols.len() < Look::SYMBOLS) {
+        while let Some(&first) = rest.first().filter(|_| count < Look::SYMBOLS) {
             let in_word = |byte: &u8| {
                 byte.is_ascii_alphanumeric() || b"_.".contains(byte) || !byte.is_ascii()
             };
@@ -81,16 +82,16 @@ impl Shape {
             } else {
                 1
             };
-            symbols.push(match &rest[..length] {
+            symbols[count] = match &rest[..length] {
                 [b'A'..=b'Z', b'a'..=b'z', ..] => b'W',
                 [b'A'..=b'Z', ..] => b'C',
                 [b'a'..=b'z', b'0'] => b'n',
                 _ if first != b'0' && first != b'.' && in_word(&first) => b'w',
                 _ => first,
-            });
-            rest = &rest[length..];
+            };
+            (count, rest) = (count + 1, &rest[length..]);
         }
-        Look::from_symbols(&symbols)
+        Look::from_symbols(&symbols[..count])
     }
 }
 

@@ -20,7 +20,7 @@ import regression_tests
 from record import Label, record, save
 
 PROGRAMS = sorted((Path(__file__).resolve().parent / "programs").iterdir())
-TRIPLES = {"x86": "x86_64-linux-gnu", "aarch64": "aarch64-linux-gnu"}
+TRIPLES = {"x86": "x86_64-linux-gnu", "aarch64": "aarch64-linux-gnu", "riscv": "riscv64-linux-gnu"}
 TEST_RUNS_PER_LOG = 150
 
 
@@ -56,6 +56,8 @@ SETTINGS = [
     Setting("aarch64-O3-neoverse", 1, "-O3 -mcpu=neoverse-v2", "llc -O3 -mcpu=neoverse-v2 -debug"),
     Setting("aarch64-Oz-markers", 1, "-Oz -mcpu=cortex-a53", "llc -mcpu=cortex-a53 -debug -debug-pass=Executions"),
     Setting("aarch64-only-scheduler", 1, "-O2", "llc -O2 -debug-only=machine-scheduler,block-placement"),
+    Setting("riscv-O2", 3, "-O2", "llc -O2 -debug"),
+    Setting("riscv-O0", 1, "-O0", "llc -O0 -debug"),
     Setting("x86-opt-O3", 6, f"-O2 {UNOPTIMISED}", "opt -O3 -debug"),
     Setting("x86-opt-O1", 2, f"-O1 {UNOPTIMISED}", "opt -O1 -debug"),
     Setting("x86-opt-O2-g", 2, f"-O2 -g -march=haswell {UNOPTIMISED}", "opt -O2 -debug"),
@@ -115,6 +117,8 @@ def test_logs(tests: Path, excluded: set[str]) -> Iterator[tuple[str, list[Run]]
         "x86": ([tests / "CodeGen/X86"], 300),
         "aarch64": ([tests / "CodeGen/AArch64"], 250),
         "gisel": ([tests / "CodeGen/AArch64/GlobalISel"], 100),
+        "riscv": ([tests / "CodeGen/RISCV"], 150),
+        "amdgpu": ([tests / "CodeGen/AMDGPU"], 300),
     }
     for group, (folders, count) in groups.items():
         runs = [

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 MAX_TEST_BYTES = 12_000
-# Tests for a target sit in a folder of its name, and build.sh makes only X86 and AArch64.
+# Tests for a target sit in a folder of its name. Within another folder, only those for X86 and AArch64 are taken.
 OTHER_TARGETS = re.compile(
     r"/(AMDGPU|ARC|ARM|AVR|BPF|CSKY|DirectX|Hexagon|LoongArch|Mips|MSP430|NVPTX|PowerPC|RISCV|SPARC|SPIRV|SystemZ"
     r"|Thumb2?|VE|WebAssembly|XCore|Inputs)/"
@@ -46,7 +46,7 @@ def sample(folders: Iterable[Path], count: int, excluded: set[str], seed: str) -
         for file in files:
             if len(runs) == wanted:
                 break
-            if file.name in excluded or OTHER_TARGETS.search(str(file)) or file.stat().st_size > MAX_TEST_BYTES:
+            if file.name in excluded or OTHER_TARGETS.search(f"/{file.relative_to(folder)}") or file.stat().st_size > MAX_TEST_BYTES:
                 continue
             text = re.sub(r"\\\n.*?RUN:", " ", file.read_text(errors="replace"))
             commands = [command for line in re.findall(r"RUN:(.*)", text) if (command := command_of(line, file.name))]

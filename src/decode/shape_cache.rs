@@ -1,0 +1,108 @@
+//! Remembers something for each shape of line, by a hash that is quicker to get than the shape.
+
+const SLOTS: usize = 1 << 18;
+const ONES: u64 = u64::from_le_bytes([1; 8]);
+const VALUE_BITS: u64 = u16::MAX as u64;
+
+/// Lines with the same key have the same shape.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Key(u64);
+
+impl Key {
+    /// Hashes all but the numbers and addresses, eight bytes at a time. This runs on every byte of a log.
+    #[inline]
+    pub fn of(text: &[u8]) -> Key {
+        let (mut hash, mut at) = (0, 0);
+        while at < text.len() {
+            let word = word_at(text, at);
+            let digits = digits_in(word);
+            if digits == 0 {
+                (hash, at) = (mix(hash, word), at + 8);
+                continue;
+            }
+            // All up to the first digit, and of that only the half that all digits share.
+            let first = (digits & digits.wrapping_neg()) >> 7;
+            hash = mix(hash, word & ((first - 1) | (first * 0xf0)));
+            at += first.trailing_zeros() as usize / 8 + 1;
+            while text.get(at).is_some_and(u8::is_ascii_digit) {
+                at += 1;
+            }
+            if text.get(at) == Some(&b'x') {
+                hash = mix(hash, b'x'.into());
+                at += 1 + text[at + 1..].iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
+            }
+        }
+        Key(mix(hash, ONES))
+    }
+}
+
+/// Two entries share a pair of slots, and a third takes the place of the older.
+pub struct ShapeCache(Box<[[u64; 2]]>);
+
+impl ShapeCache {
+    pub fn new() -> Self {
+        ShapeCache(vec![[0; 2]; SLOTS / 2].into())
+    }
+
+    #[inline]
+    pub fn get(&self, key: Key) -> Option<u16> {
+        let slots = &self.0[key.0 as usize % (SLOTS / 2)];
+        slots.iter().find(|&&slot| slot ^ key.0 <= VALUE_BITS).map(|&slot| slot as u16)
+    }
+
+    pub fn insert(&mut self, key: Key, value: u16) {
+        let slots = &mut self.0[key.0 as usize % (SLOTS / 2)];
+        *slots = [key.0 & !VALUE_BITS | u64::from(value), slots[0]];
+    }
+}
+
+/// Zeros stand for what is past the end.
+#[inline]
+fn word_at(text: &[u8], at: usize) -> u64 {
+    match (text[at..].first_chunk(), text.last_chunk()) {
+        (Some(&word), _) => u64::from_le_bytes(word),
+        (None, Some(&last)) => u64::from_le_bytes(last) >> (8 * (at + 8 - text.len())),
+        (None, None) => text[at..].iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+    }
+}
+
+/// The top bit of each byte that is a digit.
+#[inline]
+fn digits_in(word: u64) -> u64 {
+    let offset = word ^ (ONES * u64::from(b'0'));
+    !(((offset & (ONES * 0x7f)) + ONES * (0x80 - 10)) | offset) & (ONES * 0x80)
+}
+
+#[inline]
+fn mix(hash: u64, word: u64) -> u64 {
+    let product = u128::from(hash ^ word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+    (product >> 64) as u64 ^ product as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Key;
+    use crate::tables::Shape;
+    use std::collections::HashMap;
+
+    #[test]
+    fn numbers_and_addresses_do_not_change_the_key() {
+        let key = |text: &str| Key::of(text.as_bytes());
+        assert_eq!(key("SU(3): %1 = COPY 0x7ffe, 2"), key("SU(120): %45678901234 = COPY 0xa, 11"));
+    }
+
+    #[test]
+    fn lines_with_one_key_have_one_shape() {
+        let mut shapes = HashMap::new();
+        for lead in ["", "abcde"] {
+            for code in 0..6_usize.pow(6) {
+                let tail =
+                    (0..6).filter_map(|place| b"1xa \x80".get(code / 6_usize.pow(place) % 6));
+                let text: Vec<u8> = lead.bytes().chain(tail.copied()).collect();
+                let shape = Shape::of(&text).bytes().to_vec();
+                let first = shapes.entry(Key::of(&text).0).or_insert(shape.clone());
+                assert_eq!(*first, shape, "{text:?}");
+            }
+        }
+    }
+}
