@@ -3,8 +3,8 @@
 //! No spelling is known in advance. A prefix is what most lines begin with, if the lines match
 //! the catalog better without it, which is not so for a pass's own `LV: `.
 
-use crate::model::Model;
-use crate::tables::is_space;
+use crate::model::{Model, Reading};
+use crate::tables::{PatternId, is_space};
 use regex::bytes::Regex;
 
 /// lit marks a tool's output so, and its own lines otherwise, so that few lines may have it.
@@ -14,6 +14,8 @@ const MAX_JUDGED_LINES: usize = 96;
 /// The evidence that removing a prefix must add: in nats, and as a share.
 const MIN_GAIN: f32 = 5.0;
 const MIN_GAIN_SHARE: f32 = 0.03;
+/// A line that opens with a message's words, with this much evidence, has no other prefix than an indent.
+const OWN_OPENING: f32 = 6.0;
 
 #[derive(Clone)]
 pub enum Prefix {
@@ -36,12 +38,23 @@ impl Prefix {
         let lines: Vec<&[u8]> =
             lines.iter().copied().filter(|line| !line.trim_ascii().is_empty()).collect();
         let judged = || lines.iter().step_by(lines.len().div_ceil(MAX_JUDGED_LINES).max(1));
-        let evidence = |prefix: &Prefix| {
-            judged().map(|line| model.read(&line[prefix.length(line)..]).evidence()).sum::<f32>()
-        };
         let mut candidates = candidates(&lines).into_iter().peekable();
         candidates.peek()?;
-        let needed = evidence(&Prefix::NONE) * (1.0 + MIN_GAIN_SHARE) + MIN_GAIN;
+        let whole: Vec<Reading> = judged().map(|line| model.read(line)).collect();
+        let opens_message = |&(pattern, evidence): &(PatternId, f32)| {
+            evidence >= OWN_OPENING && model.tables[pattern].pattern.begins_with_text()
+        };
+        let evidence = |prefix: &Prefix| {
+            let of_line = |(line, whole): (&&[u8], &Reading)| {
+                let (stripped, rest) = line.split_at(prefix.length(line));
+                let has_words = leading_spaces(stripped) < stripped.len();
+                let loses_its_opening = has_words && whole.matches.iter().any(opens_message);
+                if loses_its_opening { 0.0 } else { model.read(rest).evidence() }
+            };
+            judged().zip(&whole).map(of_line).sum::<f32>()
+        };
+        let needed =
+            whole.iter().map(Reading::evidence).sum::<f32>() * (1.0 + MIN_GAIN_SHARE) + MIN_GAIN;
         let scored = candidates
             .map(|prefix| (evidence(&prefix), prefix))
             .filter(|(evidence, _)| *evidence >= needed);

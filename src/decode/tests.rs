@@ -123,6 +123,14 @@ fn a_prefix_of_any_spelling_is_removed() {
 }
 
 #[test]
+fn a_messages_own_opening_is_no_prefix_though_a_helper_knows_the_rest() {
+    let cpp = r#"#define DEBUG_TYPE "match"
+        void Mode::dump() { dbgs() << "AddressModeWithManyWords " << this << '\n'; }
+        void Mode::match() { LLVM_DEBUG({ dbgs() << "Match: "; dump(); }); }"#;
+    assert_snapshot!(check(cpp, "Match: AddressModeWithManyWords 0x7ffe\n"), @"match:3 | Match: AddressModeWithManyWords 0x7ffe");
+}
+
+#[test]
 fn diagnostics_and_crashes_are_of_no_pass() {
     let log = "\tremat: 32r\nx.c:3:5: warning: unused variable\n\tremat: 48r\nLLVM ERROR: out of registers\nStack dump:\n";
     assert_snapshot!(check(SPILLER, log), @r#"

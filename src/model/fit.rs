@@ -15,8 +15,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub const WEAK: f32 = 3.5;
 /// A match with this much is hardly ever chance.
 pub const STRONG: f32 = 14.0;
-/// A line that opens with this much evidence is not a helper's by its middle.
-const FIRM_OPENING: f32 = 6.5;
 /// A pattern this far behind the best is not considered.
 const HOPELESS: f32 = 20.0;
 
@@ -51,17 +49,6 @@ impl Reading {
         let printed = found.iter().filter(|found| !tables[found.pattern].printers.is_empty());
         let mut matches: Vec<_> =
             printed.map(|found| (found.pattern, found.evidence(tables, is_indented))).collect();
-        // A helper's words in the middle of a line only fill a hole of the message that opens it.
-        let opens = |pattern: PatternId| tables[pattern].pattern.begins_with_text();
-        let opening =
-            matches.iter().filter(|found| opens(found.0)).map(|found| found.1).fold(0.0, f32::max);
-        for (pattern, evidence) in matches.iter_mut().filter(|_| opening >= FIRM_OPENING) {
-            if !opens(*pattern)
-                && tables[*pattern].printers.iter().all(|printer| printer.site().is_none())
-            {
-                *evidence = evidence.min(opening);
-            }
-        }
         matches.sort_by(|a, b| b.1.total_cmp(&a.1));
         let best = matches.first().map_or(0.0, |best| best.1);
         matches.retain(|&(_, evidence)| evidence > best - HOPELESS);
