@@ -71,8 +71,9 @@ pub struct Layout {
     pub beside: Vec<usize>,
     /// Those of its second line, if it has one.
     pub beneath: Vec<usize>,
-    /// Of the second line.
+    /// Where the second line starts, and where it ends at the latest.
     pub indent: usize,
+    pub second_line_end: usize,
     /// Of every column, shown or not.
     pub widths: Vec<usize>,
 }
@@ -80,7 +81,13 @@ pub struct Layout {
 impl Layout {
     /// Fits the `shown` columns, which would like `widths`, into what is `available`.
     pub fn new(columns: &[Column], shown: &[usize], widths: Vec<usize>, available: usize) -> Self {
-        let mut layout = Layout { beside: shown.to_vec(), beneath: Vec::new(), indent: 0, widths };
+        let mut layout = Layout {
+            beside: shown.to_vec(),
+            beneath: Vec::new(),
+            indent: 0,
+            second_line_end: 0,
+            widths,
+        };
         let is_text = |&at: &usize| columns[at].kind == Kind::Text;
         if let Some(text) = shown.iter().copied().find(is_text) {
             let wanted = layout.widths[text];
@@ -92,8 +99,12 @@ impl Layout {
         layout.shrink(columns, available);
         let before_text = layout.beside.iter().take_while(|at| !is_text(at));
         let text_start: usize = before_text.map(|&at| layout.widths[at] + GAP).sum();
-        let needed = layout.span(&layout.beneath).min(SECOND_LINE_WIDTH);
-        layout.indent = (text_start + GAP).min(available.saturating_sub(needed));
+        let needed = layout.span(&layout.beneath);
+        if needed > 0 {
+            let latest_start = available.saturating_sub(needed.min(SECOND_LINE_WIDTH));
+            layout.indent = (text_start + GAP).min(latest_start);
+            layout.second_line_end = (layout.indent + needed).min(available);
+        }
         layout
     }
 

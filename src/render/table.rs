@@ -124,6 +124,7 @@ impl Table {
         let [titles, rule, first_lines @ ..] = &lines[..] else {
             return Ok(());
         };
+        let rule = format!("{rule:─<0$}", layout.second_line_end);
         writeln!(out, "{}\n{rule}", titles.trim_end())?;
         for (index, (row, line)) in self.rows.iter().zip(first_lines).enumerate() {
             if self.has_total && index > 0 && index + 1 == self.rows.len() {
@@ -133,7 +134,7 @@ impl Table {
             let cells = layout.beneath.iter().map(|&at| row[at].text.as_str());
             let second = cells.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("  ");
             if !second.is_empty() {
-                let second = fit(&second, screen.width - layout.indent);
+                let second = fit(&second, layout.second_line_end - layout.indent);
                 let second = screen.paint(Style::new().dimmed(), &second);
                 writeln!(out, "{}{second}", " ".repeat(layout.indent))?;
             }
