@@ -1,39 +1,18 @@
 //! Picks the compiler's own errors out of a log.
 
+use super::wording::{
+    BROKEN_IR, FATAL, FUNCTION, OTHER_BUSINESS, STACK_DUMP, STACK_ENTRY, UNREACHABLE, is_diagnostic,
+};
 use crate::decode::Line;
-use regex::bytes::Regex;
-use std::sync::LazyLock;
+use bstr::ByteSlice;
 
 /// Further errors are only counted, once those of a log take this much.
 const MAX_KEPT_BYTES: usize = 1 << 20;
 /// A longer error is cut, with a line that says so.
 const MAX_ERROR_BYTES: usize = 256 << 10;
-/// The verifier explains before it fails; anything longer is not its explanation.
+/// The verifier explains before it fails. At least this much of that is kept.
 const MAX_PREAMBLE_BYTES: usize = 4096;
 const CUT: &str = "[cut here; `passtrace show` has the rest]";
-
-macro_rules! patterns {
-    ($($(#[$doc:meta])* $name:ident = $pattern:expr;)*) => {$(
-        $(#[$doc])*
-        static $name: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(concat!("(?-u)", $pattern)).expect("the pattern is valid"));
-    )*};
-}
-
-patterns! {
-    /// The compiler dies. This may follow a message that has no line end, but not a quotation mark.
-    FATAL = r#"^[^"]*(LLVM ERROR: |Assertion( [`'].*| )failed[.:]|UNREACHABLE executed|PLEASE submit a bug report|Stack dump:\s*$|\*\*\* Bad machine code: |terminate called |ERROR: \w+Sanitizer|fatal error: error in backend: )"#;
-    /// In IR, `error:` may be a label, or inside a string or a comment.
-    DIAGNOSTIC = r#"^([^\s@;!"][^"]*: )?((fatal )?error(\[\w+\])?|BOLT-ERROR|Unknown command line argument '[^']*'\.|for the -\S+ option):? +[^\s;]"#;
-    /// The reason stands on the lines before.
-    EXPLAINED_ABOVE = r"UNREACHABLE executed|Broken (module|function)|is broken";
-    /// Text of no pass that is no part of an error either.
-    OTHER_BUSINESS = r"^(Args: |[#;]? ?\*\*\* IR Dump|\[\d{4}-|(Running|Invalidating|Skipping) (pass|analysis)|===-|\t\.|(\S+ )?(warning|remark): |\$ )";
-    /// What LLVM prints around the entries of a stack dump: frames, and requests to report them.
-    STACK_DUMP = r"^(PLEASE submit a bug report|Stack dump)";
-    STACK_ENTRY = r"^\d+\.\s";
-    FUNCTION = r#"(?:on function ['"]@?"?|^In function: |^- function: +)([^'"]+)"#;
-}
 
 /// One error, whole.
 #[derive(Debug, Default)]
@@ -82,7 +61,7 @@ impl CompilerError {
         // An error quotes DAGs and instructions, which look like a pass's own.
         let is_debug_output =
             line.pass.is_some() && (!self.is_fatal || (line.certain && line.begins_message));
-        let is_another = DIAGNOSTIC.is_match(line.text) && !STACK_ENTRY.is_match(line.text);
+        let is_another = is_diagnostic(line.text) && !STACK_ENTRY.is_match(line.text);
         let is_next_crash =
             self.in_stack_dump && FATAL.is_match(line.text) && !STACK_DUMP.is_match(line.text);
         !(is_debug_output
@@ -122,7 +101,7 @@ pub struct Errors {
     open: Option<CompilerError>,
     found: Found,
     kept_bytes: usize,
-    /// The lines of no pass just before, each with its line end.
+    /// The lines just before that are not certain to be a pass's, each with its line end.
     preamble: Vec<u8>,
     /// The number and the text of the last line, if it was taken for a pass's.
     last: (u64, Vec<u8>),
@@ -156,13 +135,9 @@ impl Errors {
     }
 
     fn examine(&mut self, line: &Line<'_>) -> bool {
-        // `llvm_unreachable` prints its reason on the line before, whatever pass that reads like.
-        let (last_number, last_text) = &self.last;
-        if line.text.starts_with(b"UNREACHABLE executed")
-            && self.preamble.is_empty()
-            && last_number + 1 == line.number
-        {
-            self.preamble.extend(last_text.iter().chain(b"\n"));
+        if UNREACHABLE.is_match(line.text) {
+            let before = self.preamble.lines().next_back().unwrap_or(&self.last.1);
+            self.preamble = [before, b"\n"].concat();
         }
         self.open_if_glued();
         if let Some(open) = &mut self.open {
@@ -177,21 +152,30 @@ impl Errors {
             return false;
         }
         let is_fatal = FATAL.is_match(line.text);
-        if is_fatal || DIAGNOSTIC.is_match(line.text) {
+        if is_fatal || is_diagnostic(line.text) {
             self.begin(line.number, line.text, is_fatal);
             return true;
         }
-        if line.pass.is_some() && (line.certain || line.begins_message) {
-            if line.certain && line.begins_message {
+        if line.pass.is_some() && line.certain {
+            if line.begins_message {
                 self.demote_crash();
             }
             self.pass_by(line);
         } else if OTHER_BUSINESS.is_match(line.text) {
             self.preamble.clear();
-        } else if self.preamble.len() <= MAX_PREAMBLE_BYTES {
-            self.preamble.extend(line.text.iter().take(MAX_PREAMBLE_BYTES).chain(b"\n"));
+        } else {
+            self.extend_preamble(line.text);
         }
         false
+    }
+
+    fn extend_preamble(&mut self, text: &[u8]) {
+        self.preamble.extend(text.iter().take(MAX_PREAMBLE_BYTES).chain(b"\n"));
+        if self.preamble.len() > 4 * MAX_PREAMBLE_BYTES {
+            let older = &self.preamble[..self.preamble.len() - MAX_PREAMBLE_BYTES];
+            let end = older.rfind_byte(b'\n').map_or(0, |at| at + 1);
+            self.preamble.drain(..end);
+        }
     }
 
     /// A compiler that dies in the middle of a message writes its error on that message's line.
@@ -205,8 +189,8 @@ impl Errors {
 
     fn begin(&mut self, line: u64, text: &[u8], is_fatal: bool) -> &mut CompilerError {
         let mut error = CompilerError { line, is_fatal, ..CompilerError::default() };
-        if self.preamble.len() <= MAX_PREAMBLE_BYTES && EXPLAINED_ABOVE.is_match(text) {
-            for text in bstr::ByteSlice::lines(&self.preamble[..]) {
+        if BROKEN_IR.is_match(text) || UNREACHABLE.is_match(text) {
+            for text in self.preamble.lines().skip_while(|text| text.is_empty()) {
                 error.line -= 1;
                 error.push(text);
             }

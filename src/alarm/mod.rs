@@ -4,9 +4,11 @@ mod cycle;
 mod errors;
 mod recent;
 mod report;
+mod wording;
 
 pub use errors::{CompilerError, Errors};
 pub use report::write;
+pub use wording::is_error;
 
 use crate::{decode::Line, demangle, model::Model, render::Source};
 use recent::{Recent, Step};
@@ -57,6 +59,7 @@ struct Quote<'m> {
     pass: &'m str,
     #[serde(flatten)]
     source: Source<'m>,
+    certain: bool,
 }
 
 /// Watches one log, whatever the filters.
@@ -83,6 +86,7 @@ impl Watch {
             text: String::from_utf8_lossy(recent.text(step)).into_owned(),
             pass: model.pass_name(step.pass),
             source: Source::of(model, step.origin),
+            certain: step.certain,
         };
         let displayed = |name: &str| demangle::displayed(name, demangle).into_owned();
         let mut alarms = Vec::new();

@@ -17,6 +17,7 @@ pub struct Step {
     pub pass: PassId,
     pub origin: Option<OriginId>,
     pub begins_message: bool,
+    pub certain: bool,
     start: u32,
     length: u16,
 }
@@ -61,6 +62,7 @@ impl Recent {
             pass,
             origin: line.origin,
             begins_message: line.begins_message,
+            certain: line.certain,
             start: self.text.len() as u32,
             length: text.len() as u16,
         });

@@ -82,9 +82,11 @@ impl<W: Write> Page<'_, W> {
 
     fn facts(&mut self, ir_function: Option<&str>, last: Option<&Quote<'_>>) -> io::Result<()> {
         let site = last.map(|quote| quote.source.site_and_function());
+        let doubt = |quote: &Quote<'_>| if quote.certain { "" } else { " (uncertain)" };
+        let pass = last.map(|quote| format!("{}{}", quote.pass, doubt(quote)));
         let facts = [
             ("IR function:", Some(ir_function.unwrap_or("unknown"))),
-            ("Last pass:", last.map(|quote| quote.pass)),
+            ("Last pass:", pass.as_deref()),
             ("Last site:", site.as_deref()),
         ];
         for (name, value) in facts {
@@ -106,8 +108,9 @@ impl<W: Write> Page<'_, W> {
         let mut table =
             Table::new([Column::name("pass"), Column::name("site"), Column::text(title)]);
         for quote in quotes {
+            let pass = format!("{}{}", quote.pass, if quote.certain { "" } else { "?" });
             table.push([
-                Cell::pass(quote.pass),
+                Cell::from(pass).coloured_as(Some(quote.pass)),
                 quote.source.site().into(),
                 quote.text.trim().into(),
             ]);

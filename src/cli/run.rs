@@ -5,7 +5,7 @@ use super::job::Job;
 use super::options::{OutputArgs, ReadingArgs};
 use super::{Status, show, summary, tell};
 use crate::render::table::TableFormat;
-use crate::run::{Compiler, exit_code};
+use crate::run::{Compiler, Started, exit_code};
 use crate::show::LineFormat;
 use anyhow::anyhow;
 use clap::builder::PossibleValuesParser;
@@ -13,7 +13,7 @@ use clap::{ArgGroup, ValueEnum, ValueHint};
 use std::ffi::OsString;
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -89,7 +89,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
     let job = Job::new(&args.reading, &model)?;
     let output = args.output.open(&words)?;
 
-    let (child, log) = compiler.start(args.save.as_deref(), Stdio::inherit())?;
+    let (started, log) = compiler.start(args.save.as_deref(), Stdio::inherit())?;
     let status = match presentation {
         Presentation::Summary(format) => {
             summary::print(job, &args.summary_options, format, vec![log], output)?
@@ -102,7 +102,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
     if matches!(status, Status::Failure | Status::Interrupted) {
         return Ok(status);
     }
-    wait(child, &words[0])
+    wait(started, &words[0])
 }
 
 fn browse(
@@ -113,11 +113,11 @@ fn browse(
 ) -> anyhow::Result<Status> {
     // The compiler's stdout waits until the browser has left the screen.
     let mut held = tempfile::tempfile()?;
-    let (mut child, log) = compiler.start(save, held.try_clone()?.into())?;
+    let (mut started, log) = compiler.start(save, held.try_clone()?.into())?;
     let status = match browsing.open(log) {
-        Ok(Status::Success | Status::Negative) => wait(child, program),
+        Ok(Status::Success | Status::Negative) => wait(started, program),
         cut_short => {
-            child.kill()?;
+            started.child.kill()?;
             tell(format!("{} was stopped", program.display()));
             cut_short
         }
@@ -127,10 +127,14 @@ fn browse(
     status
 }
 
-fn wait(mut child: Child, program: &Path) -> anyhow::Result<Status> {
+fn wait(Started { mut child, tail }: Started, program: &Path) -> anyhow::Result<Status> {
     let ending = child.wait()?;
     if !ending.success() {
-        tell(format!("{} failed ({ending})", program.display()));
+        // A tool may word its error in a way of its own.
+        let last_lines = tail.unreported_lines();
+        let lead = if last_lines.is_empty() { "" } else { "; its last lines were:" };
+        tell(format!("{} failed ({ending}){lead}", program.display()));
+        last_lines.iter().for_each(|line| tell(format!("  {line}")));
     }
     Ok(Status::Compiler(exit_code(ending)))
 }

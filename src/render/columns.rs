@@ -79,8 +79,15 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// Fits the `shown` columns, which would like `widths`, into what is `available`.
-    pub fn new(columns: &[Column], shown: &[usize], widths: Vec<usize>, available: usize) -> Self {
+    /// Fits the `shown` columns, which would like `widths`, into what is `available`. Names give way
+    /// before the text gets less than `least_text`.
+    pub fn new(
+        columns: &[Column],
+        shown: &[usize],
+        widths: Vec<usize>,
+        available: usize,
+        least_text: usize,
+    ) -> Self {
         let mut layout = Layout {
             beside: shown.to_vec(),
             beneath: Vec::new(),
@@ -96,7 +103,7 @@ impl Layout {
                     shown.iter().partition(|&&at| columns[at].beneath_if_narrow);
             }
         }
-        layout.shrink(columns, available);
+        layout.shrink(columns, available, least_text.max(MIN_TEXT_WIDTH));
         let before_text = layout.beside.iter().take_while(|at| !is_text(at));
         let text_start: usize = before_text.map(|&at| layout.widths[at] + GAP).sum();
         let needed = layout.span(&layout.beneath);
@@ -109,9 +116,9 @@ impl Layout {
     }
 
     /// Takes what is too much from the text, then from the names, and then from the text again.
-    fn shrink(&mut self, columns: &[Column], available: usize) {
+    fn shrink(&mut self, columns: &[Column], available: usize, least_text: usize) {
         for (kind, least) in
-            [(Kind::Text, MIN_TEXT_WIDTH), (Kind::Name, MIN_NAME_WIDTH), (Kind::Text, 1)]
+            [(Kind::Text, least_text), (Kind::Name, MIN_NAME_WIDTH), (Kind::Text, 1)]
         {
             for &at in self.beside.iter().filter(|&&at| columns[at].kind == kind) {
                 let excess = self.span(&self.beside).saturating_sub(available);

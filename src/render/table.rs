@@ -119,7 +119,11 @@ impl Table {
         screen: Screen,
     ) -> io::Result<()> {
         let natural = (0..self.columns.len()).map(|at| self.natural_width(at)).collect();
-        let layout = Layout::new(&self.columns, shown, natural, screen.width);
+        let total = self.rows.last().filter(|_| self.has_total);
+        let of_total = total.into_iter().flatten().zip(&self.columns);
+        let remark = of_total.filter(|(_, column)| column.kind == Kind::Text);
+        let least_text = remark.map(|(cell, _)| cell.text.width()).sum();
+        let layout = Layout::new(&self.columns, shown, natural, screen.width, least_text);
         let lines = self.draw(&layout, screen);
         let [titles, rule, first_lines @ ..] = &lines[..] else {
             return Ok(());

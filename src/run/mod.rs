@@ -1,19 +1,27 @@
 //! Starts a compiler so that it prints its debug output, and hands that on as a log.
 
 mod plan;
+mod tap;
 
 use crate::{input::Input, model::Release};
 use anyhow::{Context, ensure};
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
+use tap::{Tail, Tap};
 
 /// A compiler that has not been started.
 pub struct Compiler {
     program: PathBuf,
     plan: plan::Plan,
+}
+
+/// A compiler that has been started.
+pub struct Started {
+    pub child: Child,
+    /// Whole once the log has been read.
+    pub tail: Tail,
 }
 
 impl Compiler {
@@ -33,7 +41,7 @@ impl Compiler {
     }
 
     /// Starts it with our stdin. The log is its stderr, of which `save` gets a copy.
-    pub fn start(&self, save: Option<&Path>, stdout: Stdio) -> anyhow::Result<(Child, Input)> {
+    pub fn start(&self, save: Option<&Path>, stdout: Stdio) -> anyhow::Result<(Started, Input)> {
         let copy = save.map(|path| self.create_copy(path)).transpose()?;
         let mut command = Command::new(&self.program);
         command.args(&self.plan.arguments).stdout(stdout).stderr(Stdio::piped());
@@ -42,11 +50,9 @@ impl Compiler {
         let mut child = command.spawn().with_context(|| cannot_run(&self.program))?;
         let log = child.stderr.take().expect("stderr is piped");
         let name = self.program.display().to_string();
-        let input = match copy {
-            Some((file, path)) => Input::stream(&name, Saved { log, file, path }),
-            None => Input::stream(&name, log),
-        };
-        Ok((child, input))
+        let tail = Tail::default();
+        let input = Input::stream(&name, Tap { log, copy, tail: tail.clone() });
+        Ok((Started { child, tail }, input))
     }
 
     /// The copy is written as the log arrives, so that it outlasts a compiler that never ends.
@@ -94,23 +100,5 @@ fn fix_addresses(command: &mut Command) {
             }
             Ok(())
         });
-    }
-}
-
-/// A log that is copied to a file as it is read.
-struct Saved<R> {
-    log: R,
-    file: File,
-    path: PathBuf,
-}
-
-impl<R: Read> Read for Saved<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.log.read(buffer)?;
-        let written = self.file.write_all(&buffer[..length]);
-        written.map_err(|error| {
-            io::Error::other(format!("cannot write {}: {error}", self.path.display()))
-        })?;
-        Ok(length)
     }
 }

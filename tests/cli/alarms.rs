@@ -94,6 +94,21 @@ fn an_error_is_repeated_whole_whatever_the_filter() {
 }
 
 #[test]
+fn the_errors_of_opt_are_repeated_with_their_reasons() {
+    let errors = [
+        "opt: unknown pass name 'foo'\n",
+        "Instruction does not dominate all uses!\n  %b = add i32 1, 1\n  %a = add i32 %b, 1\n\
+         opt: v.ll: error: input module is broken!\n",
+    ];
+    for error in errors {
+        let alarms = alarms(format!("Args: opt -debug v.ll \n{error}"));
+        assert_eq!(alarms[0]["error"], json!(error.lines().collect::<Vec<_>>()));
+    }
+    let warning = "opt: WARNING: failed to create target machine for 'x': No available targets\n";
+    assert!(alarms(combines() + warning).is_empty());
+}
+
+#[test]
 fn the_word_error_in_a_program_is_no_error() {
     let ir = "@s = constant [9 x i8] c\"a: error: b, Assertion failed: c, LLVM ERROR: d\"\n\
               error:                    ; preds = %entry\n  call void @error(i32 1) ; error: none\n";

@@ -90,6 +90,14 @@ fn no_filter_swallows_the_compiler_s_error() {
 }
 
 #[test]
+fn a_failure_in_unknown_words_is_not_swallowed_either() {
+    let stderr = |ending| Replay::of_spills(ending).run(&[], &[]).stderr;
+    assert!(stderr("echo the licence has run out >&2; exit 1").contains("the licence has run out"));
+    assert!(!stderr("echo the licence has run out >&2").contains("licence"));
+    assert!(!stderr("echo 'llc: error: the summary has this' >&2; exit 1").contains("summary has"));
+}
+
+#[test]
 fn explains_a_tool_without_assertions() {
     let refusal = b"llc: Unknown command line argument '-debug'.  Try: 'llc --help'\n";
     let outcome = Replay::new(19, refusal, "exit 1").run(&[], &[]).expect_status(1);

@@ -97,6 +97,7 @@ fn tables_fit_80_columns_and_use_more() {
         assert!(widest(&table) <= 80, "{table}");
         assert!(!table.contains('\x1b'));
     }
+    assert!(passtrace(&["--by", "running-pass"], &log).stdout.contains(" of no pass\n"));
     let table = passtrace(&[], &log).stdout;
     assert!(table.contains("\nx86-fixup-vector-constants "), "a pass is cut in {table}");
     let mut wide = command(&[]);
