@@ -82,6 +82,15 @@ fn a_terminal_gets_the_last_line_of_a_quiet_pipe_in_colour() {
 }
 
 #[test]
+fn a_line_that_only_later_ones_could_settle_is_marked_when_the_pipe_goes_quiet() {
+    let mut terminal = Terminal::new();
+    let log = excerpt(SPILLS, "# Machine code for function", 1);
+    let mut child = start(command(&["show"]).stdout(terminal.stdio()).stderr(Stdio::null()), log);
+    assert!(terminal.wait_for("# Machine code").contains("?│ # Machine code"));
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
 fn ctrl_c_on_a_hanging_compiler_prints_the_summary_so_far() {
     let mut terminal = Terminal::new();
     let mut command = command(&["--format=json"]);
