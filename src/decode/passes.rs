@@ -125,7 +125,7 @@ impl<'m> Passes<'m> {
             choices
                 .iter()
                 .filter(|choice| stem(choice).ends_with(name))
-                .min_by_key(|choice| stem(choice).len())
+                .min_by_key(|choice| (choice.target, stem(choice).len()))
         };
         let stages = &tables.rules.stages;
         stages.iter().flat_map(|stage| &stage.executors).find_map(ending_in)?;

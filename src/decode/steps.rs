@@ -14,11 +14,15 @@ const MAX_BEGINNINGS: usize = 5;
 const OTHER_RELEASE: f32 = -7.0;
 const OTHER_TARGET: f32 = -8.0;
 const USERS_SITE: f32 = 1.5;
+/// With no neighbour to go by, the user's site wins even over the loudest built-in one.
+const USERS_SITE_AT_START: f32 = 5.0;
 /// No site scores more for a line that holds none of its words.
 const BEST_WITHOUT_WORDS: f32 = 1.0;
 /// For a site whose output is entered in the middle, as when its first line was glued to another.
 const MIDWAY: f32 = -7.0;
 const MIDWAY_AT_START: f32 = -1.5;
+/// Few logs have `-print-after-all`, so a dump with no heading is more often a pass's.
+const MIDWAY_IN_NO_PASS: f32 = -4.0;
 /// Of the sites that could print a line midway, only the commonest are tried.
 const MAX_MIDWAY: usize = 8;
 /// A site that speaks outside any one function this often belongs to a module pass.
@@ -107,9 +111,18 @@ impl<'m> Steps<'m> {
     ) {
         self.found.clear();
         let mut best = f32::MIN;
-        let midway = if from == UNKNOWN_SITE { MIDWAY_AT_START } else { MIDWAY };
+        let tables = &self.model.tables;
+        let midway = |site: SiteId| match from {
+            UNKNOWN_SITE if tables[site].has_pass() => MIDWAY_AT_START,
+            UNKNOWN_SITE => MIDWAY_AT_START + MIDWAY_IN_NO_PASS,
+            _ => MIDWAY,
+        };
         for named in self.named(class, reading).iter() {
-            let cost = if named.is_midway { midway } else { 0.0 };
+            let cost = match from {
+                _ if named.is_midway => midway(named.site),
+                UNKNOWN_SITE if tables[named.site].catalogs & USER != 0 => USERS_SITE_AT_START,
+                _ => 0.0,
+            };
             self.consider(
                 from,
                 named.site,
@@ -135,7 +148,7 @@ impl<'m> Steps<'m> {
                         from,
                         site,
                         guess,
-                        midway + self.in_setting(site, setting),
+                        midway(site) + self.in_setting(site, setting),
                         &mut best,
                     );
                 }
@@ -181,6 +194,10 @@ impl<'m> Steps<'m> {
         let (function_change, times_seen) =
             after.map_or((0.0, 0), |from| priors.function_change(tables, from, site));
         let counts = tables[site].counts.as_deref();
+        // A line that any dump may hold does not say whose dump it is.
+        let is_firm = score >= FIRM
+            && self.fitter.best_in_a_dump(reading) == 0.0
+            && (after.is_none() || emission.role.first);
         let step = Step {
             site,
             message: emission.message,
@@ -191,7 +208,7 @@ impl<'m> Steps<'m> {
             is_guess: emission.is_guess,
             footing: match score {
                 _ if site == UNKNOWN_SITE => Some(false),
-                FIRM.. => Some(true),
+                _ if is_firm => Some(true),
                 ..SURPRISING if after.is_some() => Some(false),
                 _ => None,
             },

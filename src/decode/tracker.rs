@@ -9,6 +9,8 @@ use std::sync::Arc;
 
 /// Where nothing was counted, a site that names the function is this likely to be its first.
 const CHANGE_AT_NAMING: f32 = 0.3;
+/// A dump of a module goes from one function to the next.
+const CHANGE_WITHIN_DUMP: f32 = 1e-5;
 /// No name is longer; a hole that is has matched something else.
 const MAX_NAME_BYTES: usize = 16 << 10;
 
@@ -50,6 +52,8 @@ impl<'m> Tracker<'m> {
                 return self.marker(from, text, message, pass_hole as usize, keeps_function);
             }
             _ if self.is_marked => return,
+            // A module pass dumps functions as values, while it looks at another.
+            Some(Cue::Function(_)) if step.in_module && !step.begins => None,
             Some(Cue::Function(message)) => Some(message),
             Some(Cue::OtherFunction) => None,
             Some(Cue::Target(_) | Cue::Releases(_)) | None => {
@@ -70,6 +74,9 @@ impl<'m> Tracker<'m> {
         }
         let file = self.model.tables[step.site].file;
         if name.is_some() {
+            if !step.begins {
+                self.functions.may_change_before(from, CHANGE_WITHIN_DUMP);
+            }
             self.functions.name(name);
             self.looking_from = step.in_module.then_some(file);
         } else if step.begins && step.in_module && self.looking_from != Some(file) {

@@ -10,6 +10,7 @@ use crate::tables::{
     UNKNOWN_SITE,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
 
 /// A match with less evidence than this cannot name a site by itself.
 pub const WEAK: f32 = 3.5;
@@ -29,6 +30,10 @@ const GUESS: f32 = -4.5;
 const RUNNING_ON: f32 = 0.9;
 /// The chance that a dump ends after a line of which nothing is known.
 const END_OF_DUMP: f32 = 0.04;
+/// How often a site that sometimes goes on does so depends on the program. If it counted, the small
+/// difference between two sites with the same words would add up over a long stretch.
+const SOMETIMES: Range<f32> = 0.15..0.96;
+const EITHER_WAY: f32 = 0.49;
 const UNKNOWN_TEXT: f32 = -2.6;
 /// A look only ever takes away from a score. If it could add, the dumps of well-known sites would
 /// take those of all others.
@@ -191,7 +196,7 @@ impl<'m> Fitter<'m> {
             let dumps = entry.dumps();
             let runs_on = look.map_or(0.0, LookCounts::share_in_dumps);
             let base = if dumps { 0.0 } else { (GUESS.exp() + RUNNING_ON * runs_on).ln() };
-            Some(unworded(by_look(base), !dumps && seen_look == 0 && runs_on < 0.5))
+            Some(unworded(by_look(base), seen_look == 0 && runs_on < 0.5))
         };
         let seen_pattern = reading.best().map_or(0, |(pattern, _)| seen(Feature::Pattern(pattern)));
         let worded = self.by_source(site, reading, is_first).map(|mut emission| {
@@ -275,7 +280,12 @@ impl<'m> Fitter<'m> {
                 .unwrap_or_else(|| counts.tally(Feature::Look(reading.look)))
         };
         let seen = entry.counts.as_deref().map(tally).unwrap_or_default();
-        ((seen.last as f32 + by_source) / (seen.total() + 1) as f32).clamp(0.002, 0.998)
+        let chance = (seen.last as f32 + by_source) / (seen.total() + 1) as f32;
+        if seen.total() > 0 && SOMETIMES.contains(&chance) {
+            EITHER_WAY
+        } else {
+            chance.clamp(0.002, 0.998)
+        }
     }
 }
 

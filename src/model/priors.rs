@@ -12,6 +12,8 @@ const FURTHER_IN_FUNCTION: f32 = 0.3;
 const ANYWHERE_IN_FUNCTION: f32 = 0.015;
 const SAME_FILE: f32 = 0.25;
 const SAME_PASS: f32 = 0.001;
+/// Even a site that was only ever seen in the midst of its function's others may be entered.
+const MIN_SHARE_FROM_OUTSIDE: f32 = 0.03;
 const FILE_SEEN_TO_FOLLOW: f32 = 0.15;
 const ANYWHERE: f32 = 0.1;
 /// However often a site was seen, this share is left for what was not seen to follow it.
@@ -72,6 +74,8 @@ impl PatternCounts {
 pub struct Priors {
     files: Vec<FileCounts>,
     between_files: FxHashMap<(FileId, FileId), Transition>,
+    /// For each site, how often it came after one of its own source function.
+    from_inside: Vec<u32>,
     total_weight: f32,
     pub looks: FxHashMap<Look, LookCounts>,
     pub patterns: FxHashMap<PatternId, PatternCounts>,
@@ -83,6 +87,7 @@ impl Priors {
         let mut priors = Priors {
             files,
             between_files: FxHashMap::default(),
+            from_inside: vec![0; tables.sites.len()],
             total_weight: 0.0,
             looks: FxHashMap::default(),
             patterns: FxHashMap::default(),
@@ -93,9 +98,16 @@ impl Priors {
             priors.files[site.file.0 as usize].weight += weight(tables, id);
             priors.total_weight += weight(tables, id);
             let Some(counts) = &site.counts else { continue };
-            for &(next, transition) in
-                counts.next.iter().filter(|(next, _)| tables[*next].file != site.file)
-            {
+            let function = |site: SiteId| {
+                tables[site].origins.first().map(|&origin| tables[origin].place.function)
+            };
+            for &(next, transition) in &counts.next {
+                if tables[next].file == site.file {
+                    if function(next) == function(id) {
+                        priors.from_inside[next.0 as usize] += transition.count;
+                    }
+                    continue;
+                }
                 add(
                     priors.between_files.entry((site.file, tables[next].file)).or_default(),
                     transition,
@@ -177,6 +189,13 @@ impl Priors {
         (rate(seen, by_files), seen.count)
     }
 
+    /// How often the site is the first of its source function to speak.
+    fn share_from_outside(&self, tables: &Tables, site: SiteId) -> f32 {
+        let begun = tables[site].counts.as_ref().map_or(0, |counts| counts.lines.first);
+        (1.0 - self.from_inside[site.0 as usize] as f32 / (begun + 2) as f32)
+            .max(MIN_SHARE_FROM_OUTSIDE)
+    }
+
     fn by_layout(&self, tables: &Tables, from: SiteId, to: SiteId) -> f32 {
         let files = (tables[from].file, tables[to].file);
         let origins = origins_side_by_side(tables, from, to);
@@ -186,16 +205,20 @@ impl Priors {
         let mut chance = ANYWHERE * self.anywhere(tables, to);
         let within_file = weight(tables, to) / self.files[files.1.0 as usize].weight;
         if files.0 == files.1 {
-            chance += SAME_FILE * (within_file + 1.0 / tables[files.1].sites.len() as f32) / 2.0;
+            let in_file =
+                SAME_FILE * (within_file + 1.0 / tables[files.1].sites.len() as f32) / 2.0;
             if from == to || agree(|from, to| from.place.function == to.place.function) {
                 // The origins of one catalog have their numbers in the order of the source.
                 let ahead = origins.map_or(0, |(from, to)| to.0.saturating_sub(from.0)) as f32;
-                chance += ANYWHERE_IN_FUNCTION
+                chance += in_file
+                    + ANYWHERE_IN_FUNCTION
                     + if from == to {
                         SAME_SITE
                     } else {
                         FURTHER_IN_FUNCTION * ahead.min(1.0) / (ahead * ahead + 1.0)
                     };
+            } else {
+                chance += in_file * self.share_from_outside(tables, to);
             }
         } else if let Some(seen) = self.between_files.get(&files) {
             chance += FILE_SEEN_TO_FOLLOW * within_file * seen.count as f32
