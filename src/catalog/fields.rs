@@ -15,7 +15,8 @@ pub(crate) fn entries(text: &str) -> impl Iterator<Item = (&str, u32)> {
 
 /// `text` as a field.
 pub(crate) fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    // A bare no-break space is read as the work of a paste.
+    serde_json::Value::from(text).to_string().replace('\u{a0}', "\\u00a0")
 }
 
 /// The unread rest of a line.

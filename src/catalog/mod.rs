@@ -5,7 +5,7 @@ mod read;
 mod template;
 mod write;
 
-pub(crate) use read::read_text;
+pub(crate) use read::{read_pasted, read_text};
 pub(crate) use template::{Piece, Template};
 
 /// An LLVM major version.

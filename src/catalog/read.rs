@@ -17,7 +17,7 @@ impl Catalog {
     /// # Errors
     /// If it cannot be read, is damaged or cut short, or is of a later format version.
     pub fn read(reader: impl Read) -> Result<Catalog, Error> {
-        let text = read_text(reader, "a catalog", MAX_CATALOG_MIB)?;
+        let text = read_pasted(reader, "a catalog", MAX_CATALOG_MIB)?;
         let mut lines = entries(&text);
         check_header(lines.next().map_or("", |(line, _)| line)).map_err(Error::Invalid)?;
         let mut parser = Parser::default();
@@ -42,6 +42,12 @@ pub(crate) fn read_text(reader: impl Read, kind: &str, limit_mib: u64) -> Result
         return Err(Error::Invalid(format!("larger than {limit_mib} MiB, the limit for {kind}")));
     }
     Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+}
+
+/// As `read_text`, and undoes what a paste does to line ends and spaces.
+pub(crate) fn read_pasted(reader: impl Read, kind: &str, limit_mib: u64) -> Result<String, Error> {
+    let text = read_text(reader, kind, limit_mib)?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " "))
 }
 
 fn check_header(line: &str) -> Result<(), String> {

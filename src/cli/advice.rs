@@ -6,7 +6,7 @@ use crate::render::grouped;
 use bstr::ByteSlice;
 
 /// A tool refuses its flags before it does anything else, but a build log has a preamble.
-const LINES_SEARCHED_FOR_REFUSAL: u64 = 1000;
+const OPENING_LINES: u64 = 1000;
 /// Fewer unknown lines than this are a prompt or a comment, whatever their share.
 const MANY_UNKNOWN_LINES: u64 = 20;
 /// One line in this many.
@@ -20,6 +20,8 @@ const NO_ASSERTIONS: &str = "this LLVM was built without assertions, so it has n
      `cmake -DLLVM_ENABLE_ASSERTIONS=ON` (a Release build will do)";
 const BINARY: &str = "the input holds bitcode or an object file, which is of no pass: \
                       add `-disable-output` to opt, or `-o /dev/null`";
+const LONE_CR: &str = "warning: most lines end in a lone CR, and were read as one: \
+                       pipe the log through `tr '\\r' '\\n'`";
 const NOT_LLVM: &str = "warning: this does not look like LLVM's -debug output \
                         (which goes to stderr, so a pipe needs `2>&1`)";
 
@@ -28,6 +30,8 @@ const NOT_LLVM: &str = "warning: this does not look like LLVM's -debug output \
 pub struct Advice {
     lines: u64,
     uncertain_lines: u64,
+    /// Inside the opening lines.
+    carriage_returns: u64,
     has_pass: bool,
     binary: bool,
     refused_debug: bool,
@@ -40,7 +44,8 @@ impl Advice {
         self.uncertain_lines += u64::from(!line.certain);
         self.has_pass |= line.pass.is_some();
         self.binary |= line.binary;
-        if self.lines <= LINES_SEARCHED_FOR_REFUSAL {
+        if self.lines <= OPENING_LINES {
+            self.carriage_returns += line.text.find_iter("\r").count() as u64;
             self.refused_debug |= refuses_debug(line.text);
         }
     }
@@ -64,6 +69,8 @@ impl Advice {
             if matches!(ending, Ending::Whole) {
                 hints.push(EMPTY.to_owned());
             }
+        } else if self.carriage_returns > self.lines && !self.binary {
+            return vec![LONE_CR.to_owned()];
         } else if self.refused_debug {
             hints.push(NO_ASSERTIONS.to_owned());
         } else if !self.has_pass || is_chance || recognised * MUCH_UNKNOWN < unknown {

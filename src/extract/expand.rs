@@ -6,7 +6,7 @@ use super::macros::{DEBUG_FLAG, DEBUG_MACROS, DEBUG_TYPE, Directive, Macros};
 use super::token::{Kind, MAX_NESTING, Token, group, holds};
 
 /// Macros may make this many tokens in one file. LLVM's largest need is under a tenth of it.
-const MAX_EXPANDED_TOKENS: usize = 2_000_000;
+pub const MAX_EXPANDED_TOKENS: usize = 2_000_000;
 
 /// Why a file cannot be expanded.
 pub enum Refusal {

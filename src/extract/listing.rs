@@ -9,7 +9,7 @@ use super::scan::{PassSource, pass_source};
 use super::statement::Parser;
 use super::token::{Kind, MAX_NESTING, Token, bracket_step, group, holds, lex};
 use super::{Note, lines};
-use crate::catalog::{Catalog, Site, SitePass, SourceFile, read_text};
+use crate::catalog::{Catalog, Site, SitePass, SourceFile, read_pasted};
 use crate::error::Error;
 use regex::Regex;
 use std::io::Read;
@@ -40,7 +40,7 @@ struct Entry<'t> {
 
 /// Reads a cross-reference listing or the output of `grep -n`.
 pub(crate) fn import(reader: impl Read, listing: &Listing) -> Result<(Catalog, Vec<Note>), Error> {
-    let text = read_text(reader, "a listing", MAX_LISTING_MIB)?.replace('\u{a0}', " ");
+    let text = read_pasted(reader, "a listing", MAX_LISTING_MIB)?;
     let mut notes = Vec::new();
     let entries = entries(&text, listing, &mut notes);
     let mut sites = Vec::new();

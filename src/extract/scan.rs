@@ -2,7 +2,7 @@
 
 use super::conditional::active_tokens;
 use super::declarations::{Types, collect_string_constants, collect_types};
-use super::expand::{Expander, Refusal};
+use super::expand::{Expander, MAX_EXPANDED_TOKENS, Refusal};
 use super::includes::Includes;
 use super::macros::DEBUG_TYPE;
 use super::outline::{Function, Outline};
@@ -93,7 +93,12 @@ pub fn scan<'a>(includes: &Includes<'a>, file: usize) -> Facts<'a> {
             ));
         }
         Err(Refusal::TooLarge { line }) => {
-            scanner.facts.notes.push(note(line, "file skipped: its macros expand past the limit"))
+            scanner.facts.notes.push(note(
+                line,
+                &format!(
+                    "file skipped: its macros expand past {MAX_EXPANDED_TOKENS} tokens, the limit"
+                ),
+            ));
         }
     }
     scanner.facts

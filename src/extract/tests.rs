@@ -195,7 +195,7 @@ fn macros_that_multiply_without_end_are_reported() {
     let doubling = |n: u32| format!("#define M{}(X) M{n}(X) M{n}(X)\n", n + 1);
     let macros: String = (0..60).map(doubling).collect();
     let file = format!("#define M0(X) LLVM_DEBUG(X);\n{macros}void f() {{ M60(dbgs() << \"x\") }}");
-    assert_snapshot!(tree(&[("Bomb.cpp", &file)]), @r#"note: Bomb.cpp:62: file skipped: its macros expand past the limit"#);
+    assert_snapshot!(tree(&[("Bomb.cpp", &file)]), @r#"note: Bomb.cpp:62: file skipped: its macros expand past 2000000 tokens, the limit"#);
 }
 
 #[test]

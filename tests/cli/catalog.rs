@@ -33,9 +33,14 @@ fn origins(args: &[&str], log: &str) -> Value {
 }
 
 /// `text` as Notepad and PowerShell save it.
-fn windows_forms(text: &str) -> [Vec<u8>; 2] {
-    let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    [text.encode_utf16().flat_map(u16::to_le_bytes).collect(), text.into_bytes()]
+fn saved_forms(text: &str) -> [Vec<u8>; 4] {
+    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    [
+        windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        windows.into_bytes(),
+        text.replace('\n', "\r").into_bytes(),
+        text.replace(' ', "\u{a0}").into_bytes(),
+    ]
 }
 
 #[test]
@@ -117,14 +122,14 @@ fn format_version_1_opens_whole() {
 }
 
 #[test]
-fn listings_and_catalogs_saved_on_windows_read_the_same() {
+fn listings_and_catalogs_saved_on_windows_or_pasted_read_the_same() {
     let clean = passtrace(&IMPORT, LISTING).expect_status(0).stdout;
-    for listing in windows_forms(LISTING) {
+    for listing in saved_forms(LISTING) {
         assert_eq!(passtrace(&IMPORT, listing).stdout, clean);
     }
     let folder = TempDir::new().unwrap();
     let decoded = |bytes: &[u8]| origins(&["--catalog", &save(&folder, "c", bytes)], LOG);
-    for catalog in windows_forms(&clean) {
+    for catalog in saved_forms(&clean) {
         assert_eq!(decoded(&catalog), decoded(clean.as_bytes()));
     }
 }

@@ -156,6 +156,8 @@ fn input_that_was_not_meant_gets_a_hint() {
 
         let fork: String = (0..300).map(|n| format!("ZORK frobnicates widget {n}\n")).collect();
         assert!(hint(&(log() + &fork), 0).contains("catalog build"));
+        assert!(hint(&log().replace('\n', "\r"), 0).contains("lone CR"));
         assert!(!hint(&log(), 0).contains("warning"));
+        assert!(!hint(&log().replace('\n', "\r\n"), 0).contains("warning"));
     }
 }
