@@ -6,7 +6,7 @@ mod template;
 mod write;
 
 pub(crate) use read::{read_pasted, read_text};
-pub(crate) use template::{Piece, Template};
+pub(crate) use template::{FUNCTION_HOLE, Piece, Template};
 
 /// An LLVM major version.
 pub type Release = u32;

@@ -11,6 +11,8 @@ pub(crate) enum Piece {
     FunctionHole,
 }
 
+pub(crate) const FUNCTION_HOLE: &str = "{f}";
+
 /// One line of literal text with holes, written `Inline spilling {}:{}`. `{f}` is a function hole,
 /// and literal braces are doubled. No two literals or holes are adjacent.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Hash)]
@@ -28,7 +30,7 @@ impl Template {
             if let Some(rest) = text.strip_prefix("{}") {
                 template.push_hole(Piece::Hole);
                 text = rest;
-            } else if let Some(rest) = text.strip_prefix("{f}") {
+            } else if let Some(rest) = text.strip_prefix(FUNCTION_HOLE) {
                 template.push_hole(Piece::FunctionHole);
                 text = rest;
             } else {
@@ -99,7 +101,7 @@ impl fmt::Display for Template {
         self.pieces.iter().try_for_each(|piece| match piece {
             Piece::Literal(text) => out.write_str(&text.replace('{', "{{").replace('}', "}}")),
             Piece::Hole => out.write_str("{}"),
-            Piece::FunctionHole => out.write_str("{f}"),
+            Piece::FunctionHole => out.write_str(FUNCTION_HOLE),
         })
     }
 }

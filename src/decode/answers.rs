@@ -33,9 +33,13 @@ impl Answer {
     }
 }
 
+/// A setting, a class of line, and what came before it, packed for quick hashing.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Question(u64);
+
 pub struct Answers<'m> {
     steps: Steps<'m>,
-    known: FxHashMap<u64, Answer>,
+    known: FxHashMap<Question, Answer>,
     scored: Vec<ScoredStep>,
     settings: IndexSet<Setting>,
     /// The setting in force, and its number.
@@ -57,6 +61,18 @@ impl<'m> Answers<'m> {
         self.scored.len() > MAX_STEPS || self.settings.len() > MAX_SETTINGS
     }
 
+    pub fn forget(&mut self) {
+        self.known.clear();
+        self.scored.clear();
+        self.steps.forget_classes();
+        (self.settings, self.setting.1) = (IndexSet::from([self.setting.0]), 0);
+    }
+
+    #[inline]
+    pub fn question(&self, before: u32, class: ClassId) -> Question {
+        Question(self.setting.1 << 48 | u64::from(class.0) << 32 | u64::from(before))
+    }
+
     #[inline]
     pub fn set_setting(&mut self, setting: Setting) {
         if setting != self.setting.0 {
@@ -66,7 +82,7 @@ impl<'m> Answers<'m> {
 
     #[inline]
     pub fn after(&mut self, from: SiteId, class: ClassId, reading: &Reading) -> Answer {
-        let key = self.setting.1 << 48 | u64::from(class.0) << 32 | u64::from(from.0);
+        let key = self.question(from.0, class);
         match self.known.get(&key) {
             Some(&answer) => answer,
             None => self.work_out(key, from, class, reading),
@@ -79,7 +95,13 @@ impl<'m> Answers<'m> {
     }
 
     #[inline(never)]
-    fn work_out(&mut self, key: u64, from: SiteId, class: ClassId, reading: &Reading) -> Answer {
+    fn work_out(
+        &mut self,
+        key: Question,
+        from: SiteId,
+        class: ClassId,
+        reading: &Reading,
+    ) -> Answer {
         let first = self.scored.len();
         let (going_on, shortfall) = self.steps.going_on(from, reading);
         self.scored.push(going_on);

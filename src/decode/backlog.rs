@@ -1,13 +1,17 @@
 //! The lines that have been read and not yet handed on.
 
 use super::MAX_LINE_BYTES;
+use super::classes::ClassId;
 use crate::error::Error;
-use crate::tables::{Cue, MessageId, SiteId, UNKNOWN_SITE};
+use crate::tables::lanes::{LANES, holding};
+use crate::tables::{MessageId, SiteId, UNKNOWN_SITE};
 use regex::bytes::Regex;
-use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+/// Lines are matched in batches, from the first of which a prefix can be told.
+const BATCH_LINES: usize = 256;
+const BATCH_BYTES: usize = 1 << 20;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 const ESCAPE: u8 = 0x1b;
 static COLOUR_CODE: LazyLock<Regex> =
@@ -16,20 +20,18 @@ static COLOUR_CODE: LazyLock<Regex> =
 #[derive(Clone, Copy, PartialEq)]
 pub enum Content {
     Blank,
-    Text,
+    Text(ClassId),
     Binary,
 }
 
-/// A line, and what has been decided about it so far.
+/// A line, and what has been decided about it so far. Its methods take the backlog's bytes.
 pub struct Held {
-    /// Where it begins in the log.
-    offset: u64,
+    start: usize,
     raw_len: u32,
     /// Within the raw bytes, or within `uncoloured` if there is that.
     text: Range<u32>,
     uncoloured: Option<Box<[u8]>>,
     pub content: Content,
-    pub cue: Option<Cue>,
     pub site: SiteId,
     pub message: Option<MessageId>,
     pub begins: bool,
@@ -40,19 +42,37 @@ impl Held {
     pub fn strip_prefix(&mut self, length: usize) {
         self.text.start += length as u32;
     }
+
+    #[inline]
+    pub fn raw<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
+        &bytes[self.start..][..self.raw_len as usize]
+    }
+
+    #[inline]
+    pub fn text<'a>(&'a self, bytes: &'a [u8]) -> &'a [u8] {
+        let (text_and_rest, length) = self.text_and_rest(bytes);
+        &text_and_rest[..length]
+    }
+
+    /// The text with whatever follows it, and the length of the text alone.
+    #[inline]
+    pub fn text_and_rest<'a>(&'a self, bytes: &'a [u8]) -> (&'a [u8], usize) {
+        let (whole, start) = self.uncoloured.as_deref().map_or((bytes, self.start), |own| (own, 0));
+        (&whole[start + self.text.start as usize..], (self.text.end - self.text.start) as usize)
+    }
 }
 
 pub struct Backlog {
     bytes: Vec<u8>,
-    /// Where `bytes` begins in the log.
-    offset: u64,
     /// Where in `bytes` the line begins that is still being read, and how far it has no end.
     line_start: usize,
     searched: usize,
     /// No byte from `line_start` up to here is an escape.
     plain_until: usize,
-    lines: VecDeque<Held>,
-    /// The number of the first line held.
+    /// The first `released` are handed on, and wait to be dropped together.
+    lines: Vec<Held>,
+    released: usize,
+    /// The number of `lines[0]`.
     first: u64,
 }
 
@@ -60,53 +80,54 @@ impl Backlog {
     pub fn new() -> Self {
         Backlog {
             bytes: Vec::new(),
-            offset: 0,
             line_start: 0,
             searched: 0,
             plain_until: 0,
-            lines: VecDeque::new(),
+            lines: Vec::new(),
+            released: 0,
             first: 1,
         }
     }
 
     /// The numbers of the lines held.
     pub fn numbers(&self) -> Range<u64> {
-        self.first..self.first + self.lines.len() as u64
+        self.first + self.released as u64..self.first + self.lines.len() as u64
     }
 
     /// The size of the whole lines from the given one on.
     pub fn bytes_from(&self, number: u64) -> u64 {
-        let line = self.lines.get((number - self.first) as usize);
-        line.map_or(0, |line| self.offset + self.line_start as u64 - line.offset)
+        (self.line_start - self.start_of(self.index(number))) as u64
     }
 
     pub fn append(&mut self, bytes: &[u8]) {
-        let unused =
-            self.lines.front().map_or(self.line_start, |line| (line.offset - self.offset) as usize);
+        let unused = self.start_of(self.released);
         if unused > self.bytes.len() / 2 {
             self.bytes.drain(..unused);
-            self.offset += unused as u64;
+            self.lines.drain(..self.released);
+            self.lines.iter_mut().for_each(|line| line.start -= unused);
+            (self.first, self.released) = (self.first + self.released as u64, 0);
             (self.line_start, self.searched) = (self.line_start - unused, self.searched - unused);
             self.plain_until = self.plain_until.saturating_sub(unused);
         }
         self.bytes.extend_from_slice(bytes);
     }
 
-    /// Takes the next whole line of what was appended, if there is one.
-    pub fn cut_line(&mut self) -> Result<bool, Error> {
-        let newline =
-            memchr::memchr(b'\n', &self.bytes[self.searched..]).map(|at| self.searched + at);
-        self.searched = newline.unwrap_or(self.bytes.len());
-        if self.searched - self.line_start > MAX_LINE_BYTES {
-            self.bytes.truncate(self.line_start);
-            (self.searched, self.plain_until) = (self.line_start, 0);
-            return Err(Error::Invalid(format!(
-                "line {} is longer than {} MiB, the limit",
-                self.numbers().end,
-                MAX_LINE_BYTES >> 20
-            )));
+    /// Takes whole lines of what was appended, until those from `first` on are a batch. Says
+    /// whether they are.
+    pub fn cut_batch(&mut self, first: u64) -> Result<bool, Error> {
+        let first = self.index(first);
+        let (last_line, last_byte) = (first + BATCH_LINES, self.start_of(first) + BATCH_BYTES);
+        while self.lines.len() < last_line && self.line_start < last_byte {
+            self.searched += line_length(&self.bytes[self.searched..]);
+            if self.searched - self.line_start > MAX_LINE_BYTES {
+                return Err(self.refuse_line());
+            }
+            if self.searched == self.bytes.len() {
+                return Ok(false);
+            }
+            self.hold(self.searched + 1);
         }
-        Ok(newline.inspect(|newline| self.hold(newline + 1)).is_some())
+        Ok(true)
     }
 
     /// Takes what is left as a line with no end.
@@ -116,26 +137,49 @@ impl Backlog {
         }
     }
 
+    /// These lines, and the bytes that they refer to.
+    pub fn lines_mut(&mut self, numbers: Range<u64>) -> (&mut [Held], &[u8]) {
+        let indices = self.index(numbers.start)..self.index(numbers.end);
+        (&mut self.lines[indices], &self.bytes)
+    }
+
+    /// As `lines_mut`, for the first lines, which are then no longer held.
+    pub fn release(&mut self, numbers: Range<u64>) -> (&mut [Held], &[u8]) {
+        let end = numbers.end.max(numbers.start);
+        self.released = self.index(end);
+        self.lines_mut(numbers.start..end)
+    }
+
+    fn index(&self, number: u64) -> usize {
+        (number - self.first) as usize
+    }
+
+    fn start_of(&self, index: usize) -> usize {
+        self.lines.get(index).map_or(self.line_start, |line| line.start)
+    }
+
+    #[cold]
+    fn refuse_line(&mut self) -> Error {
+        self.bytes.truncate(self.line_start);
+        (self.searched, self.plain_until) = (self.line_start, 0);
+        let (number, limit) = (self.numbers().end, MAX_LINE_BYTES >> 20);
+        Error::Invalid(format!("line {number} is longer than {limit} MiB, the limit"))
+    }
+
+    #[inline(always)]
     fn hold(&mut self, end: usize) {
+        let uncoloured = if self.plain_until < end { self.uncoloured(end) } else { None };
         let raw = &self.bytes[self.line_start..end];
-        if self.plain_until < end {
-            let escape = memchr::memchr(ESCAPE, &self.bytes[self.line_start..]);
-            self.plain_until = escape.map_or(self.bytes.len(), |at| self.line_start + at);
-        }
-        let uncoloured: Option<Box<[u8]>> =
-            (self.plain_until < end).then(|| COLOUR_CODE.replace_all(raw, b"").into());
         let whole = uncoloured.as_deref().unwrap_or(raw);
         // Joined files have a mark wherever one of them began.
         let start = if whole.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
-        let text_end =
-            whole.iter().rposition(|byte| !b"\r\n".contains(byte)).map_or(0, |last| last + 1);
-        self.lines.push_back(Held {
-            offset: self.offset + self.line_start as u64,
+        let last = whole.iter().rposition(|byte| !matches!(byte, b'\r' | b'\n'));
+        self.lines.push(Held {
+            start: self.line_start,
             raw_len: raw.len() as u32,
-            text: start as u32..text_end as u32,
+            text: start as u32..last.map_or(0, |last| last + 1) as u32,
             uncoloured,
             content: Content::Blank,
-            cue: None,
             site: UNKNOWN_SITE,
             message: None,
             begins: false,
@@ -144,25 +188,25 @@ impl Backlog {
         (self.line_start, self.searched) = (end, end);
     }
 
-    pub fn get(&self, number: u64) -> &Held {
-        &self.lines[(number - self.first) as usize]
+    /// The line up to `end` without its colour codes, if it may have any.
+    #[cold]
+    fn uncoloured(&mut self, end: usize) -> Option<Box<[u8]>> {
+        let escape = memchr::memchr(ESCAPE, &self.bytes[self.line_start..]);
+        self.plain_until = escape.map_or(self.bytes.len(), |at| self.line_start + at);
+        let raw = &self.bytes[self.line_start..end];
+        (self.plain_until < end).then(|| COLOUR_CODE.replace_all(raw, b"").into())
     }
+}
 
-    pub fn get_mut(&mut self, number: u64) -> &mut Held {
-        &mut self.lines[(number - self.first) as usize]
+/// The bytes before the first line end, or all. Most lines end before `memchr` has set up.
+#[inline]
+fn line_length(bytes: &[u8]) -> usize {
+    let (chunks, rest) = bytes.as_chunks::<LANES>();
+    for (index, &chunk) in chunks.iter().enumerate() {
+        let ends = holding(chunk.into(), b'\n');
+        if ends != 0 {
+            return index * LANES + ends.trailing_zeros() as usize;
+        }
     }
-
-    pub fn raw(&self, line: &Held) -> &[u8] {
-        &self.bytes[(line.offset - self.offset) as usize..][..line.raw_len as usize]
-    }
-
-    pub fn text<'a>(&'a self, line: &'a Held) -> &'a [u8] {
-        &line.uncoloured.as_deref().unwrap_or_else(|| self.raw(line))
-            [line.text.start as usize..line.text.end as usize]
-    }
-
-    pub fn drop_first(&mut self) {
-        self.lines.pop_front();
-        self.first += 1;
-    }
+    chunks.len() * LANES + rest.iter().take_while(|&&byte| byte != b'\n').count()
 }

@@ -28,6 +28,8 @@ pub struct Class {
     pub witness: Option<PatternId>,
     /// The one back end that prints such a line, if there is one.
     pub target: Option<TargetId>,
+    /// Some message matches it strongly.
+    pub is_recognised: bool,
     is_indented: bool,
     matches: Vec<Match>,
     /// A pattern has digits, which the shape cannot check.
@@ -38,19 +40,19 @@ pub struct Classes<'m> {
     model: &'m Model,
     classes: Vec<Class>,
     by_matches: FxHashMap<(Look, bool, Vec<Match>), ClassId>,
-    by_shape: ShapeCache,
+    by_key: ShapeCache,
     shape: Shape,
     key: (Look, bool, Vec<Match>),
 }
 
 impl<'m> Classes<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let (by_shape, key) = (ShapeCache::new(), (Look::from_symbols(&[]), false, Vec::new()));
+        let (by_key, key) = (ShapeCache::new(), (Look::from_symbols(&[]), false, Vec::new()));
         Classes {
             model,
             classes: Vec::new(),
             by_matches: FxHashMap::default(),
-            by_shape,
+            by_key,
             shape: Shape::default(),
             key,
         }
@@ -64,16 +66,36 @@ impl<'m> Classes<'m> {
         &self.classes[id.0 as usize]
     }
 
+    #[inline]
+    pub fn remembered(&self, layout: Key) -> Option<ClassId> {
+        self.by_key.get(layout).map(ClassId)
+    }
+
     /// The class of a line, or `None` if it is blank.
     #[inline]
-    pub fn classify(&mut self, text: &[u8]) -> Option<ClassId> {
-        let key = Key::of(text);
-        let id = self.by_shape.get(key).map_or_else(|| self.match_shape(key, text), ClassId);
+    pub fn classify(
+        &mut self,
+        layout: Key,
+        remembered: Option<ClassId>,
+        text: &[u8],
+    ) -> Option<ClassId> {
+        let id = remembered.unwrap_or_else(|| self.match_layout(layout, text));
         let class = self.classes.get(usize::from(id.0))?;
         Some(if class.has_numbers { self.check_numbers(id, text) } else { id })
     }
 
     #[inline(never)]
+    fn match_layout(&mut self, layout: Key, text: &[u8]) -> ClassId {
+        // An earlier line of the same batch may have had it.
+        if let Some(id) = self.remembered(layout) {
+            return id;
+        }
+        let key = Key::of_shape(text);
+        let id = self.remembered(key).unwrap_or_else(|| self.match_shape(key, text));
+        self.by_key.insert(layout, id.0);
+        id
+    }
+
     fn match_shape(&mut self, key: Key, text: &[u8]) -> ClassId {
         self.shape.set(text);
         let id = if self.shape.is_blank() {
@@ -83,7 +105,7 @@ impl<'m> Classes<'m> {
             self.model.matcher.find(&self.model.tables, &self.shape, &mut self.key.2);
             self.class_of_key()
         };
-        self.by_shape.insert(key, id.0);
+        self.by_key.insert(key, id.0);
         id
     }
 
@@ -150,6 +172,16 @@ impl Class {
             )
         });
         let has_numbers = matches.iter().any(|found| tables[found.pattern].pattern.has_numbers());
-        Class { reading, cue, catalogs, witness, target, is_indented, matches, has_numbers }
+        Class {
+            is_recognised: reading.evidence() >= STRONG,
+            reading,
+            cue,
+            catalogs,
+            witness,
+            target,
+            is_indented,
+            matches,
+            has_numbers,
+        }
     }
 }

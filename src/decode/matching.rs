@@ -1,12 +1,12 @@
 //! The decoder's first stage: finds each line's text and class, and puts it on the trellis.
 
-use super::answers::Answers;
 use super::backlog::{Backlog, Content};
-use super::classes::Classes;
+use super::classes::{ClassId, Classes};
 use super::prefix::Prefix;
 use super::setting::{Run, Votes};
+use super::shape_cache::Key;
 use super::trellis::Trellis;
-use crate::model::{Model, STRONG};
+use crate::model::Model;
 use crate::tables::Cue;
 use regex::bytes::Regex;
 use std::collections::VecDeque;
@@ -22,8 +22,10 @@ pub struct Matching<'m> {
     model: &'m Model,
     prefix: Prefix,
     classes: Classes<'m>,
-    answers: Answers<'m>,
     votes: Votes<'m>,
+    /// For each line of the batch, its key and the class that is remembered for that.
+    keys: Vec<Key>,
+    guesses: Vec<Option<ClassId>>,
     in_binary: bool,
     pub trellis: Trellis<'m>,
     /// The runs that have lines in the backlog. Never empty.
@@ -40,11 +42,12 @@ impl<'m> Matching<'m> {
             model,
             prefix: strip_prefix.map_or(Prefix::NONE, Prefix::Given),
             classes: Classes::new(model),
-            answers: Answers::new(model, votes.setting),
+            trellis: Trellis::new(model, votes.setting),
             runs: VecDeque::from([votes.begin_run(1, b"")]),
             votes,
+            keys: Vec::new(),
+            guesses: Vec::new(),
             in_binary: false,
-            trellis: Trellis::new(model),
             unmatched: 1,
             recognised_lines: 0,
         }
@@ -54,37 +57,56 @@ impl<'m> Matching<'m> {
         self.runs.back().expect("never empty")
     }
 
+    /// Whether what is remembered has grown too large.
+    pub fn is_full(&self) -> bool {
+        self.classes.is_full() || self.trellis.is_full()
+    }
+
+    /// All lines that were matched must be settled.
+    pub fn forget(&mut self) {
+        self.trellis.forget();
+        if self.classes.is_full() {
+            self.classes = Classes::new(self.model);
+        }
+    }
+
     /// Takes the backlog's new lines.
     pub fn match_lines(&mut self, backlog: &mut Backlog) {
         let numbers = self.unmatched..backlog.numbers().end;
+        let (lines, bytes) = backlog.lines_mut(numbers.clone());
         if self.recognised_lines < RECOGNISED_BEFORE_PREFIX_IS_FIXED
             && !matches!(self.prefix, Prefix::Given(_))
         {
-            let lines: Vec<&[u8]> =
-                numbers.clone().map(|number| backlog.text(backlog.get(number))).collect();
+            let lines: Vec<&[u8]> = lines.iter().map(|line| line.text(bytes)).collect();
             if let Some(prefix) = Prefix::find(self.model, &lines) {
                 self.prefix = prefix;
             }
         }
-        if self.classes.is_full() || self.answers.is_full() {
-            self.classes = Classes::new(self.model);
-            self.answers = Answers::new(self.model, self.votes.setting);
-        }
+
         self.unmatched = numbers.end;
-        for number in numbers {
-            let text = backlog.text(backlog.get(number));
-            let prefix = self.prefix.length(text);
-            let (content, cue) = self.match_line(number, &text[prefix..]);
-            let line = backlog.get_mut(number);
-            line.strip_prefix(prefix);
-            (line.content, line.cue) = (content, cue);
+        self.keys.clear();
+        for line in &mut *lines {
+            line.strip_prefix(self.prefix.length(line.text(bytes)));
+            self.keys.push(Key::of_layout(line.text_and_rest(bytes)));
+        }
+        // In a loop of their own, the misses of the processor's cache overlap.
+        self.guesses.clear();
+        self.guesses.extend(self.keys.iter().map(|&key| self.classes.remembered(key)));
+        for (index, line) in lines.iter_mut().enumerate() {
+            let text = line.text(bytes);
+            let class = self.classes.classify(self.keys[index], self.guesses[index], text);
+            line.content = self.match_line(numbers.start + index as u64, text, class);
         }
     }
 
-    fn match_line(&mut self, number: u64, text: &[u8]) -> (Content, Option<Cue>) {
-        let id = self.classes.classify(text);
+    #[inline]
+    pub fn cue(&self, class: ClassId) -> Option<Cue> {
+        self.classes.get(class).cue
+    }
+
+    fn match_line(&mut self, number: u64, text: &[u8], id: Option<ClassId>) -> Content {
         let class = id.map(|id| self.classes.get(id));
-        let is_recognised = class.is_some_and(|class| class.reading.evidence() >= STRONG);
+        let is_recognised = class.is_some_and(|class| class.is_recognised);
         self.in_binary |= MAGIC_NUMBERS
             .iter()
             .any(|magic| text.first_chunk::<4>().is_some_and(|start| start == magic));
@@ -92,10 +114,10 @@ impl<'m> Matching<'m> {
             self.in_binary =
                 !is_recognised || text.iter().any(|&byte| byte < b'\t' || !byte.is_ascii());
             if self.in_binary {
-                return (Content::Binary, None);
+                return Content::Binary;
             }
         }
-        let Some((id, class)) = id.zip(class) else { return (Content::Blank, None) };
+        let Some((id, class)) = id.zip(class) else { return Content::Blank };
         self.recognised_lines += u64::from(is_recognised);
         if matches!(class.cue, Some(Cue::Run)) {
             if number == 1 {
@@ -104,8 +126,7 @@ impl<'m> Matching<'m> {
             self.runs.push_back(self.votes.begin_run(number, text));
         }
         self.votes.count(class, self.runs.back_mut().expect("never empty"));
-        self.answers.set_setting(self.votes.setting);
-        self.trellis.push(&mut self.answers, id, &class.reading);
-        (Content::Text, class.cue)
+        self.trellis.push(self.votes.setting, id, &class.reading);
+        Content::Text(id)
     }
 }

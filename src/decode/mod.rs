@@ -7,11 +7,13 @@
 
 mod answers;
 mod backlog;
+mod beam;
 mod classes;
 mod functions;
 mod line;
 mod matching;
 mod passes;
+mod places;
 mod prefix;
 mod setting;
 mod shape_cache;
@@ -26,19 +28,17 @@ pub use line::{Line, Sink};
 
 use crate::error::Error;
 use crate::model::{Model, Release};
-use crate::tables::{CatalogSet, MessageId, OriginId, SiteId, UNKNOWN_SITE};
-use backlog::{Backlog, Content};
+use crate::tables::{MessageId, SiteId, UNKNOWN_SITE};
+use backlog::{Backlog, Content, Held};
 use matching::Matching;
 use passes::{Circumstances, Passes};
+use places::Places;
+use steps::Step;
 use tracker::Tracker;
-use trellis::Choice;
 
 /// The longest line that a log may hold.
 pub const MAX_LINE_BYTES: usize = 64 << 20;
 
-/// Lines are matched in batches, from the first of which a prefix can be told.
-const BATCH_LINES: u64 = 256;
-const BATCH_BYTES: u64 = 1 << 20;
 /// A site is settled when between one and four times this many lines have followed.
 const LOOK_AHEAD_LINES: usize = 1024;
 /// How long a line waits for its function to be named, or its release to be told.
@@ -65,14 +65,10 @@ pub struct Decoder<'m> {
     passes: Passes<'m>,
     /// The first line whose site is not settled.
     unsettled: u64,
-    /// The site of the last settled line, the message that it began with, and whether it is sure.
-    speaking: (SiteId, Option<MessageId>, bool),
-    /// The path has not rested on guesses since the last line that was well explained.
-    has_footing: bool,
+    speaking: Speaking,
     /// The runs that have been handed on in full.
     runs_done: u32,
-    /// For each site, its origin in the release for which that was last asked.
-    origins: Vec<(CatalogSet, Option<OriginId>)>,
+    places: Places<'m>,
     findings: Findings,
 }
 
@@ -87,10 +83,9 @@ impl<'m> Decoder<'m> {
             tracker: Tracker::new(model),
             passes: Passes::new(model),
             unsettled: 1,
-            speaking: (UNKNOWN_SITE, None, false),
-            has_footing: false,
+            speaking: Speaking::NOBODY,
             runs_done: 0,
-            origins: vec![(CatalogSet::MAX, None); model.site_count()],
+            places: Places::new(model),
             findings: Findings::default(),
         }
     }
@@ -99,13 +94,8 @@ impl<'m> Decoder<'m> {
     /// `MAX_LINE_BYTES`; `finish` then still gives the lines before it.
     pub fn feed(&mut self, bytes: &[u8], sink: &mut dyn Sink) -> Result<(), Error> {
         self.backlog.append(bytes);
-        while self.backlog.cut_line()? {
-            let unmatched = self.matching.unmatched;
-            if self.backlog.numbers().end - unmatched >= BATCH_LINES
-                || self.backlog.bytes_from(unmatched) >= BATCH_BYTES
-            {
-                self.advance(sink)?;
-            }
+        while self.backlog.cut_batch(self.matching.unmatched)? {
+            self.advance(sink)?;
         }
         Ok(())
     }
@@ -116,7 +106,7 @@ impl<'m> Decoder<'m> {
         self.settle(self.matching.trellis.undecided());
         let undecided = self.unsettled..self.backlog.numbers().end;
         self.settle_all();
-        undecided.for_each(|number| self.backlog.get_mut(number).is_sure = false);
+        self.backlog.lines_mut(undecided).0.iter_mut().for_each(|line| line.is_sure = false);
         self.hand_on(self.unsettled, sink)
     }
 
@@ -142,6 +132,10 @@ impl<'m> Decoder<'m> {
         } else if self.matching.trellis.len() >= 4 * LOOK_AHEAD_LINES {
             self.settle(LOOK_AHEAD_LINES);
         }
+        if self.matching.is_full() {
+            self.settle(0);
+            self.matching.forget();
+        }
         if self
             .tracker
             .functions
@@ -163,94 +157,107 @@ impl<'m> Decoder<'m> {
 
     /// Settles the sites of all but the last `keep` lines with text.
     fn settle(&mut self, keep: usize) {
-        for choice in self.matching.trellis.settle(keep) {
-            let number = (self.unsettled..)
-                .find(|&number| self.backlog.get(number).content == Content::Text)
-                .expect("each choice has its line");
-            self.settle_line(number, &choice);
+        let mut choices = self.matching.trellis.settle(keep);
+        let first = self.unsettled;
+        let (lines, bytes) = self.backlog.lines_mut(first..self.backlog.numbers().end);
+        let mut settled = 0;
+        for index in 0..lines.len() {
+            let Content::Text(class) = lines[index].content else { continue };
+            let Some(choice) = choices.next() else { break };
+            let step = self.matching.trellis.step(choice);
+            // Of the blank lines between two sites, the second has as many as it begins with.
+            let leading = if step.begins { step.newlines_before.into() } else { 0 };
+            let from = index.saturating_sub(leading).max(settled);
+            self.speaking.claim(&mut lines[settled..from]);
+            self.speaking.take(step, choice.is_doubted);
+            self.speaking.claim(&mut lines[from..=index]);
+            settled = index + 1;
+            lines[index].begins = step.begins;
+            self.findings.unknown_lines += u64::from(step.is_guess);
+            let (text, cue) = (lines[index].text(bytes), self.matching.cue(class));
+            self.tracker.observe(first + from as u64, text, step, cue);
         }
+        self.unsettled += settled as u64;
     }
 
     fn settle_all(&mut self) {
         self.settle(0);
-        self.attribute_up_to(self.backlog.numbers().end);
+        let end = self.backlog.numbers().end;
+        self.speaking.claim(self.backlog.lines_mut(self.unsettled..end).0);
+        self.unsettled = end;
         self.tracker.functions.give_up_waiting();
     }
 
-    fn settle_line(&mut self, number: u64, Choice { step, is_doubted }: &Choice) {
-        // Of the blank lines between two sites, the second has as many as it begins with.
-        let leading = if step.begins { step.newlines_before.into() } else { 0 };
-        let from = number.saturating_sub(leading).max(self.unsettled);
-        self.attribute_up_to(from);
-        let message = if step.begins || step.site != self.speaking.0 {
-            step.message
-        } else {
-            self.speaking.1
-        };
-        self.has_footing = step.footing.unwrap_or(self.has_footing);
-        self.speaking = (step.site, message, self.has_footing && !is_doubted && !step.is_guess);
-        self.findings.unknown_lines += u64::from(step.is_guess);
-        self.attribute_up_to(number + 1);
-        self.backlog.get_mut(number).begins = step.begins;
-        let line = self.backlog.get(number);
-        self.tracker.observe(from, self.backlog.text(line), step, line.cue);
-    }
-
-    /// Gives the unsettled lines before `end` to the site that is speaking.
-    fn attribute_up_to(&mut self, end: u64) {
-        for number in self.unsettled..end {
-            let line = self.backlog.get_mut(number);
-            (line.site, line.message, line.is_sure) = if line.content == Content::Binary {
-                (UNKNOWN_SITE, None, true)
-            } else {
-                self.speaking
-            };
-        }
-        self.unsettled = end;
-    }
-
     fn hand_on(&mut self, end: u64, sink: &mut dyn Sink) -> Result<(), Error> {
-        let tables = &self.model.tables;
-        for number in self.backlog.numbers().start..end {
+        let numbers = self.backlog.numbers().start..end;
+        let (lines, bytes) = self.backlog.release(numbers.clone());
+        for (held, number) in lines.iter().zip(numbers) {
             let runs = &mut self.matching.runs;
             if runs.get(1).is_some_and(|next| next.first_line <= number) {
                 runs.pop_front();
                 self.runs_done += 1;
                 self.passes.begin_run();
             }
-            let (run, held) = (&runs[0], self.backlog.get(number));
-            let known = &mut self.origins[held.site.0 as usize];
-            if known.0 != run.release() {
-                *known = (run.release(), self.model.origin_in(held.site, run.release()));
-            }
-            let (origin, running_pass) =
-                (known.1, self.tracker.running_pass.advance_to(number).as_ref());
+            let run = &runs[0];
+            let place = self.places.of(held.site, run.release());
+            let running_pass = self.tracker.running_pass.advance_to(number).as_ref();
             let now = Circumstances {
                 line: number,
                 run,
-                running_pass: running_pass.map(|pass| &**pass),
+                running_pass,
                 begun: held.message.filter(|_| held.begins),
             };
-            let chosen = origin.map(|origin| self.passes.choose(&tables[origin], &now));
-            let result = sink.line(&Line {
+            let chosen =
+                place.origin.map(|origin| self.passes.choose(origin, place.only_pass, &now));
+            sink.line(&Line {
                 number,
-                raw: self.backlog.raw(held),
-                text: self.backlog.text(held),
+                raw: held.raw(bytes),
+                text: held.text(bytes),
                 pass: chosen.map(|(pass, _)| pass),
-                site: origin.and(Some(held.site)),
-                origin,
-                message: origin.and(held.message),
-                begins_message: held.begins && origin.is_some(),
-                opens_block: held.begins && tables[held.site].opens_block,
+                site: place.origin.and(Some(held.site)),
+                origin: place.origin,
+                message: place.origin.and(held.message),
+                begins_message: held.begins && place.origin.is_some(),
+                opens_block: held.begins && place.opens_block,
                 ir_function: self.tracker.functions.spans.advance_to(number).as_ref(),
                 running_pass,
                 run: self.runs_done,
                 certain: held.is_sure && chosen.is_none_or(|(_, is_sure)| is_sure),
                 binary: held.content == Content::Binary,
-            });
-            self.backlog.drop_first();
-            result?;
+            })?;
         }
         Ok(())
+    }
+}
+
+/// The site of the last settled line.
+struct Speaking {
+    site: SiteId,
+    /// The one that it began with.
+    message: Option<MessageId>,
+    is_sure: bool,
+    /// The path has not rested on guesses since the last line that was well explained.
+    has_footing: bool,
+}
+
+impl Speaking {
+    const NOBODY: Speaking =
+        Speaking { site: UNKNOWN_SITE, message: None, is_sure: false, has_footing: false };
+
+    fn take(&mut self, step: &Step, is_doubted: bool) {
+        if step.begins || step.site != self.site {
+            (self.site, self.message) = (step.site, step.message);
+        }
+        self.has_footing = step.footing.unwrap_or(self.has_footing);
+        self.is_sure = self.has_footing && !is_doubted && !step.is_guess;
+    }
+
+    fn claim(&self, lines: &mut [Held]) {
+        for line in lines {
+            (line.site, line.message, line.is_sure) = match line.content {
+                Content::Binary => (UNKNOWN_SITE, None, true),
+                _ => (self.site, self.message, self.is_sure),
+            };
+        }
     }
 }

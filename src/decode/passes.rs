@@ -3,7 +3,8 @@
 use super::setting::{Run, squeezed};
 use crate::catalog::{RUN_TIME_PASS, file_name};
 use crate::model::Model;
-use crate::tables::{MessageId, OriginEntry, PassChoice, PassId, PassSetId};
+use crate::tables::{MessageId, OriginId, PassChoice, PassId, PassSetId};
+use std::sync::Arc;
 
 /// A pass, and whether it can be relied on.
 pub type Chosen = (PassId, bool);
@@ -29,7 +30,7 @@ pub struct Passes<'m> {
 pub struct Circumstances<'a> {
     pub line: u64,
     pub run: &'a Run,
-    pub running_pass: Option<&'a str>,
+    pub running_pass: Option<&'a Arc<str>>,
     /// The message that the line begins, if it begins one.
     pub begun: Option<MessageId>,
 }
@@ -64,12 +65,22 @@ impl<'m> Passes<'m> {
         (self.stage, self.executors_begun, self.latest, self.executor) = (None, 0, None, None);
     }
 
-    pub fn choose(&mut self, origin: &OriginEntry, now: &Circumstances) -> Chosen {
+    /// `only` is the origin's pass, if it has but one.
+    #[inline]
+    pub fn choose(
+        &mut self,
+        origin: OriginId,
+        only: Option<PassId>,
+        now: &Circumstances,
+    ) -> Chosen {
+        let Some(only) = only else { return self.choose_among_several(origin, now) };
+        self.note(only, now);
+        (only, Some(only) != self.run_time)
+    }
+
+    fn choose_among_several(&mut self, origin: OriginId, now: &Circumstances) -> Chosen {
         let tables = &self.model.tables;
-        if let [only] = tables[origin.passes][..] {
-            self.note(only.pass, now);
-            return (only.pass, Some(only.pass) != self.run_time);
-        }
+        let origin = &tables[origin];
         if let Some((_, chosen)) = [self.latest, self.executor]
             .into_iter()
             .flatten()
@@ -97,6 +108,7 @@ impl<'m> Passes<'m> {
         self.latest.insert((origin.passes, chosen)).1
     }
 
+    #[inline]
     fn note(&mut self, pass: PassId, now: &Circumstances) {
         self.last_seen[pass.0 as usize] = now.line;
         if self.latest_pass.replace(pass) != Some(pass) {

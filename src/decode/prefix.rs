@@ -3,7 +3,7 @@
 //! No spelling is known in advance. A prefix is what most lines begin with, if the lines match
 //! the catalog better without it, which is not so for a pass's own `LV: `.
 
-use crate::model::{Model, Reading};
+use crate::model::{Model, Reading, STRONG};
 use crate::tables::{PatternId, is_space};
 use regex::bytes::Regex;
 
@@ -55,15 +55,37 @@ impl Prefix {
         };
         let needed =
             whole.iter().map(Reading::evidence).sum::<f32>() * (1.0 + MIN_GAIN_SHARE) + MIN_GAIN;
-        let scored = candidates
-            .map(|prefix| (evidence(&prefix), prefix))
-            .filter(|(evidence, _)| *evidence >= needed);
+        let scored =
+            candidates.map(|prefix| (evidence(&prefix), prefix)).filter(|(evidence, prefix)| {
+                *evidence >= needed && prefix.is_added_text(model, &lines)
+            });
         scored.rev().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, prefix)| prefix)
     }
 
+    /// Whether it is on every line once it has begun, or the messages stand behind it. In a dump,
+    /// most lines may begin with `%12` or `tail call`, but the others, and the messages, do not.
+    fn is_added_text(&self, model: &Model, lines: &[&[u8]]) -> bool {
+        let Prefix::Found { parts, .. } = self else { return true };
+        let begun = lines.iter().skip_while(|line| self.length(line) == 0);
+        let (with, without): (Vec<&[u8]>, _) = begun.partition(|line| self.length(line) > 0);
+        let messages = |lines: &[&[u8]]| {
+            let is_message =
+                |line: &&&[u8]| model.read(&line[self.length(line)..]).evidence() >= STRONG;
+            lines.iter().filter(is_message).count()
+        };
+        if !without.is_empty() {
+            return messages(&with) > messages(&without) + 1;
+        }
+        // The rows of a table all begin with a number too. A timestamp has several.
+        let numbers = parts.iter().filter(|&&part| part == Part::Digits).count();
+        numbers != 1 || messages(&with) > 0
+    }
+
     /// How many bytes of `line` are prefix.
+    #[inline]
     pub fn length(&self, line: &[u8]) -> usize {
         let length = match self {
+            Prefix::Found { parts, indent: 0 } if parts.is_empty() => 0,
             Prefix::Given(regex) => {
                 regex.find(line).filter(|found| found.start() == 0).map_or(0, |found| found.end())
             }

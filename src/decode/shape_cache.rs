@@ -1,6 +1,8 @@
 //! Remembers something for each shape of line, by a hash that is quicker to get than the shape.
 
-const SLOTS: usize = 1 << 18;
+use crate::tables::lanes::{LANES, Lanes, load};
+
+const SLOTS: usize = 1 << 19;
 const ONES: u64 = u64::from_le_bytes([1; 8]);
 const VALUE_BITS: u64 = u16::MAX as u64;
 
@@ -9,9 +11,29 @@ const VALUE_BITS: u64 = u16::MAX as u64;
 pub struct Key(u64);
 
 impl Key {
-    /// Hashes all but the numbers and addresses, eight bytes at a time. This runs on every byte of a log.
+    /// Hashes the first `length` bytes with each digit as `0`. This runs on every byte of a log, and
+    /// is quicker than `of_shape` since the length of a number counts.
     #[inline]
-    pub fn of(text: &[u8]) -> Key {
+    pub fn of_layout((bytes, length): (&[u8], usize)) -> Key {
+        const PLACES: Lanes = Lanes::new([1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16]);
+        let absorb = |hash: u64, lanes: Lanes| {
+            let value = lanes - Lanes::splat(b'0');
+            let is_digit = value.min(Lanes::splat(9)).cmp_eq(value);
+            let both = u128::from_le_bytes((lanes - (value & is_digit)).to_array());
+            mix(mix(hash, both as u64), (both >> 64) as u64)
+        };
+        let (whole, rest) = bytes[..length].as_chunks::<LANES>();
+        let hash = whole.iter().fold(length as u64, |hash, &chunk| absorb(hash, chunk.into()));
+        let is_text = PLACES.min(Lanes::splat(rest.len() as u8)).cmp_eq(PLACES);
+        let last = match &bytes[length - rest.len()..] {
+            ample if ample.len() >= LANES => load(ample) & is_text,
+            _ => Lanes::new(std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0))),
+        };
+        Key(mix(absorb(hash, last), 0))
+    }
+
+    /// Hashes all but the numbers and addresses, eight bytes at a time.
+    pub fn of_shape(text: &[u8]) -> Key {
         let (mut hash, mut at) = (0, 0);
         while at < text.len() {
             let word = word_at(text, at);
@@ -87,21 +109,25 @@ mod tests {
 
     #[test]
     fn numbers_and_addresses_do_not_change_the_key() {
-        let key = |text: &str| Key::of(text.as_bytes());
+        let key = |text: &str| Key::of_shape(text.as_bytes());
         assert_eq!(key("SU(3): %1 = COPY 0x7ffe, 2"), key("SU(120): %45678901234 = COPY 0xa, 11"));
     }
 
     #[test]
     fn lines_with_one_key_have_one_shape() {
         let mut shapes = HashMap::new();
-        for lead in ["", "abcde"] {
+        for lead in ["", "abcde", "abcdefghijklm"] {
             for code in 0..6_usize.pow(6) {
                 let tail =
                     (0..6).filter_map(|place| b"1xa \x80".get(code / 6_usize.pow(place) % 6));
                 let text: Vec<u8> = lead.bytes().chain(tail.copied()).collect();
                 let shape = Shape::of(&text).bytes().to_vec();
-                let first = shapes.entry(Key::of(&text).0).or_insert(shape.clone());
-                assert_eq!(*first, shape, "{text:?}");
+                let followed = [&text[..], &[b'x'; 20]].concat();
+                let layout = Key::of_layout((&text, text.len()));
+                assert_eq!(Key::of_layout((&followed, text.len())), layout);
+                for key in [Key::of_shape(&text), layout] {
+                    assert_eq!(*shapes.entry(key.0).or_insert(shape.clone()), shape, "{text:?}");
+                }
             }
         }
     }

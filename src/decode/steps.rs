@@ -2,8 +2,9 @@
 
 use super::classes::ClassId;
 use super::setting::Setting;
-use crate::model::{Emission, Fitter, Model, Reading, STRONG, WEAK};
-use crate::tables::{FileId, MessageId, Printer, RULES, SiteId, UNKNOWN_SITE, USER};
+use crate::catalog::FUNCTION_HOLE;
+use crate::model::{Emission, Fitter, Model, Reading, STRONG};
+use crate::tables::{FileId, MessageId, Printer, RULES, SiteId, UNKNOWN_SITE, USER, WEAK};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -43,8 +44,8 @@ pub struct Step {
     pub newlines_before: u8,
     /// The site's output begins here.
     pub begins: bool,
-    /// `message` matches well enough for its holes to be read.
-    pub is_worded: bool,
+    /// `message` has a hole for the IR function, and matches well enough for that to be read.
+    pub names_function: bool,
     /// Nothing says that the site prints such a line.
     pub is_guess: bool,
     /// Whether the step gives the path a footing, takes it away, or leaves it as it is.
@@ -86,6 +87,10 @@ impl<'m> Steps<'m> {
     pub fn new(model: &'m Model) -> Self {
         let (named, wordless_neighbours, found) = Default::default();
         Steps { model, fitter: Fitter::new(model), named, wordless_neighbours, found }
+    }
+
+    pub fn forget_classes(&mut self) {
+        self.named.clear();
     }
 
     /// The step in which `site` goes on with the line, and how far it falls short of a dump's.
@@ -204,7 +209,8 @@ impl<'m> Steps<'m> {
             function_change,
             newlines_before: emission.role.newlines_before,
             begins: after.is_some(),
-            is_worded: emission.evidence >= WEAK,
+            names_function: emission.evidence >= WEAK
+                && emission.message.is_some_and(|message| tables[message].contains(FUNCTION_HOLE)),
             is_guess: emission.is_guess,
             footing: match score {
                 _ if site == UNKNOWN_SITE => Some(false),

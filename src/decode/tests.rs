@@ -131,6 +131,15 @@ fn a_messages_own_opening_is_no_prefix_though_a_helper_knows_the_rest() {
 }
 
 #[test]
+fn what_most_lines_of_a_dump_begin_with_is_no_prefix() {
+    let cpp = r#"#define DEBUG_TYPE "calls"
+        void run() { LLVM_DEBUG(dbgs() << "Function after the change:\n" << F); }
+        void type() { LLVM_DEBUG(dbgs() << "void @" << Name << '\n'); }"#;
+    let dump = format!("Function after the change:\n{}", "  tail call void @f()\n".repeat(9));
+    assert_eq!(check(cpp, &dump.repeat(2)).matches("tail call").count(), 18);
+}
+
+#[test]
 fn diagnostics_and_crashes_are_of_no_pass() {
     let log = "\tremat: 32r\nx.c:3:5: warning: unused variable\n\tremat: 48r\nLLVM ERROR: out of registers\nStack dump:\n";
     assert_snapshot!(check(SPILLER, log), @r#"

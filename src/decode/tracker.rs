@@ -40,6 +40,7 @@ impl<'m> Tracker<'m> {
     }
 
     /// Takes a line with visible text. `from` is its number, or that of the blank lines that lead it.
+    #[inline]
     pub fn observe(&mut self, from: u64, text: &[u8], step: &Step, cue: Option<Cue>) {
         let naming = match cue {
             Some(Cue::Run) => {
@@ -57,7 +58,7 @@ impl<'m> Tracker<'m> {
             Some(Cue::Function(message)) => Some(message),
             Some(Cue::OtherFunction) => None,
             Some(Cue::Target(_) | Cue::Releases(_)) | None => {
-                step.message.filter(|_| step.is_worded)
+                step.message.filter(|_| step.names_function)
             }
         };
         let name = naming.and_then(|message| self.function_in(message, text));
@@ -72,14 +73,14 @@ impl<'m> Tracker<'m> {
                 },
             );
         }
-        let file = self.model.tables[step.site].file;
+        let file = || self.model.tables[step.site].file;
         if name.is_some() {
             if !step.begins {
                 self.functions.may_change_before(from, CHANGE_WITHIN_DUMP);
             }
             self.functions.name(name);
-            self.looking_from = step.in_module.then_some(file);
-        } else if step.begins && step.in_module && self.looking_from != Some(file) {
+            self.looking_from = step.in_module.then(file);
+        } else if step.begins && step.in_module && self.looking_from != Some(file()) {
             self.functions.name(None);
             self.looking_from = None;
         }

@@ -3,8 +3,8 @@
 use super::labels::LabelledLogs;
 use crate::catalog::fields::quoted;
 use crate::error::Error;
-use crate::model::{Fitter, Model, WEAK};
-use crate::tables::{PatternId, Tables};
+use crate::model::{Fitter, Model};
+use crate::tables::{PatternId, Tables, WEAK};
 use rustc_hash::FxHashMap;
 use std::io::{self, Write};
 

@@ -3,8 +3,8 @@
 use super::labels::{LabelledLine, LabelledLogs};
 use crate::catalog::fields::quoted;
 use crate::error::Error;
-use crate::model::{Fitter, Model, WEAK};
-use crate::tables::{CatalogSet, Feature, SiteId, Tables, Tally, Transition, UNKNOWN_SITE};
+use crate::model::{Fitter, Model};
+use crate::tables::{CatalogSet, Feature, SiteId, Tables, Tally, Transition, UNKNOWN_SITE, WEAK};
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::rc::Rc;

@@ -7,13 +7,11 @@ use super::{Match, Model};
 use crate::catalog::{CallPosition, Role};
 use crate::tables::{
     Cue, Feature, HelperId, Look, MessageId, PatternId, Printer, SiteCounts, SiteId, Tables, Tally,
-    UNKNOWN_SITE,
+    UNKNOWN_SITE, WEAK,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
-/// A match with less evidence than this cannot name a site by itself.
-pub const WEAK: f32 = 3.5;
 /// A match with this much is hardly ever chance.
 pub const STRONG: f32 = 14.0;
 /// A pattern this far behind the best is not considered.

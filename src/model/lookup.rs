@@ -1,9 +1,9 @@
 //! Questions about sites that need no log: which there are, and who could print some text.
 
-use super::{Fitter, Model, Origin, Reading, Release, WEAK};
+use super::{Fitter, Model, Origin, Reading, Release};
 use crate::tables::{
     CatalogSet, LISTINGS, MessageId, OriginId, PassId, PatternEntry, PatternId, Printer, Shape,
-    SiteId, USER,
+    SiteId, USER, WEAK,
 };
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;

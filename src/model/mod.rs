@@ -8,7 +8,7 @@ mod priors;
 
 pub use crate::catalog::Release;
 pub use crate::tables::{MessageId, OriginId, PassId, SiteId};
-pub use fit::{Emission, Fitter, Reading, STRONG, WEAK};
+pub use fit::{Emission, Fitter, Reading, STRONG};
 pub use holes::Holes;
 pub use lookup::{Caller, Candidate, ListedSite};
 pub use matcher::{Match, Matcher};

@@ -4,6 +4,7 @@
 //! is merged into the result at run time.
 
 mod counts;
+pub(crate) mod lanes;
 mod merge;
 mod pattern;
 pub(crate) mod rules;
@@ -11,7 +12,7 @@ mod shape;
 
 pub(crate) use counts::{Feature, SiteCounts, Tally, Transition};
 pub(crate) use merge::Merger;
-pub(crate) use pattern::Pattern;
+pub(crate) use pattern::{Pattern, WEAK};
 pub(crate) use rules::{Cue, Rules};
 pub(crate) use shape::{Look, Shape, is_space};
 

@@ -2,11 +2,9 @@
 
 use super::shape::{END, START, Shape, fold};
 use crate::catalog::{Piece, Template};
-use memchr::memmem;
 use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
 
-/// Parts the literals. No shape holds it.
-const HOLE: u8 = 0;
 /// Longer anchors select little better, and make the automaton slower to build.
 const ANCHOR_BYTES: usize = 10;
 
@@ -22,10 +20,12 @@ const CHANCE_BYTES: usize = 2;
 const AMPLE: f32 = 26.0;
 const PAST_AMPLE: f32 = 0.45;
 const WRONG_INDENT: f32 = -2.5;
+/// A match with less evidence than this cannot name a site by itself.
+pub const WEAK: f32 = 3.5;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Pattern {
-    /// Folded, and parted by `HOLE`.
+    /// Folded, each after two bytes that give its length.
     literals: Vec<u8>,
     /// The words with digits, which a shape cannot check.
     numbered_words: Vec<String>,
@@ -57,12 +57,26 @@ impl Pattern {
                 parts.push(part);
             }
         }
+        if f32::from(weigh(&parts)) < WEAK * 10.0 {
+            // Checking for what turns up by chance would only split like lines into many classes.
+            parts.retain(|part| {
+                part.first() == Some(&START)
+                    || part.last() == Some(&END)
+                    || weigh(std::slice::from_ref(part)) > 0
+            });
+        }
         let indented = match pieces.first() {
             Some(Piece::Literal(text)) => Some(text.starts_with(char::is_whitespace)),
             _ => None,
         };
         let tenths = [weigh(&parts), weigh(&parts[..parts.len().min(1)])];
-        Pattern { literals: parts.join(&HOLE), numbered_words, indented, tenths }
+        let mut literals = Vec::new();
+        for part in parts {
+            // No shape is long enough to hold even what is kept.
+            let length = u16::try_from(part.len()).unwrap_or(u16::MAX);
+            literals.extend(length.to_le_bytes().iter().chain(&part[..length.into()]));
+        }
+        Pattern { literals, numbered_words, indented, tenths }
     }
 
     /// Text that every matching shape holds. Empty if the pattern matches any line.
@@ -70,23 +84,24 @@ impl Pattern {
         let worth = |literal: &&[u8]| {
             literal.len().min(ANCHOR_BYTES) + if literal.first() == Some(&START) { 2 } else { 0 }
         };
-        let literal = self.literals().rev().max_by_key(worth).unwrap_or_default();
+        let literal =
+            self.literals().min_by_key(|literal| Reverse(worth(literal))).unwrap_or_default();
         &literal[..literal.len().min(ANCHOR_BYTES)]
     }
 
     pub fn matches(&self, shape: &Shape) -> bool {
-        let shape = shape.bytes();
+        let bytes = shape.bytes();
         let mut at = 0;
         self.literals().all(|literal| {
             // Around an empty hole, two spaces have become one.
-            let shares_space = at > 0 && literal.first() == Some(&b' ') && shape[at - 1] == b' ';
-            let rest = &shape[at - usize::from(shares_space)..];
+            let shares_space = at > 0 && literal.first() == Some(&b' ') && bytes[at - 1] == b' ';
+            let from = at - usize::from(shares_space);
             let found = match literal {
-                [START, ..] => rest.starts_with(literal).then_some(0),
-                [.., END] => rest.ends_with(literal).then(|| rest.len() - literal.len()),
-                _ => find(rest, literal),
+                [START, ..] => bytes[from..].starts_with(literal).then_some(from),
+                [.., END] => bytes[from..].ends_with(literal).then(|| bytes.len() - literal.len()),
+                _ => shape.find(literal, from),
             };
-            found.inspect(|found| at = shape.len() - rest.len() + found + literal.len()).is_some()
+            found.inspect(|found| at = found + literal.len()).is_some()
         })
     }
 
@@ -97,7 +112,7 @@ impl Pattern {
     }
 
     pub fn begins_with_text(&self) -> bool {
-        self.literals.first() == Some(&START)
+        self.literals().next().is_some_and(|first| first.starts_with(&[START]))
     }
 
     pub fn has_numbers(&self) -> bool {
@@ -106,7 +121,7 @@ impl Pattern {
 
     /// Whether a line whose shape matches has the right digits too.
     pub fn numbers_match(&self, text: &[u8]) -> bool {
-        self.numbered_words.iter().all(|word| find(text, word.as_bytes()).is_some())
+        self.numbered_words.iter().all(|word| holds(text, word.as_bytes()))
     }
 
     /// How much a match says, by the text alone.
@@ -127,8 +142,14 @@ impl Pattern {
         f32::from(self.tenths[1]) / 10.0
     }
 
-    pub fn literals(&self) -> impl DoubleEndedIterator<Item = &[u8]> {
-        self.literals.split(|&byte| byte == HOLE)
+    pub fn literals(&self) -> impl Iterator<Item = &[u8]> {
+        let mut rest = &self.literals[..];
+        std::iter::from_fn(move || {
+            let (&length, literals) = rest.split_first_chunk()?;
+            let literal;
+            (literal, rest) = literals.split_at(u16::from_le_bytes(length).into());
+            Some(literal)
+        })
     }
 
     fn of_indent(&self, line_is_indented: bool) -> f32 {
@@ -154,11 +175,6 @@ fn weigh(literals: &[Vec<u8>]) -> u16 {
 }
 
 /// On text as short as a line, this is done before `memmem` has set up.
-fn find(text: &[u8], literal: &[u8]) -> Option<usize> {
-    let Some(offset) = literal.iter().position(|&byte| byte != b' ') else {
-        return memmem::find(text, literal);
-    };
-    let mut starts =
-        memchr::memchr_iter(literal[offset], text).filter_map(|at| at.checked_sub(offset));
-    starts.find(|&start| text[start..].starts_with(literal))
+fn holds(text: &[u8], word: &[u8]) -> bool {
+    memchr::memchr_iter(word[0], text).any(|start| text[start..].starts_with(word))
 }

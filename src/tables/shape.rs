@@ -1,5 +1,6 @@
 //! What is left of a line when all that a paste or another run would change is taken out.
 
+use super::lanes::{LANES, holding, load};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -28,6 +29,7 @@ const FOLDED: [u8; 256] = {
 /// A line with each run of white space made one space and each number `0`, between `START` and `END`.
 #[derive(Default)]
 pub struct Shape {
+    /// With room to read past `len`.
     bytes: Vec<u8>,
     len: usize,
     indented: bool,
@@ -42,7 +44,7 @@ impl Shape {
 
     /// Makes this the shape of `text`, in the same buffer.
     pub fn set(&mut self, text: &[u8]) {
-        self.bytes.resize(2 * MAX_END_BYTES + 4, 0);
+        self.bytes.resize(2 * MAX_END_BYTES + 4 + LANES, 0);
         self.bytes[..2].copy_from_slice(&[START, b' ']);
         let (head, tail) = text.split_at(text.len().min(MAX_END_BYTES));
         let mut len = fold_into(&mut self.bytes, 2, head);
@@ -58,6 +60,29 @@ impl Shape {
 
     pub fn bytes(&self) -> &[u8] {
         &self.bytes[..self.len]
+    }
+
+    /// Where `literal` first stands, at or after `from`.
+    pub fn find(&self, literal: &[u8], from: usize) -> Option<usize> {
+        let last_start = self.len.checked_sub(literal.len())?;
+        // Its two ends rule out most places, unless they are spaces.
+        let head = literal.iter().position(|&byte| byte != b' ').unwrap_or(0);
+        let tail = literal.iter().rposition(|&byte| byte != b' ').unwrap_or(0);
+        let mut at = from;
+        while at <= last_start {
+            let fitting =
+                |offset: usize| holding(load(&self.bytes[at + offset..]), literal[offset]);
+            let mut places = fitting(head) & fitting(tail);
+            while places != 0 {
+                let start = at + places.trailing_zeros() as usize;
+                if start <= last_start && self.bytes[start..].starts_with(literal) {
+                    return Some(start);
+                }
+                places &= places - 1;
+            }
+            at += LANES;
+        }
+        None
     }
 
     pub fn is_indented(&self) -> bool {
