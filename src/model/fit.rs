@@ -187,19 +187,22 @@ impl<'m> Fitter<'m> {
         let seen_look = seen(Feature::Look(reading.look));
         let look = self.model.priors.looks.get(&reading.look);
         let by_look = |base: f32| look_score(look, seen_look, total, base);
+        let runs_on = look.map_or(0.0, LookCounts::share_in_dumps);
+        let is_strange = !is_first && seen_look == 0 && runs_on < 0.5;
         let looks_like = if is_first {
             (seen_look > 0).then(|| unworded(by_look(GUESS) - 1.0, false))
         } else {
             // A value of any site may run on, as a `switch` does, or a constant that is a function.
             let dumps = entry.dumps();
-            let runs_on = look.map_or(0.0, LookCounts::share_in_dumps);
             let base = if dumps { 0.0 } else { (GUESS.exp() + RUNNING_ON * runs_on).ln() };
-            Some(unworded(by_look(base), seen_look == 0 && runs_on < 0.5))
+            Some(unworded(by_look(base), is_strange))
         };
         let seen_pattern = reading.best().map_or(0, |(pattern, _)| seen(Feature::Pattern(pattern)));
         let worded = self.by_source(site, reading, is_first).map(|mut emission| {
             if emission.evidence < WEAK {
                 emission.score = WEAK_SHARE * emission.evidence + by_look(0.0);
+                // A message that is all holes fits any text.
+                emission.is_guess = is_strange && emission.evidence <= 0.0;
             } else if emission.score < emission.evidence
                 && is_first
                 && total >= WELL_KNOWN_LINES
