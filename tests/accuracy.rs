@@ -7,13 +7,13 @@ static DECODER: LazyLock<LogDecoder> = LazyLock::new(|| LogDecoder::builder().bu
 
 /// The least percentages of right passes, sites and IR functions, and of certain lines.
 const FLOORS: [(&str, [f64; 4]); 7] = [
-    ("x86-spills", [99.0, 97.0, 97.0, 97.0]),
-    ("x86-markers", [99.0, 97.0, 97.0, 97.0]),
-    ("aarch64-gisel", [99.0, 97.0, 97.0, 97.0]),
-    ("opt-specialize", [99.0, 97.0, 97.0, 97.0]),
-    ("opt-loops", [99.0, 97.0, 97.0, 97.0]),
-    ("bolt-frame-opt", [99.0, 97.0, 0.0, 97.0]),
-    ("crash", [99.0, 97.0, 97.0, 97.0]),
+    ("x86-spills", [99.9, 99.7, 99.9, 99.8]),
+    ("x86-markers", [99.9, 99.7, 99.9, 99.8]),
+    ("aarch64-gisel", [99.9, 99.5, 99.6, 99.8]),
+    ("opt-specialize", [99.9, 99.1, 98.5, 99.8]),
+    ("opt-loops", [99.9, 99.0, 99.9, 99.8]),
+    ("bolt-frame-opt", [99.9, 99.7, 0.0, 99.8]),
+    ("crash", [99.9, 99.9, 99.9, 97.5]),
 ];
 
 /// A row of a labels file, which `tests/oracle/README.md` describes.

@@ -152,6 +152,20 @@ fn diagnostics_and_crashes_are_of_no_pass() {
 }
 
 #[test]
+fn strange_text_is_uncertain_after_a_dump_and_after_a_message_of_holes() {
+    let cpp = r#"#define DEBUG_TYPE "tree"
+        void all() { LLVM_DEBUG(dbgs() << "The whole function:\n"; F.dump()); }
+        void each() { LLVM_DEBUG({ dbgs() << "Discovered nodes:\n";
+                                   for (auto N : Nodes) dbgs() << I << ": " << N << '\n'; }); }"#;
+    for opening in ["The whole function:", "Discovered nodes:"] {
+        let decoded =
+            check(cpp, &format!("{opening}\n{}", "ZORK frobnicates a widget\n".repeat(5)));
+        let doubts: Vec<bool> = decoded.lines().map(|line| line.contains('?')).collect();
+        assert_eq!(doubts, [false, true, true, true, true, true], "{decoded}");
+    }
+}
+
+#[test]
 fn a_message_that_only_a_listing_knows_needs_no_flag() {
     let model = Model::new(CatalogChoice::default()).unwrap();
     assert_snapshot!(decode(&model, "Tracing value %vreg5:0@16r\nNot a sibling copy.\n"), @r#"
@@ -160,10 +174,37 @@ fn a_message_that_only_a_listing_knows_needs_no_flag() {
     "#);
 }
 
+fn real_log() -> String {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/samples/x86-spills.log.xz");
+    std::io::read_to_string(niffler::from_path(path).unwrap().0).unwrap()
+}
+
+#[test]
+fn forgetting_the_moves_changes_no_site() {
+    let (log, model) = (real_log(), Model::new(CatalogChoice::default()).unwrap());
+    let sites = |forgets: bool| {
+        let mut sites = Vec::new();
+        let mut sink = |line: &Line<'_>| {
+            sites.push(line.site);
+            Ok(())
+        };
+        let mut decoder = Decoder::new(&model, None);
+        for bytes in log.as_bytes().chunks(50_000) {
+            decoder.feed(bytes, &mut sink).unwrap();
+            decoder.settle(0);
+            if forgets {
+                decoder.matching.forget();
+            }
+        }
+        decoder.finish(&mut sink).unwrap();
+        sites
+    };
+    assert!(sites(true) == sites(false));
+}
+
 #[test]
 fn the_result_does_not_depend_on_how_the_bytes_are_cut() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/samples/x86-spills.log.xz");
-    let log = std::io::read_to_string(niffler::from_path(path).unwrap().0).unwrap();
+    let log = real_log();
     let model = Model::new(CatalogChoice::default()).unwrap();
     let in_reads_of = |size: usize| {
         let mut lines = Vec::new();

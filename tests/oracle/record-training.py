@@ -109,8 +109,8 @@ def program_logs() -> Iterator[tuple[str, list[Run]]]:
             yield f"{setting.name}-{program.stem}", [Run(clang, command, seconds=60, max_bytes=40_000_000)]
 
 
-def test_logs(tests: Path, excluded: set[str]) -> Iterator[tuple[str, list[Run]]]:
-    """Logs of many runs each."""
+def test_logs(tests: Path, excluded: set[str], unseen: bool) -> Iterator[tuple[str, list[Run]]]:
+    """Logs of many runs each. With `unseen`, half as many, of tests that training does not take."""
     groups = {
         "transforms": (sorted((tests / "Transforms").iterdir()), 12),
         "analysis": (sorted((tests / "Analysis").iterdir()), 4),
@@ -120,11 +120,18 @@ def test_logs(tests: Path, excluded: set[str]) -> Iterator[tuple[str, list[Run]]
         "riscv": ([tests / "CodeGen/RISCV"], 150),
         "amdgpu": ([tests / "CodeGen/AMDGPU"], 300),
     }
-    for group, (folders, count) in groups.items():
-        runs = [
-            Run(["cp", str(test.file), "."], test.command, seconds=3, max_bytes=400_000)
-            for test in regression_tests.sample(folders, count, excluded, seed=group)
-        ]
+
+    def sample(divisor: int, without: set[str]) -> dict[str, list[regression_tests.TestRun]]:
+        return {
+            group: regression_tests.sample(folders, count // divisor, without, seed=group)
+            for group, (folders, count) in groups.items()
+        }
+
+    chosen = sample(1, excluded)
+    if unseen:
+        chosen = sample(2, excluded | {test.file.name for group in chosen.values() for test in group})
+    for group, group_tests in chosen.items():
+        runs = [Run(["cp", str(test.file), "."], test.command, seconds=3, max_bytes=400_000) for test in group_tests]
         for number, start in enumerate(range(0, len(runs), TEST_RUNS_PER_LOG)):
             yield f"tests-{group}-{number}", runs[start : start + TEST_RUNS_PER_LOG]
 
@@ -152,12 +159,14 @@ def main() -> None:
     parser.add_argument("out_dir", type=Path)
     parser.add_argument("--exclude", type=Path, metavar="FILE", help="names of test files to leave out, one a line")
     parser.add_argument("--only", default="", metavar="TEXT", help="record only the logs whose name holds this")
+    parser.add_argument("--unseen", action="store_true", help="record other tests instead, to measure accuracy on")
     options = parser.parse_args()
     if not shutil.which("llc", path=options.llvm_dir / "build/bin"):
         sys.exit(f"record-training.py: {options.llvm_dir} holds no build/bin/llc")
     excluded = set(options.exclude.read_text().split()) if options.exclude else set()
     options.out_dir.mkdir(parents=True, exist_ok=True)
-    logs = [*program_logs(), *test_logs(options.llvm_dir.resolve() / "source/llvm/test", excluded)]
+    logs = [] if options.unseen else list(program_logs())
+    logs += test_logs(options.llvm_dir.resolve() / "source/llvm/test", excluded, options.unseen)
     with ProcessPoolExecutor() as pool:
         jobs = [
             pool.submit(record_log, options.llvm_dir, options.out_dir / name, runs)
