@@ -146,7 +146,7 @@ impl<'m> Decoder<'m> {
         }
         let mut ready = self.tracker.functions.first_waiting().unwrap_or(self.unsettled);
         let run = self.matching.current_run();
-        if run.likeliest.count_ones() > 1
+        if !run.is_release_clear
             && run.first_line >= self.backlog.numbers().start
             && !has_waited(&self.backlog, run.first_line)
         {

@@ -27,6 +27,8 @@ pub struct Run {
     pub first_line: u64,
     /// The releases that fit best.
     pub likeliest: CatalogSet,
+    /// No single stray message could put another release first.
+    pub is_release_clear: bool,
     is_of_wide_log: bool,
     /// Only what this run showed.
     pub target: Option<TargetId>,
@@ -55,6 +57,8 @@ pub struct Votes<'m> {
     files_heard: FxHashSet<FileId>,
     /// For each pattern, the first line of the last run in which it counted.
     counted_in: Vec<u64>,
+    /// Who has spoken for which releases in this run.
+    voters: FxHashSet<(Option<Printer>, CatalogSet)>,
 }
 
 impl<'m> Votes<'m> {
@@ -68,6 +72,7 @@ impl<'m> Votes<'m> {
             targets: vec![0; tables.targets.len()],
             files_heard: FxHashSet::default(),
             counted_in: vec![0; tables.patterns.len()],
+            voters: FxHashSet::default(),
         }
     }
 
@@ -78,6 +83,7 @@ impl<'m> Votes<'m> {
             .iter_mut()
             .for_each(|misses| *misses = misses.saturating_sub(least).min(MAX_CARRIED_MISSES));
         self.targets.fill(0);
+        self.voters.clear();
         let command = String::from_utf8_lossy(&command[..command.len().min(4096)]);
         let mut words = command.split([' ', '=']).skip_while(|word| {
             !["mtriple", "march", "triple", "target"].contains(&word.trim_start_matches('-'))
@@ -99,6 +105,7 @@ impl<'m> Votes<'m> {
         Run {
             first_line,
             likeliest: self.releases_within(0),
+            is_release_clear: self.releases_within(1).is_power_of_two(),
             is_of_wide_log: self.files_heard.len() >= FILES_OF_A_WIDE_LOG,
             target,
             command: squeezed(&command),
@@ -134,12 +141,15 @@ impl<'m> Votes<'m> {
                     .map(|site| tables[site].file),
             );
             run.is_of_wide_log = self.files_heard.len() >= FILES_OF_A_WIDE_LOG;
-            self.misses
-                .iter_mut()
-                .zip(0..)
-                .for_each(|(misses, index)| *misses += u32::from(class.catalogs & 1 << index == 0));
+            // A dump that one release's catalog has and another's lacks is one fact, not one a line.
+            if self.voters.insert((tables[pattern].printers.first().copied(), class.catalogs)) {
+                for (misses, index) in self.misses.iter_mut().zip(0..) {
+                    *misses += u32::from(class.catalogs & 1 << index == 0);
+                }
+            }
             (run.likeliest, self.setting.releases) =
                 (self.releases_within(0), self.releases_within(1));
+            run.is_release_clear = self.setting.releases.is_power_of_two();
         }
     }
 

@@ -132,7 +132,7 @@ impl<'m> Steps<'m> {
                 from,
                 named.site,
                 named.emission,
-                cost + self.in_setting(named.site, setting),
+                cost + self.in_setting(named.site, named.emission.message, setting),
                 &mut best,
             );
         }
@@ -143,7 +143,13 @@ impl<'m> Steps<'m> {
             let neighbours = self.wordless_neighbours(from);
             for &site in neighbours.iter().chain(beginners).chain(&[UNKNOWN_SITE]) {
                 if let Some(emission) = self.fitter.fit(site, reading, true) {
-                    self.consider(from, site, emission, self.in_setting(site, setting), &mut best);
+                    self.consider(
+                        from,
+                        site,
+                        emission,
+                        self.in_setting(site, None, setting),
+                        &mut best,
+                    );
                 }
             }
             for &site in look.iter().filter(|_| from == UNKNOWN_SITE).flat_map(|look| &look.dumps) {
@@ -153,7 +159,7 @@ impl<'m> Steps<'m> {
                         from,
                         site,
                         guess,
-                        midway(site) + self.in_setting(site, setting),
+                        midway(site) + self.in_setting(site, None, setting),
                         &mut best,
                     );
                 }
@@ -230,14 +236,16 @@ impl<'m> Steps<'m> {
         ScoredStep { step, score, end: end.ln(), go_on, file }
     }
 
-    fn in_setting(&self, site: SiteId, setting: Setting) -> f32 {
+    fn in_setting(&self, site: SiteId, message: Option<MessageId>, setting: Setting) -> f32 {
         let tables = &self.model.tables;
         let entry = &tables[site];
         let is_other_target = tables[entry.file]
             .target
             .zip(setting.target)
             .is_some_and(|(own, current)| own != current);
-        let by_catalog = match entry.catalogs {
+        // A site that was reworded has its old messages too.
+        let say = entry.speech.says.iter().find(|say| Some(say.message) == message);
+        let by_catalog = match say.map_or(entry.catalogs, |say| say.catalogs) {
             catalogs if catalogs & USER != 0 => USERS_SITE,
             catalogs if catalogs & (setting.releases | RULES) != 0 => 0.0,
             _ => OTHER_RELEASE,

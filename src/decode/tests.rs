@@ -174,14 +174,35 @@ fn a_message_that_only_a_listing_knows_needs_no_flag() {
     "#);
 }
 
-fn real_log() -> String {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/samples/x86-spills.log.xz");
+#[test]
+fn a_site_is_not_chosen_for_what_it_said_in_another_release() {
+    let log = "FnSpecialization: Found interesting parameter a\n\
+               FnSpecialization: Found interesting parameter b\n\
+               FnSpecialization: Found interesting argument a : plus\n";
+    let model = Model::new(CatalogChoice { release: Some(21), ..Default::default() }).unwrap();
+    let decoded = decode(&model, log);
+    assert!(decoded.lines().last().unwrap().contains(":913 "), "{decoded}");
+}
+
+#[test]
+fn the_release_that_is_told_holds_from_the_first_line() {
+    let told = Model::new(CatalogChoice::default()).unwrap();
+    let given = Model::new(CatalogChoice { release: Some(21), ..Default::default() }).unwrap();
+    for name in ["opt-loops", "opt-specialize"] {
+        let [told, given] = [&told, &given].map(|model| decode(model, &sample(name)));
+        let differing = told.lines().zip(given.lines()).filter(|(a, b)| a != b).count();
+        assert!(differing * 1000 < given.lines().count(), "{name}: {differing} lines");
+    }
+}
+
+fn sample(name: &str) -> String {
+    let path = format!("{}/samples/{name}.log.xz", env!("CARGO_MANIFEST_DIR"));
     std::io::read_to_string(niffler::from_path(path).unwrap().0).unwrap()
 }
 
 #[test]
 fn forgetting_the_moves_changes_no_site() {
-    let (log, model) = (real_log(), Model::new(CatalogChoice::default()).unwrap());
+    let (log, model) = (sample("x86-spills"), Model::new(CatalogChoice::default()).unwrap());
     let sites = |forgets: bool| {
         let mut sites = Vec::new();
         let mut sink = |line: &Line<'_>| {
@@ -204,7 +225,7 @@ fn forgetting_the_moves_changes_no_site() {
 
 #[test]
 fn the_result_does_not_depend_on_how_the_bytes_are_cut() {
-    let log = real_log();
+    let log = sample("x86-spills");
     let model = Model::new(CatalogChoice::default()).unwrap();
     let in_reads_of = |size: usize| {
         let mut lines = Vec::new();

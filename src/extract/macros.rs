@@ -151,7 +151,7 @@ impl<'a> Macros<'a> {
     fn prints(&self, definition: &Macro) -> bool {
         holds(&definition.body, &|token| {
             token.is_any(&DEBUG_MACROS)
-                || token.is_any(&[DEBUG_FLAG, "dbgs"])
+                || token.is_any(&[DEBUG_FLAG, "dbgs", "OS"])
                 || token
                     .name()
                     .and_then(|name| self.get(name))

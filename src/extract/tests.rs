@@ -148,6 +148,18 @@ fn a_call_is_followed_into_the_helper_that_prints() {
 }
 
 #[test]
+fn a_helper_s_own_printing_macro_is_expanded() {
+    let file = r#"#define DEBUG_TYPE "p"
+        void printStats(raw_ostream &OS) {
+        #define STAT(x) OS << #x ": " << x << "\n"
+          STAT(Cost);
+        }
+        void run() { LLVM_DEBUG(printStats(dbgs())); }"#;
+    let catalog = tree(&[("P.cpp", file)]);
+    assert!(catalog.contains(r#"say ^$ "Cost: {}""#), "{catalog}");
+}
+
+#[test]
 fn branches_and_conditionals_give_a_wording_each() {
     let statement = r#"LLVM_DEBUG({ dbgs() << (Ok ? "Kept" : "Lost") << " it"; if (N) dbgs() << " twice"; dbgs() << "\n"; });"#;
     assert_snapshot!(messages(statement), @r#"
