@@ -1,9 +1,10 @@
 //! The outline: the runs, their IR functions, and the passes that spoke about each.
 
+use crate::catalog::file_name;
 use crate::decode::Line;
 use crate::demangle;
 use crate::model::{Model, PassId};
-use crate::render::{file_name, safe};
+use crate::render::{NO_FUNCTION, NO_PASS, safe};
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -135,7 +136,7 @@ impl Outline {
             }
             Node::Function { section } => match &self.sections[section].function {
                 Some(name) => safe(demangle::displayed(name, demangle).as_bytes()).into_owned(),
-                None => "(no function)".to_owned(),
+                None => NO_FUNCTION.to_owned(),
             },
             Node::Pass { section, share } => {
                 pass_label(model, self.sections[section].shares[share].pass)
@@ -146,5 +147,5 @@ impl Outline {
 
 /// Safe to show.
 pub fn pass_label(model: &Model, pass: Option<PassId>) -> String {
-    safe(pass.map_or("(no pass)", |pass| model.pass_name(pass)).as_bytes()).into_owned()
+    safe(pass.map_or(NO_PASS, |pass| model.pass_name(pass)).as_bytes()).into_owned()
 }

@@ -1,7 +1,7 @@
 //! Hints for a log that is not what its user meant to get.
 
 use crate::decode::{Findings, Line};
-use crate::input::Ending;
+use crate::input::{Ending, Input};
 use crate::render::grouped;
 use bstr::ByteSlice;
 
@@ -24,6 +24,7 @@ const LONE_CR: &str = "warning: most lines end in a lone CR, and were read as on
                        pipe the log through `tr '\\r' '\\n'`";
 const NOT_LLVM: &str = "warning: this does not look like LLVM's -debug output \
                         (which goes to stderr, so a pipe needs `2>&1`)";
+const SILENT_TOOL: &str = "the tool printed no -debug output: does this command run any LLVM pass?";
 
 /// Watches one log.
 #[derive(Debug, Default)]
@@ -35,9 +36,15 @@ pub struct Advice {
     has_pass: bool,
     binary: bool,
     refused_debug: bool,
+    is_stderr: bool,
 }
 
 impl Advice {
+    /// Before the first line of `input`.
+    pub fn new(input: &Input) -> Advice {
+        Advice { is_stderr: input.is_stderr(), ..Advice::default() }
+    }
+
     /// Takes the next line.
     pub fn observe(&mut self, line: &Line<'_>) {
         self.lines += 1;
@@ -65,16 +72,17 @@ impl Advice {
         // The text of a pass that no catalog has may also fit some message, badly.
         let doubted = unknown.max(self.uncertain_lines);
         let is_much_unknown = doubted >= MANY_UNKNOWN_LINES && doubted * MUCH_UNKNOWN >= self.lines;
+        let unless_run = |hint: &str| if self.is_stderr { SILENT_TOOL } else { hint }.to_owned();
         if self.lines == 0 {
             if matches!(ending, Ending::Whole) {
-                hints.push(EMPTY.to_owned());
+                hints.push(unless_run(EMPTY));
             }
         } else if self.carriage_returns > self.lines && !self.binary {
             return vec![LONE_CR.to_owned()];
         } else if self.refused_debug {
             hints.push(NO_ASSERTIONS.to_owned());
         } else if !self.has_pass || is_chance || recognised * MUCH_UNKNOWN < unknown {
-            hints.push(NOT_LLVM.to_owned());
+            hints.push(unless_run(NOT_LLVM));
         }
         if is_much_unknown && self.has_pass {
             hints.push(format!(

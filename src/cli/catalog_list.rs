@@ -2,10 +2,11 @@
 
 use super::Status;
 use super::options::{CatalogArgs, OutputArgs};
+use crate::catalog::file_name;
 use crate::filter::passes_named;
 use crate::model::{ListedSite, Model, PassId};
 use crate::render::table::{Cell, Column, Table, TableFormat};
-use crate::render::{self, Source, file_name, grouped};
+use crate::render::{self, Source, grouped};
 use indexmap::IndexMap;
 use serde::Serialize;
 use std::collections::BTreeMap;

@@ -49,7 +49,7 @@ impl Outcome {
         let several = inputs.len() > 1;
         for input in inputs {
             let name = input.name().to_owned();
-            let mut advised = Advised { view, advice: Advice::default() };
+            let mut advised = Advised { view, advice: Advice::new(&input) };
             advised.view.begin_log(several.then_some(&name))?;
             let (findings, ending) = reader.watch(input, &mut advised)?;
             advised.view.end_log()?;

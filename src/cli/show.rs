@@ -7,8 +7,8 @@ use crate::alarm::Errors;
 use crate::decode::{Line, Sink};
 use crate::input::View;
 use crate::show::{LineFormat, Options, Show};
+use crate::source_tree::SourceTree;
 use crate::{input::Input, output::Output};
-use anyhow::bail;
 use std::io;
 
 const EXAMPLES: &str = "\
@@ -55,9 +55,7 @@ pub fn print(
     inputs: Vec<Input>,
     output: Output,
 ) -> anyhow::Result<Status> {
-    if let Some(root) = options.source_root.as_ref().filter(|root| !root.is_dir()) {
-        bail!("--source-root: {} is not a directory", root.display());
-    }
+    options.source_root.as_deref().map(SourceTree::new).transpose()?;
     // A bar would draw over the lines, or over the pager that shows them.
     job.reader.progress &= output.is_file();
     let is_filtered = !job.filter.selects_everything() || !options.value.is_empty();

@@ -23,7 +23,6 @@ use transcript::Entry;
 /// Whatever the two logs each have is an array with these indices.
 const SIDES: [usize; 2] = [0, 1];
 const SIGNS: [char; 2] = ['-', '+'];
-const NO_FUNCTION: &str = "(no function)";
 
 /// Two logs, with what is mere order set aside.
 pub struct Comparison<'m> {

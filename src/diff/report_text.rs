@@ -2,9 +2,9 @@
 
 use super::report::{Change, ChangedFunction, FirstDifference, Point, QuotedLine, Report};
 use super::unified::side_style;
-use super::{NO_FUNCTION, SIDES, SIGNS};
+use super::{SIDES, SIGNS};
 use crate::render::table::{Cell, Column, Table, TableFormat, markdown_text};
-use crate::render::{Screen, counted, fit, grouped, safe};
+use crate::render::{NO_FUNCTION, Screen, counted, fit, grouped, safe};
 use std::io::{self, Write};
 
 impl Report<'_> {

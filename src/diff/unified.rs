@@ -1,8 +1,8 @@
 //! Writes `diff --lines`.
 
 use super::hunks::{Hunk, hunks};
-use super::{Comparison, NO_FUNCTION, SIGNS};
-use crate::render::{NO_PASS, Screen, safe};
+use super::{Comparison, SIGNS};
+use crate::render::{NO_FUNCTION, NO_PASS, Screen, safe};
 use anstyle::{AnsiColor, Style};
 use std::io::{self, Write};
 

@@ -2,8 +2,9 @@
 
 use super::Basis;
 use super::report::{AnswerRecord, CandidateRecord, PlaceRecord, Report};
+use crate::catalog::file_name;
 use crate::render::table::{Cell, Column, Table, TableFormat, markdown_text};
-use crate::render::{self, Screen, counted, file_name, safe};
+use crate::render::{self, Screen, counted, safe};
 use anstyle::Style;
 use std::io::{self, Write};
 

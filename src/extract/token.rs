@@ -23,6 +23,7 @@ pub enum Kind {
     Directive,
     #[regex(r"::|->|<<|<<=|[-+*/%^&|=!<>]=|&&|\|\||\+\+|--|\.\.\.|[-+*/%^&|=!<>~?:;,.(){}\[\]]")]
     Punctuation,
+    // Comments are skipped, but logos needs some variant to hang them on.
     #[token("//", |lexer| { skip_line_comment(lexer); Skip })]
     #[token("/*", |lexer| { skip_past(lexer, "*/"); Skip })]
     /// A pair of brackets: `text` is the opening one.

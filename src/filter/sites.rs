@@ -1,8 +1,8 @@
 //! The filters on a line's origin: `--source-function` and `--site`.
 
 use super::names::{Pattern, did_you_mean};
+use crate::catalog::file_name;
 use crate::model::{Model, Origin, OriginId};
-use crate::render::file_name;
 use anyhow::bail;
 use rustc_hash::FxHashMap;
 

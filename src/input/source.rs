@@ -11,6 +11,7 @@ pub struct Input {
     name: String,
     size: Option<u64>,
     is_typed: bool,
+    is_stderr: bool,
     source: Source,
 }
 
@@ -35,6 +36,7 @@ impl Input {
             name,
             size: metadata.is_file().then_some(metadata.len()),
             is_typed: false,
+            is_stderr: false,
             source: Source::Path(path.to_owned()),
         })
     }
@@ -49,12 +51,18 @@ impl Input {
         }
     }
 
-    /// Any other stream, such as a compiler's stderr.
+    /// The stderr of a compiler that passtrace started.
+    pub fn stderr_of(compiler: &str, reader: impl Read + Send + 'static) -> Input {
+        Input { is_stderr: true, ..Input::stream(compiler, reader) }
+    }
+
+    /// Any other stream.
     pub fn stream(name: &str, reader: impl Read + Send + 'static) -> Input {
         Input {
             name: name.to_owned(),
             size: None,
             is_typed: false,
+            is_stderr: false,
             source: Source::Stream(Box::new(reader)),
         }
     }
@@ -72,6 +80,11 @@ impl Input {
     /// It is being typed or pasted into the terminal.
     pub fn is_typed(&self) -> bool {
         self.is_typed
+    }
+
+    /// It comes straight from a compiler's stderr, so no `2>&1` can have been forgotten.
+    pub fn is_stderr(&self) -> bool {
+        self.is_stderr
     }
 
     /// Its bytes as they are stored.

@@ -7,12 +7,14 @@ pub mod table;
 mod text;
 
 pub use source::Source;
-pub use text::{counted, file_name, fit, grouped, place, push_number, push_safe, safe};
+pub use text::{counted, fit, grouped, place, push_number, push_safe, safe};
 
 use anstyle::{Ansi256Color, Style};
 
 /// Stands for the pass of a line that no debug macro printed.
 pub const NO_PASS: &str = "(no pass)";
+/// Stands for the IR function of a line that has none.
+pub const NO_FUNCTION: &str = "(no function)";
 
 const DEFAULT_WIDTH: usize = 80;
 /// Colours of the 256-colour cube that can be read on both black and white.

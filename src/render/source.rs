@@ -1,6 +1,7 @@
 //! A line's origin, as the JSON formats and the tables give it.
 
-use super::{file_name, place};
+use super::place;
+use crate::catalog::file_name;
 use crate::model::{Model, OriginId};
 use serde::Serialize;
 

@@ -51,7 +51,7 @@ impl Compiler {
         let log = child.stderr.take().expect("stderr is piped");
         let name = self.program.display().to_string();
         let tail = Tail::default();
-        let input = Input::stream(&name, Tap { log, copy, tail: tail.clone() });
+        let input = Input::stderr_of(&name, Tap { log, copy, tail: tail.clone() });
         Ok((Started { child, tail }, input))
     }
 

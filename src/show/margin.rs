@@ -1,9 +1,10 @@
 //! The margin of `--format text`: line number, pass, origin, and a mark for an uncertain line.
 
 use super::Role;
+use crate::catalog::file_name;
 use crate::decode::Line;
 use crate::model::{Model, PassId};
-use crate::render::{self, Screen, Source, file_name, fit, safe};
+use crate::render::{self, Screen, Source, fit, safe};
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 

@@ -4,8 +4,9 @@ use super::holes::Filling;
 use super::options::Grouping;
 use super::rows::{Row, Subject, has_words};
 use super::tally::{Counts, Totals};
+use crate::catalog::file_name;
 use crate::render::table::{Cell, Column, Table};
-use crate::render::{NO_PASS, file_name, grouped};
+use crate::render::{NO_PASS, grouped};
 
 const BAR_WIDTH: usize = 6;
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];

@@ -105,6 +105,15 @@ fn explains_a_tool_without_assertions() {
 }
 
 #[test]
+fn a_silent_tool_gets_no_advice_about_pipes() {
+    for log in ["", "nothing to do\n"] {
+        let stderr = Replay::new(21, log.as_bytes(), "").run(&[], &[]).expect_status(0).stderr;
+        assert!(stderr.contains("printed no -debug output"), "{stderr}");
+        assert!(!stderr.contains("2>&1"), "{stderr}");
+    }
+}
+
+#[test]
 fn a_mistake_is_refused_before_the_compiler_runs() {
     let llc = Replay::of_spills("");
     let log = llc.path("log");
