@@ -185,14 +185,13 @@ fn a_site_is_not_chosen_for_what_it_said_in_another_release() {
 }
 
 #[test]
-fn the_release_that_is_told_holds_from_the_first_line() {
-    let told = Model::new(CatalogChoice::default()).unwrap();
-    let given = Model::new(CatalogChoice { release: Some(21), ..Default::default() }).unwrap();
-    for name in ["opt-loops", "opt-specialize"] {
-        let [told, given] = [&told, &given].map(|model| decode(model, &sample(name)));
-        let differing = told.lines().zip(given.lines()).filter(|(a, b)| a != b).count();
-        assert!(differing * 1000 < given.lines().count(), "{name}: {differing} lines");
-    }
+fn a_dump_that_every_release_prints_points_to_no_old_one() {
+    let log = sample("opt-loops");
+    let costs = log.split_inclusive('\n').skip_while(|line| !line.contains("NumConstantArgs"));
+    let model = Model::new(CatalogChoice::default()).unwrap();
+    let (mut decoder, mut sink) = (Decoder::new(&model, None), |_: &Line<'_>| Ok(()));
+    decoder.feed(costs.take(13).collect::<String>().as_bytes(), &mut sink).unwrap();
+    assert_eq!(decoder.finish(&mut sink).unwrap().release, Some(21));
 }
 
 fn sample(name: &str) -> String {
