@@ -185,6 +185,24 @@ fn a_site_is_not_chosen_for_what_it_said_in_another_release() {
 }
 
 #[test]
+fn a_long_loop_does_not_drift_to_its_twin() {
+    let round =
+        "\t\tNow at <MCInst 3>\n\t\t\tReached by: <MCInst 4>\n\t\t\tReached by: <MCInst 5>\n";
+    let model = Model::new(CatalogChoice { release: Some(21), ..Default::default() }).unwrap();
+    for (work, site) in [("unused stores", "fop:174 "), ("unnecessary loads", "fop:71 ")] {
+        let log = format!("Performing {work} removal\n\tNow at BB a\n{}", round.repeat(200));
+        assert_eq!(decode(&model, &log).matches(site).count(), 600, "{work}");
+    }
+}
+
+#[test]
+fn what_a_printer_pass_writes_is_of_no_pass() {
+    let log = "Args: opt -passes=print<domtree> -debug\nDominatorTree for function: f\n  [1] %entry {0,3} [0]\n";
+    let decoded = decode(&Model::new(CatalogChoice::default()).unwrap(), log);
+    assert!(decoded.lines().skip(1).all(|line| line.starts_with('-')), "{decoded}");
+}
+
+#[test]
 fn a_dump_that_every_release_prints_points_to_no_old_one() {
     let log = sample("opt-loops");
     let costs = log.split_inclusive('\n').skip_while(|line| !line.contains("NumConstantArgs"));

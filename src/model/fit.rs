@@ -31,6 +31,8 @@ const END_OF_DUMP: f32 = 0.04;
 /// How often a site that sometimes goes on does so depends on the program. If it counted, the small
 /// difference between two sites with the same words would add up over a long stretch.
 const SOMETIMES: Range<f32> = 0.15..0.96;
+/// The same for a loop of the site's own, which may be of any length.
+const AFTER_ANY_ROUND: Range<f32> = 0.01..SOMETIMES.end;
 const EITHER_WAY: f32 = 0.49;
 const UNKNOWN_TEXT: f32 = -2.6;
 /// A look only ever takes away from a score. If it could add, the dumps of well-known sites would
@@ -282,7 +284,12 @@ impl<'m> Fitter<'m> {
         };
         let seen = entry.counts.as_deref().map(tally).unwrap_or_default();
         let chance = (seen.last as f32 + by_source) / (seen.total() + 1) as f32;
-        if seen.total() > 0 && SOMETIMES.contains(&chance) {
+        let is_round = !is_first
+            && emission.role.last
+            && emission.evidence >= WEAK
+            && entry.speech.says.iter().any(|say| Some(say.message) == emission.message);
+        let by_program = if is_round { AFTER_ANY_ROUND } else { SOMETIMES };
+        if seen.total() > 0 && by_program.contains(&chance) {
             EITHER_WAY
         } else {
             chance.clamp(0.002, 0.998)
