@@ -18,7 +18,7 @@ const MIN_LITERAL_BYTES: usize = 8;
 const SHORT_LOG_LINES: usize = 200;
 /// The samples are small, so they are repeated up to the size of a real file's log.
 const MIN_LOG_BYTES: usize = 60_000_000;
-const TRIES: usize = 5;
+const TRIES: usize = 9;
 
 fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
@@ -45,7 +45,12 @@ fn main() -> Result<()> {
         ];
         let arguments: Vec<&OsStr> =
             command.map(OsStr::new).into_iter().chain([log.as_os_str()]).collect();
-        let (ours, greps) = (least_seconds(PASSTRACE, &arguments)?, least_seconds("grep", &grep)?);
+        // In turns, so that a busy spell of the machine hits both.
+        let (mut ours, mut greps) = (f64::MAX, f64::MAX);
+        for _ in 0..TRIES {
+            ours = ours.min(seconds(PASSTRACE, &arguments)?);
+            greps = greps.min(seconds("grep", &grep)?);
+        }
         let megabytes = fs::metadata(log)?.len() as f64 / 1e6;
         println!("{name:10}{megabytes:>7.2} MB{ours:>10.3} s{greps:>8.3} s{:>8.2}", ours / greps);
     }
@@ -85,21 +90,17 @@ fn joined_logs() -> Result<Vec<u8>> {
     Ok(log)
 }
 
-fn least_seconds(program: &str, arguments: &[&OsStr]) -> Result<f64> {
-    let mut least = f64::MAX;
-    for _ in 0..TRIES {
-        let before = seconds_of_children();
-        let mut command = Command::new(program);
-        // grep stops at the first match when it writes to /dev/null.
-        command.args(arguments).env("LC_ALL", "C").stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut child = command.spawn()?;
-        io::copy(&mut child.stdout.take().ok_or("no pipe")?, &mut io::sink())?;
-        if !child.wait()?.success() {
-            return Err(format!("{command:?} failed").into());
-        }
-        least = least.min(seconds_of_children() - before);
+fn seconds(program: &str, arguments: &[&OsStr]) -> Result<f64> {
+    let before = seconds_of_children();
+    let mut command = Command::new(program);
+    // grep stops at the first match when it writes to /dev/null.
+    command.args(arguments).env("LC_ALL", "C").stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn()?;
+    io::copy(&mut child.stdout.take().ok_or("no pipe")?, &mut io::sink())?;
+    if !child.wait()?.success() {
+        return Err(format!("{command:?} failed").into());
     }
-    Ok(least)
+    Ok(seconds_of_children() - before)
 }
 
 /// The CPU time of all children that have ended.
