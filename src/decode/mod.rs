@@ -116,7 +116,7 @@ impl<'m> Decoder<'m> {
         self.matching.match_lines(&mut self.backlog);
         self.settle_all();
         self.hand_on(self.unsettled, sink)?;
-        let release = self.matching.current_run().release().trailing_zeros();
+        let release = self.matching.current_run().verdict.release.trailing_zeros();
         let release = self.model.releases().get(release as usize).copied();
         Ok(Findings { release, recognised_lines: self.matching.recognised_lines, ..self.findings })
     }
@@ -146,7 +146,7 @@ impl<'m> Decoder<'m> {
         }
         let mut ready = self.tracker.functions.first_waiting().unwrap_or(self.unsettled);
         let run = self.matching.current_run();
-        if !run.is_release_clear
+        if !run.verdict.is_clear
             && run.first_line >= self.backlog.numbers().start
             && !has_waited(&self.backlog, run.first_line)
         {
@@ -199,7 +199,7 @@ impl<'m> Decoder<'m> {
                 self.passes.begin_run();
             }
             let run = &runs[0];
-            let place = self.places.of(held.site, run.release());
+            let place = self.places.of(held.site, run.verdict.release);
             let running_pass = self.tracker.running_pass.advance_to(number).as_ref();
             let now = Circumstances {
                 line: number,

@@ -25,11 +25,7 @@ pub struct Setting {
 pub struct Run {
     /// The number of its first line.
     pub first_line: u64,
-    /// The releases that fit best.
-    pub likeliest: CatalogSet,
-    /// No single stray message could put another release first.
-    pub is_release_clear: bool,
-    is_of_wide_log: bool,
+    pub verdict: Verdict,
     /// Only what this run showed.
     pub target: Option<TargetId>,
     /// Its command line, as `squeezed` makes it.
@@ -37,17 +33,16 @@ pub struct Run {
     pub is_unoptimised: bool,
 }
 
-impl Run {
+/// What the votes so far say about the release.
+#[derive(Clone, Copy)]
+pub struct Verdict {
     /// The bit of the release that is assumed.
-    pub fn release(&self) -> CatalogSet {
-        match self.likeliest.checked_ilog2() {
-            Some(oldest) if self.is_of_wide_log => 1 << oldest,
-            _ => self.likeliest & self.likeliest.wrapping_neg(),
-        }
-    }
+    pub release: CatalogSet,
+    /// No single stray message could put another release first.
+    pub is_clear: bool,
 }
 
-/// Collects the evidence. Each message counts once a run, however often it is printed.
+/// Collects the evidence. A message counts at most once a run, however often it is printed.
 pub struct Votes<'m> {
     model: &'m Model,
     pub setting: Setting,
@@ -104,9 +99,7 @@ impl<'m> Votes<'m> {
         let is_unoptimised = command.split(' ').any(|word| ["-O0", "-O=0", "--O0"].contains(&word));
         Run {
             first_line,
-            likeliest: self.releases_within(0),
-            is_release_clear: self.releases_within(1).is_power_of_two(),
-            is_of_wide_log: self.files_heard.len() >= FILES_OF_A_WIDE_LOG,
+            verdict: self.verdict(),
             target,
             command: squeezed(&command),
             is_unoptimised,
@@ -140,17 +133,23 @@ impl<'m> Votes<'m> {
                     .find_map(Printer::site)
                     .map(|site| tables[site].file),
             );
-            run.is_of_wide_log = self.files_heard.len() >= FILES_OF_A_WIDE_LOG;
             // A dump that one release's catalog has and another's lacks is one fact, not one a line.
             if self.voters.insert((tables[pattern].printers.first().copied(), class.catalogs)) {
                 for (misses, index) in self.misses.iter_mut().zip(0..) {
                     *misses += u32::from(class.catalogs & 1 << index == 0);
                 }
             }
-            (run.likeliest, self.setting.releases) =
-                (self.releases_within(0), self.releases_within(1));
-            run.is_release_clear = self.setting.releases.is_power_of_two();
+            (run.verdict, self.setting.releases) = (self.verdict(), self.releases_within(1));
         }
+    }
+
+    fn verdict(&self) -> Verdict {
+        let likeliest = self.releases_within(0);
+        let release = match likeliest.checked_ilog2() {
+            Some(oldest) if self.files_heard.len() >= FILES_OF_A_WIDE_LOG => 1 << oldest,
+            _ => likeliest & likeliest.wrapping_neg(),
+        };
+        Verdict { release, is_clear: self.releases_within(1).is_power_of_two() }
     }
 
     fn possible(&self) -> impl Iterator<Item = (u32, CatalogSet)> {

@@ -244,7 +244,7 @@ impl<'m> Steps<'m> {
             .zip(setting.target)
             .is_some_and(|(own, current)| own != current);
         // A site that was reworded has its old messages too.
-        let say = entry.speech.says.iter().find(|say| Some(say.message) == message);
+        let say = message.and_then(|message| entry.speech.say(message));
         let by_catalog = match say.map_or(entry.catalogs, |say| say.catalogs) {
             catalogs if catalogs & USER != 0 => USERS_SITE,
             catalogs if catalogs & (setting.releases | RULES) != 0 => 0.0,

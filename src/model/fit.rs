@@ -287,7 +287,7 @@ impl<'m> Fitter<'m> {
         let is_round = !is_first
             && emission.role.last
             && emission.evidence >= WEAK
-            && entry.speech.says.iter().any(|say| Some(say.message) == emission.message);
+            && emission.message.is_some_and(|message| entry.speech.say(message).is_some());
         let by_program = if is_round { AFTER_ANY_ROUND } else { SOMETIMES };
         if seen.total() > 0 && by_program.contains(&chance) {
             EITHER_WAY

@@ -152,6 +152,13 @@ pub struct Speech {
     pub calls: Vec<(HelperId, CallPosition)>,
 }
 
+impl Speech {
+    /// How it says `message` itself, and not through a helper.
+    pub fn say(&self, message: MessageId) -> Option<&Say> {
+        self.says.iter().find(|say| say.message == message)
+    }
+}
+
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Say {
     pub message: MessageId,
