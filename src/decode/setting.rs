@@ -149,7 +149,7 @@ impl<'m> Votes<'m> {
             Some(oldest) if self.files_heard.len() >= FILES_OF_A_WIDE_LOG => 1 << oldest,
             _ => likeliest & likeliest.wrapping_neg(),
         };
-        Verdict { release, is_clear: self.releases_within(1).is_power_of_two() }
+        Verdict { release, is_clear: self.releases_within(1).count_ones() <= 1 }
     }
 
     fn possible(&self) -> impl Iterator<Item = (u32, CatalogSet)> {

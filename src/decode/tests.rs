@@ -212,6 +212,19 @@ fn a_dump_that_every_release_prints_points_to_no_old_one() {
     assert_eq!(decoder.finish(&mut sink).unwrap().release, Some(21));
 }
 
+#[test]
+fn with_no_release_to_tell_lines_do_not_wait_for_one() {
+    let choice = CatalogChoice { no_builtin: true, ..Default::default() };
+    let model = Model::new(choice).unwrap();
+    let mut lines = 0;
+    let mut sink = |_: &Line<'_>| {
+        lines += 1;
+        Ok(())
+    };
+    Decoder::new(&model, None).feed(sample("x86-spills").as_bytes(), &mut sink).unwrap();
+    assert!(lines > 0);
+}
+
 fn sample(name: &str) -> String {
     let path = format!("{}/samples/{name}.log.xz", env!("CARGO_MANIFEST_DIR"));
     std::io::read_to_string(niffler::from_path(path).unwrap().0).unwrap()
