@@ -1,25 +1,19 @@
 //! Merges `catalog/` into the tables that are built in. A release is one file there, `llvm-N.catalog`.
 
-// These three are the library's own, and this script needs only a part of them.
+// The library's `catalog` module uses no other, and this script needs only a part of it.
 #[allow(dead_code, unused_imports)]
 #[path = "../src/catalog/mod.rs"]
 mod catalog;
-#[allow(dead_code, unused_imports)]
-#[path = "../src/error.rs"]
-mod error;
-#[allow(dead_code, unused_imports)]
-#[path = "../src/tables/mod.rs"]
-mod tables;
 
 mod rules;
 mod weights;
 
 use catalog::Catalog;
+use catalog::tables::{LISTINGS, Merger, Tables};
 use std::cmp::Reverse;
 use std::error::Error;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use tables::{LISTINGS, Merger, Tables};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=catalog");

@@ -1,9 +1,9 @@
 //! Reads `catalog/rules.txt`.
 
 use crate::catalog::fields::{Cause, Fields, entries};
+use crate::catalog::tables::rules::{Cue, Stage};
+use crate::catalog::tables::{Merger, MessageId, PassId, Printer, RULES, SiteId};
 use crate::catalog::{Output, Template};
-use crate::tables::rules::{Cue, Stage};
-use crate::tables::{Merger, MessageId, PassId, Printer, RULES, SiteId};
 
 impl Merger {
     /// Adds the rules. They come before any catalog.

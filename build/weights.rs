@@ -2,7 +2,7 @@
 
 use crate::catalog::Template;
 use crate::catalog::fields::{Cause, Fields, entries};
-use crate::tables::{Feature, Look, Merger, SiteId, Tally, Transition};
+use crate::catalog::tables::{Feature, Look, Merger, SiteId, Tally, Transition};
 use rustc_hash::FxHashMap;
 
 impl Merger {

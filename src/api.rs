@@ -1,8 +1,8 @@
 //! The library's public surface. What is here stays, so it hands out nothing of the machinery.
 
 use crate::catalog::Catalog;
+use crate::catalog::Error;
 use crate::decode::{Decoder, Line};
-use crate::error::Error;
 use crate::input::unpack;
 use crate::model::{CatalogChoice, Model, Origin};
 use std::fmt;

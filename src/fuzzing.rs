@@ -1,8 +1,8 @@
 //! The fuzzer's way in to the private parsers. Compiled under `cargo fuzz` only.
 
 use crate::catalog::Catalog;
+use crate::catalog::tables::{Merger, Tables, USER};
 use crate::extract::{self, Listing, Source};
-use crate::tables::{Merger, Tables, USER};
 
 /// Extracts the catalog of a header and a file, which a form feed parts.
 pub fn cpp(text: &str) {

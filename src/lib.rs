@@ -25,34 +25,23 @@
 
 #![warn(missing_docs)]
 
-mod alarm;
 mod api;
 mod browse;
 mod catalog;
 mod cli;
 mod decode;
-mod demangle;
-mod diff;
-mod error;
-mod explain;
+mod events;
 mod extract;
-mod filter;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;
 mod input;
-mod learn;
 mod model;
-mod output;
 mod render;
 mod run;
-mod show;
-mod source_tree;
-mod summary;
-mod tables;
+mod views;
 
 pub use api::{AttributedLine, LogDecoder, LogDecoderBuilder};
-pub use catalog::Catalog;
+pub use catalog::{Catalog, Error};
 #[doc(hidden)]
 pub use cli::run_command_line;
-pub use error::Error;

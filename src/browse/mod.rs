@@ -20,12 +20,12 @@ mod tests;
 
 pub use terminal::require as require_terminal;
 
-use crate::alarm::Errors;
 use crate::decode::{Line, Sink};
-use crate::filter::Filter;
+use crate::events::alarm::Errors;
 use crate::input::{Interrupt, View};
 use crate::model::{Model, OriginId};
-use crate::source_tree::SourceTree;
+use crate::views::filter::Filter;
+use crate::views::source_tree::SourceTree;
 use anyhow::Context;
 use index::Index;
 use ratatui::crossterm::event::{self, Event};

@@ -2,8 +2,8 @@
 
 use crate::catalog::file_name;
 use crate::decode::Line;
-use crate::demangle;
 use crate::model::{Model, PassId};
+use crate::render::demangle;
 use crate::render::{NO_FUNCTION, NO_PASS, safe};
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;

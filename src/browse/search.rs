@@ -2,7 +2,7 @@
 
 use super::index::{Direction, Index};
 use super::state::State;
-use crate::filter;
+use crate::views::filter;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use std::io;
 

@@ -2,10 +2,10 @@
 
 use super::state::State;
 use super::{Browser, Setting, draw};
-use crate::filter::{Criteria, Filter};
 use crate::input::{Input, LogReader, unpack};
 use crate::model::{CatalogChoice, Model};
 use crate::render::pass_colour;
+use crate::views::filter::{Criteria, Filter};
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::style::{Color, Modifier};
 use ratatui::{Terminal, backend::TestBackend, buffer::Buffer};

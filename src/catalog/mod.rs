@@ -1,10 +1,15 @@
-//! A catalog as plain data, and its file format.
+//! What is known of compilers' output: catalogs, their file format, and the tables merged from them.
+//!
+//! The build script compiles this folder too, so it uses nothing else of the crate.
 
+mod error;
 pub(crate) mod fields;
 mod read;
+pub(crate) mod tables;
 mod template;
 mod write;
 
+pub use error::Error;
 pub(crate) use read::{read_pasted, read_text};
 pub(crate) use template::{FUNCTION_HOLE, Piece, Template};
 

@@ -4,7 +4,7 @@ use super::fields::{Cause, Fields, entries};
 use super::{
     Catalog, FORMAT_NAME, FORMAT_VERSION, Helper, Output, Site, SitePass, SourceFile, Words,
 };
-use crate::error::Error;
+use crate::catalog::Error;
 use encoding_rs_io::DecodeReaderBytes;
 use std::io::Read;
 

@@ -5,7 +5,7 @@ use super::{Status, catalog_list, tell};
 use crate::catalog::Catalog;
 use crate::extract::{self, Listing, Note};
 use crate::input::{Input, unpack};
-use crate::learn::{self, OpenLog};
+use crate::model::learn::{self, OpenLog};
 use crate::model::{CatalogChoice, Model, Release};
 use crate::render::grouped;
 use anyhow::{Context, bail};

@@ -3,10 +3,10 @@
 use super::Status;
 use super::options::{CatalogArgs, OutputArgs};
 use crate::catalog::file_name;
-use crate::filter::passes_named;
 use crate::model::{ListedSite, Model, PassId};
 use crate::render::table::{Cell, Column, Table, TableFormat};
 use crate::render::{self, Source, grouped};
+use crate::views::filter::passes_named;
 use indexmap::IndexMap;
 use serde::Serialize;
 use std::collections::BTreeMap;

@@ -3,7 +3,7 @@
 use super::options::CatalogArgs;
 use super::{Cli, Status};
 use crate::model::Model;
-use crate::output::Output;
+use crate::render::output::Output;
 use clap::builder::PossibleValuesParser;
 use clap::{Command, CommandFactory};
 use clap_complete::Shell;

@@ -2,11 +2,11 @@
 
 use super::options::{OutputArgs, ReadingArgs};
 use super::{Status, tell};
-use crate::explain::{Answer, Explainer, Report};
-use crate::filter::Filter;
 use crate::input::Input;
 use crate::render::{json, table::TableFormat};
-use crate::source_tree::SourceTree;
+use crate::views::explain::{Answer, Explainer, Report};
+use crate::views::filter::Filter;
+use crate::views::source_tree::SourceTree;
 use clap::ValueHint;
 use std::ffi::OsString;
 use std::io::Cursor;

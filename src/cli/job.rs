@@ -2,10 +2,10 @@
 
 use super::{Status, advice::Advice, options::ReadingArgs, tell};
 use crate::decode::{Line, Sink};
-use crate::filter::Filter;
 use crate::input::{Ending, Input, Interrupt, LogReader, View};
 use crate::model::{Model, Release};
-use crate::output::Output;
+use crate::render::output::Output;
+use crate::views::filter::Filter;
 use std::io;
 
 /// Logs to read, and how.

@@ -1,7 +1,7 @@
 //! `passtrace man`.
 
 use super::{Cli, Status};
-use crate::output::Output;
+use crate::render::output::Output;
 use clap::{Arg, Command, CommandFactory};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};

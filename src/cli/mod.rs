@@ -15,7 +15,8 @@ mod show;
 mod status;
 mod summary;
 
-use crate::{error::Error, render};
+use crate::catalog::Error;
+use crate::render;
 use clap::{CommandFactory, Parser, Subcommand};
 use status::Status;
 use std::io::{self, IsTerminal, Write};

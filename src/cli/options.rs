@@ -1,10 +1,10 @@
 //! The options that several commands share.
 
 use crate::catalog::Catalog;
-use crate::filter::{self, Criteria};
 use crate::input::{Input, LogReader};
 use crate::model::{CatalogChoice, Model, Release};
-use crate::output::Output;
+use crate::render::output::Output;
+use crate::views::filter::{self, Criteria};
 use anyhow::{Context, bail};
 use clap::ValueHint;
 use std::fs::{self, File};

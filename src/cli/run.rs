@@ -6,7 +6,7 @@ use super::options::{OutputArgs, ReadingArgs};
 use super::{Status, show, summary, tell};
 use crate::render::table::TableFormat;
 use crate::run::{Compiler, Started, exit_code};
-use crate::show::LineFormat;
+use crate::views::show::LineFormat;
 use anyhow::anyhow;
 use clap::builder::PossibleValuesParser;
 use clap::{ArgGroup, ValueEnum, ValueHint};
@@ -57,9 +57,9 @@ pub struct Args {
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten, next_help_heading = "Summary")]
-    summary_options: crate::summary::Options,
+    summary_options: crate::views::summary::Options,
     #[command(flatten, next_help_heading = "Lines (with --show)")]
-    show_options: crate::show::Options,
+    show_options: crate::views::show::Options,
     #[command(flatten, next_help_heading = "Reading")]
     reading: ReadingArgs,
 }

@@ -3,12 +3,13 @@
 use super::Status;
 use super::job::{Job, Outcome};
 use super::options::{LogArgs, OutputArgs, ReadingArgs};
-use crate::alarm::Errors;
 use crate::decode::{Line, Sink};
+use crate::events::alarm::Errors;
+use crate::input::Input;
 use crate::input::View;
-use crate::show::{LineFormat, Options, Show};
-use crate::source_tree::SourceTree;
-use crate::{input::Input, output::Output};
+use crate::render::output::Output;
+use crate::views::show::{LineFormat, Options, Show};
+use crate::views::source_tree::SourceTree;
 use std::io;
 
 const EXAMPLES: &str = "\

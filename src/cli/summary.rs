@@ -3,9 +3,10 @@
 use super::Status;
 use super::job::{Job, Outcome};
 use super::options::{LogArgs, OutputArgs, ReadingArgs};
+use crate::input::Input;
+use crate::render::output::Output;
 use crate::render::table::TableFormat;
-use crate::summary::{Options, Summary};
-use crate::{input::Input, output::Output};
+use crate::views::summary::{Options, Summary};
 use std::path::{Path, PathBuf};
 
 /// The end of `passtrace --help`.

@@ -3,8 +3,8 @@
 use super::classes::ClassId;
 use super::setting::Setting;
 use super::steps::{ScoredStep, Steps};
+use crate::catalog::tables::SiteId;
 use crate::model::{Model, Reading};
-use crate::tables::SiteId;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use std::ops::Range;

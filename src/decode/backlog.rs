@@ -2,9 +2,9 @@
 
 use super::MAX_LINE_BYTES;
 use super::classes::ClassId;
-use crate::error::Error;
-use crate::tables::lanes::{LANES, holding};
-use crate::tables::{MessageId, SiteId, UNKNOWN_SITE};
+use crate::catalog::Error;
+use crate::catalog::tables::lanes::{LANES, holding};
+use crate::catalog::tables::{MessageId, SiteId, UNKNOWN_SITE};
 use regex::bytes::Regex;
 use std::ops::Range;
 use std::sync::LazyLock;

@@ -3,8 +3,8 @@
 use super::answers::Answers;
 use super::classes::ClassId;
 use super::steps::BEAM;
+use crate::catalog::tables::{FileId, SiteId, UNKNOWN_SITE};
 use crate::model::Reading;
-use crate::tables::{FileId, SiteId, UNKNOWN_SITE};
 use std::ops::Range;
 
 pub const MAX_PATHS: usize = 6;

@@ -4,8 +4,8 @@
 //! class by a hash of their shape and never reach the automaton.
 
 use super::shape_cache::{Key, ShapeCache};
+use crate::catalog::tables::{CatalogSet, Cue, Look, PatternId, Printer, Shape, TargetId};
 use crate::model::{Match, Model, Reading, STRONG};
-use crate::tables::{CatalogSet, Cue, Look, PatternId, Printer, Shape, TargetId};
 use rustc_hash::FxHashMap;
 
 /// Classes that are remembered. A large log has a few thousand.

@@ -6,8 +6,8 @@ use super::prefix::Prefix;
 use super::setting::{Run, Votes};
 use super::shape_cache::Key;
 use super::trellis::Trellis;
+use crate::catalog::tables::Cue;
 use crate::model::Model;
-use crate::tables::Cue;
 use regex::bytes::Regex;
 use std::collections::VecDeque;
 

@@ -26,9 +26,9 @@ mod trellis;
 
 pub use line::{Line, Sink};
 
-use crate::error::Error;
+use crate::catalog::Error;
+use crate::catalog::tables::{MessageId, SiteId, UNKNOWN_SITE};
 use crate::model::{Model, Release};
-use crate::tables::{MessageId, SiteId, UNKNOWN_SITE};
 use backlog::{Backlog, Content, Held};
 use matching::Matching;
 use passes::{Circumstances, Passes};

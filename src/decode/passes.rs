@@ -1,9 +1,9 @@
 //! Chooses the pass of a site that has several: one in a header, or in GlobalISel's match table.
 
 use super::setting::{Run, squeezed};
+use crate::catalog::tables::{MessageId, OriginId, PassChoice, PassId, PassSetId};
 use crate::catalog::{RUN_TIME_PASS, file_name};
 use crate::model::Model;
-use crate::tables::{MessageId, OriginId, PassChoice, PassId, PassSetId};
 use std::sync::Arc;
 
 /// A pass, and whether it can be relied on.

@@ -1,7 +1,7 @@
 //! Where each site stands in the release in use, kept at hand since every line asks.
 
+use crate::catalog::tables::{CatalogSet, OriginId, PassId, SiteId};
 use crate::model::Model;
-use crate::tables::{CatalogSet, OriginId, PassId, SiteId};
 
 #[derive(Clone, Copy, Default)]
 pub struct Place {

@@ -3,8 +3,8 @@
 //! No spelling is known in advance. A prefix is what most lines begin with, if the lines match
 //! the catalog better without it, which is not so for a pass's own `LV: `.
 
+use crate::catalog::tables::{PatternId, is_space};
 use crate::model::{Model, Reading, STRONG};
-use crate::tables::{PatternId, is_space};
 use regex::bytes::Regex;
 
 /// lit marks a tool's output so, and its own lines otherwise, so that few lines may have it.

@@ -1,8 +1,8 @@
 //! Tells a run's release and target from the messages that only some of them print.
 
 use super::classes::Class;
+use crate::catalog::tables::{CatalogSet, FileId, Printer, TargetId};
 use crate::model::Model;
-use crate::tables::{CatalogSet, FileId, Printer, TargetId};
 use rustc_hash::FxHashSet;
 
 /// What an earlier run of the same log counts for against a release, in messages.

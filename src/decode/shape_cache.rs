@@ -1,6 +1,6 @@
 //! Remembers something for each shape of line, by a hash that is quicker to get than the shape.
 
-use crate::tables::lanes::{LANES, Lanes, load};
+use crate::catalog::tables::lanes::{LANES, Lanes, load};
 
 const SLOTS: usize = 1 << 19;
 const ONES: u64 = u64::from_le_bytes([1; 8]);
@@ -104,7 +104,7 @@ fn mix(hash: u64, word: u64) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::Key;
-    use crate::tables::Shape;
+    use crate::catalog::tables::Shape;
     use std::collections::HashMap;
 
     #[test]

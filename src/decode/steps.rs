@@ -3,8 +3,8 @@
 use super::classes::ClassId;
 use super::setting::Setting;
 use crate::catalog::FUNCTION_HOLE;
+use crate::catalog::tables::{FileId, MessageId, Printer, RULES, SiteId, UNKNOWN_SITE, USER, WEAK};
 use crate::model::{Emission, Fitter, Model, Reading, STRONG};
-use crate::tables::{FileId, MessageId, Printer, RULES, SiteId, UNKNOWN_SITE, USER, WEAK};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 

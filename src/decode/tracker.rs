@@ -3,8 +3,8 @@
 use super::functions::Functions;
 use super::spans::Spans;
 use super::steps::Step;
+use crate::catalog::tables::{Cue, FileId, MessageId};
 use crate::model::{Holes, Model};
-use crate::tables::{Cue, FileId, MessageId};
 use std::sync::Arc;
 
 /// Where nothing was counted, a site that names the function is this likely to be its first.

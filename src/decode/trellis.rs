@@ -8,8 +8,8 @@ use super::beam::{Beam, Link, MAX_PATHS, Path};
 use super::classes::ClassId;
 use super::setting::Setting;
 use super::steps::Step;
+use crate::catalog::tables::PassId;
 use crate::model::{Model, Reading};
-use crate::tables::PassId;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 

@@ -9,8 +9,8 @@ use super::scan::{PassSource, pass_source};
 use super::statement::Parser;
 use super::token::{Kind, MAX_NESTING, Token, bracket_step, group, holds, lex};
 use super::{Note, lines};
+use crate::catalog::Error;
 use crate::catalog::{Catalog, Site, SitePass, SourceFile, read_pasted};
-use crate::error::Error;
 use regex::Regex;
 use std::io::Read;
 

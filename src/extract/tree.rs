@@ -1,8 +1,8 @@
 //! Reads the C++ files of a source tree.
 
 use super::{Note, Source};
+use crate::catalog::Error;
 use crate::catalog::{Release, read_text};
-use crate::error::Error;
 use regex::Regex;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};

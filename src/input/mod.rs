@@ -6,8 +6,9 @@ mod source;
 
 pub use source::{Input, unpack};
 
+use crate::catalog::Error;
 use crate::decode::{Decoder, Findings, Line, Sink};
-use crate::{error::Error, model::Model};
+use crate::model::Model;
 use chunks::{Arrival, Chunks};
 use progress::Progress;
 use signal_hook::{consts::SIGINT, flag};

@@ -4,11 +4,11 @@
 
 use super::priors::{LookCounts, PatternCounts};
 use super::{Match, Model};
-use crate::catalog::{CallPosition, Role};
-use crate::tables::{
+use crate::catalog::tables::{
     Cue, Feature, HelperId, Look, MessageId, PatternId, Printer, SiteCounts, SiteId, Tables, Tally,
     UNKNOWN_SITE, WEAK,
 };
+use crate::catalog::{CallPosition, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 

@@ -1,7 +1,7 @@
 //! Questions about sites that need no log: which there are, and who could print some text.
 
 use super::{Fitter, Model, Origin, Reading, Release};
-use crate::tables::{
+use crate::catalog::tables::{
     CatalogSet, LISTINGS, MessageId, OriginId, PassId, PatternEntry, PatternId, Printer, Shape,
     SiteId, USER, WEAK,
 };

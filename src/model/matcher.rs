@@ -1,8 +1,8 @@
 //! Finds the patterns that a line matches, with one automaton over their anchors.
 
 use super::STRONG;
-use crate::error::Error;
-use crate::tables::{CatalogSet, PatternId, Shape, Tables, WEAK};
+use crate::catalog::Error;
+use crate::catalog::tables::{CatalogSet, PatternId, Shape, Tables, WEAK};
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;

@@ -2,21 +2,22 @@
 
 mod fit;
 mod holes;
+pub mod learn;
 mod lookup;
 mod matcher;
 mod priors;
 
 pub use crate::catalog::Release;
-pub use crate::tables::{MessageId, OriginId, PassId, SiteId};
+pub use crate::catalog::tables::{MessageId, OriginId, PassId, SiteId};
 pub use fit::{Emission, Fitter, Reading, STRONG};
 pub use holes::Holes;
 pub use lookup::{Caller, Candidate, ListedSite};
 pub use matcher::{Match, Matcher};
 pub use priors::Priors;
 
+use crate::catalog::Error;
+use crate::catalog::tables::{CatalogSet, LISTINGS, Merger, Place, RULES, Tables, USER};
 use crate::catalog::{Catalog, Template};
-use crate::error::Error;
-use crate::tables::{CatalogSet, LISTINGS, Merger, Place, RULES, Tables, USER};
 use std::ops::Range;
 
 static BUILT_IN: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tables"));

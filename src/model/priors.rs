@@ -1,6 +1,6 @@
 //! How likely one site is to speak after another: from the source's layout, refined by counts.
 
-use crate::tables::{
+use crate::catalog::tables::{
     Feature, FileId, Look, OriginEntry, OriginId, PatternId, SiteId, Tables, Tally, Transition,
     UNKNOWN_SITE, USER,
 };

@@ -1,7 +1,9 @@
 //! Turns results into text for a terminal, for Markdown or for JSON.
 
 mod columns;
+pub mod demangle;
 pub mod json;
+pub mod output;
 mod source;
 pub mod table;
 mod text;

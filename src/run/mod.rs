@@ -3,7 +3,8 @@
 mod plan;
 mod tap;
 
-use crate::{input::Input, model::Release};
+use crate::input::Input;
+use crate::model::Release;
 use anyhow::{Context, ensure};
 use std::ffi::OsString;
 use std::fs::{self, File};

@@ -1,6 +1,6 @@
 //! What is kept of a compiler's log on its way to the decoder.
 
-use crate::alarm::is_error;
+use crate::events::alarm::is_error;
 use bstr::ByteSlice;
 use std::fs::File;
 use std::io::{self, Read, Write};

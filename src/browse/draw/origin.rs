@@ -7,7 +7,7 @@ use crate::browse::state::State;
 use crate::catalog::file_name;
 use crate::model::Origin;
 use crate::render::{fit, place, safe};
-use crate::source_tree::SourceTree;
+use crate::views::source_tree::SourceTree;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};

@@ -1,9 +1,9 @@
 //! Reads logs together with their labels, which `tests/oracle/README.md` describes.
 
+use crate::catalog::Error;
 use crate::catalog::read_text;
-use crate::error::Error;
+use crate::catalog::tables::{CatalogSet, Printer, SiteId, UNKNOWN_SITE};
 use crate::model::{Fitter, Model, Reading};
-use crate::tables::{CatalogSet, Printer, SiteId, UNKNOWN_SITE};
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 use std::io::{BufRead, BufReader, Read};

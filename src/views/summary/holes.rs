@@ -1,7 +1,9 @@
 //! `--expand`: what filled the holes of each message.
 
 use super::tally::Key;
-use crate::{decode::Line, model::Model, render::fit};
+use crate::decode::Line;
+use crate::model::Model;
+use crate::render::fit;
 use bstr::ByteSlice;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};

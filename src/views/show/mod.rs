@@ -20,7 +20,10 @@ mod value;
 pub use options::{LineFormat, Options};
 
 use crate::decode::{Line, Sink};
-use crate::{filter::Filter, input::View, model::Model, output::Output};
+use crate::input::View;
+use crate::model::Model;
+use crate::render::output::Output;
+use crate::views::filter::Filter;
 use printer::Printer;
 use std::io;
 

@@ -83,7 +83,7 @@ impl<'m> Comparison<'m> {
     }
 
     fn function_name(&self, name: Option<&Arc<str>>) -> Option<String> {
-        name.map(|name| crate::demangle::displayed(name, self.demangle).into_owned())
+        name.map(|name| crate::render::demangle::displayed(name, self.demangle).into_owned())
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::landmarks::{self, Allocation};
 use super::{Next, Role, Stage, backlog::Backlog};
-use crate::{decode::Line, model::SiteId};
+use crate::decode::Line;
+use crate::model::SiteId;
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 use std::{io, sync::Arc};

@@ -2,8 +2,8 @@
 
 use super::{Next, Role, Stage, backlog::Backlog, landmarks};
 use crate::decode::Line;
-use crate::filter::Filter;
 use crate::model::{Model, PassId, SiteId};
+use crate::views::filter::Filter;
 use bstr::ByteSlice;
 use std::{io, mem, sync::Arc};
 

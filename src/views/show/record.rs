@@ -1,7 +1,8 @@
 //! The records of `--format jsonl`, put together from parts that are serialised once.
 
+use crate::decode::Line;
+use crate::render::demangle;
 use crate::render::{Source, json, push_number};
-use crate::{decode::Line, demangle};
 use std::sync::Arc;
 
 /// Writes records.

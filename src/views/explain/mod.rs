@@ -6,9 +6,9 @@ mod report_text;
 pub use report::Report;
 
 use crate::decode::{Line, Sink};
-use crate::filter::Filter;
 use crate::input::View;
 use crate::model::{Caller, Candidate, Model, OriginId, PassId};
+use crate::views::filter::Filter;
 use bstr::ByteSlice;
 use indexmap::IndexMap;
 use std::{io, sync::Arc};

@@ -8,13 +8,13 @@ mod tally;
 
 pub use options::Options;
 
-use crate::alarm::{self, Alarm, Watch};
 use crate::decode::{Line, Sink};
-use crate::filter::{ADD_MARKERS, Filter};
+use crate::events::alarm::{self, Alarm, Watch};
 use crate::input::View;
 use crate::model::{Model, Release};
 use crate::render::table::{TableFormat, markdown_text};
 use crate::render::{self, Screen, counted, grouped};
+use crate::views::filter::{ADD_MARKERS, Filter};
 use options::Grouping;
 use serde::Serialize;
 use std::io::{self, Write};

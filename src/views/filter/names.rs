@@ -1,7 +1,7 @@
 //! Matching names against globs, and suggesting the names that were meant.
 
-use crate::demangle::{bare_name, demangled};
 use crate::model::{Model, PassId};
+use crate::render::demangle::{bare_name, demangled};
 use anyhow::bail;
 use globset::{GlobBuilder, GlobMatcher};
 use rustc_hash::FxHashMap;

@@ -10,7 +10,10 @@ pub use errors::{CompilerError, Errors};
 pub use report::write;
 pub use wording::is_error;
 
-use crate::{decode::Line, demangle, model::Model, render::Source};
+use crate::decode::Line;
+use crate::model::Model;
+use crate::render::Source;
+use crate::render::demangle;
 use recent::{Recent, Step};
 use serde::Serialize;
 

@@ -1,10 +1,12 @@
 //! Counts which site follows which, and what each one's lines look like.
 
 use super::labels::{LabelledLine, LabelledLogs};
+use crate::catalog::Error;
 use crate::catalog::fields::quoted;
-use crate::error::Error;
+use crate::catalog::tables::{
+    CatalogSet, Feature, SiteId, Tables, Tally, Transition, UNKNOWN_SITE, WEAK,
+};
 use crate::model::{Fitter, Model};
-use crate::tables::{CatalogSet, Feature, SiteId, Tables, Tally, Transition, UNKNOWN_SITE, WEAK};
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::rc::Rc;

@@ -4,7 +4,7 @@ use super::margin::{Margin, NUMBER_WIDTH};
 use super::{LineFormat, Options, Role, gap::Gap, heading::Headings, record::Records};
 use crate::decode::Line;
 use crate::model::{Model, OriginId, PassId};
-use crate::output::Output;
+use crate::render::output::Output;
 use crate::render::{self, Screen, Source, safe};
 use anstyle::Style;
 use rustc_hash::FxHashMap;

@@ -4,7 +4,7 @@ mod chances;
 mod counts;
 mod labels;
 
-use crate::error::Error;
+use crate::catalog::Error;
 use crate::model::{Model, Release};
 use chances::Chances;
 use counts::Counts;

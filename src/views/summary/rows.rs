@@ -3,7 +3,9 @@
 use super::holes::Filling;
 use super::options::{Grouping, Order};
 use super::tally::{Counts, Key, Tally};
-use crate::{demangle, model::Model, render::Source};
+use crate::model::Model;
+use crate::render::Source;
+use crate::render::demangle;
 use indexmap::IndexMap;
 use serde::Serialize;
 use std::{borrow::Cow, cmp::Reverse, hash::Hash};

@@ -74,7 +74,7 @@ fn myers(a: &[u64], b: &[u64]) -> Vec<Change> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::diff::fingerprint::fingerprint;
+    use crate::views::diff::fingerprint::fingerprint;
 
     fn lines(seeds: Range<u64>, kinds: u64) -> Vec<u64> {
         seeds.map(|seed| fingerprint(seed.to_string().as_bytes()) % kinds).collect()

@@ -1,7 +1,9 @@
 //! Headings that say where in the compilation the lines of a filtered view stand.
 
 use super::landmarks;
-use crate::{decode::Line, demangle, model::Model};
+use crate::decode::Line;
+use crate::model::Model;
+use crate::render::demangle;
 use std::sync::Arc;
 
 /// Within one scope, a name means one value.

@@ -1,10 +1,10 @@
 //! Counts how often each pattern matches a line that it did not print.
 
 use super::labels::LabelledLogs;
+use crate::catalog::Error;
 use crate::catalog::fields::quoted;
-use crate::error::Error;
+use crate::catalog::tables::{PatternId, Tables, WEAK};
 use crate::model::{Fitter, Model};
-use crate::tables::{PatternId, Tables, WEAK};
 use rustc_hash::FxHashMap;
 use std::io::{self, Write};
 

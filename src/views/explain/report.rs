@@ -1,9 +1,9 @@
 //! The answers with every name spelt out. As JSON, this is the output.
 
 use super::{Answer, Basis};
-use crate::demangle;
 use crate::model::{Caller, Candidate, Model, Origin, Release};
-use crate::source_tree::{Excerpt, SourceTree};
+use crate::render::demangle;
+use crate::views::source_tree::{Excerpt, SourceTree};
 use indexmap::IndexSet;
 use serde::Serialize;
 

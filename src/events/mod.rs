@@ -1,0 +1,3 @@
+//! What attributed lines say has happened, read by the rules in `catalog/`.
+
+pub mod alarm;
