@@ -1,14 +1,14 @@
 //! Reads `catalog/rules.txt`.
 
 use crate::catalog::fields::{Cause, Fields, entries};
-use crate::catalog::tables::rules::{Cue, Stage};
+use crate::catalog::tables::rules::{Cue, Stage, TextKind};
 use crate::catalog::tables::{Merger, MessageId, PassId, Printer, RULES, SiteId};
 use crate::catalog::{Output, Template};
 
 impl Merger {
     /// Adds the rules. They come before any catalog.
     pub fn add_rules(&mut self, text: &str) -> Result<(), String> {
-        let mut site = self.site_of_no_pass("unknown");
+        let mut site = self.site_of_no_pass("unknown", None);
         for (line, number) in entries(text) {
             self.rule(Fields(line), &mut site)
                 .map_err(|cause| format!("line {number}: {cause}"))?;
@@ -19,7 +19,17 @@ impl Merger {
     fn rule(&mut self, mut fields: Fields, site: &mut SiteId) -> Result<(), Cause> {
         let mut output = Output::default();
         match fields.word() {
-            "no-pass" => *site = self.site_of_no_pass(fields.word()),
+            "no-pass" => {
+                let name = fields.word();
+                let kind = match fields.word() {
+                    "dump" => TextKind::Dump,
+                    "marker" => TextKind::Marker,
+                    "diagnostic" => TextKind::Diagnostic,
+                    "foreign" => TextKind::Foreign,
+                    _ => return Err("unknown kind of text"),
+                };
+                *site = self.site_of_no_pass(name, Some(kind));
+            }
             "say" => output.messages.push(fields.message()?),
             "call" => output.calls.push(fields.call()?),
             "run" => self.cue(&mut fields, |_| Cue::Run)?,
@@ -83,7 +93,8 @@ impl Merger {
         fields.end()
     }
 
-    fn site_of_no_pass(&mut self, name: &str) -> SiteId {
+    fn site_of_no_pass(&mut self, name: &str, kind: Option<TextKind>) -> SiteId {
+        self.tables.rules.text_kinds.push(kind);
         let file = self.new_file(name);
         let site = self.new_site(file);
         self.tables[site].catalogs = RULES;

@@ -110,7 +110,7 @@ impl<'a> AttributedLine<'a> {
 
     /// The name that `-debug-only=` takes. `None` if no debug macro printed the line.
     pub fn pass(&self) -> Option<&'a str> {
-        self.line.pass.map(|pass| self.model.pass_name(pass))
+        self.line.pass().map(|pass| self.model.pass_name(pass))
     }
 
     /// Whether [`pass`](Self::pass) can be relied on.
@@ -144,7 +144,7 @@ impl<'a> AttributedLine<'a> {
     }
 
     fn origin(&self) -> Option<Origin<'a>> {
-        self.line.origin.map(|origin| self.model.origin(origin))
+        self.line.origin().map(|origin| self.model.origin(origin))
     }
 }
 

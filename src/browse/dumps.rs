@@ -27,10 +27,10 @@ struct OpenMessage {
 impl Dumps {
     /// Takes the next selected line.
     pub fn observe(&mut self, line: &Line<'_>, is_error: bool, position: usize) {
-        let speaker = (line.pass, line.origin);
+        let speaker = (line.pass(), line.origin());
         let next_number = line.number + 1;
         let begins =
-            line.begins_message || (line.pass.is_none() && line.text.contains_str(IR_DUMP));
+            line.begins_message || (line.pass().is_none() && line.text.contains_str(IR_DUMP));
         match &mut self.open {
             _ if is_error => self.open = None,
             _ if begins => self.open = Some(OpenMessage { start: position, speaker, next_number }),

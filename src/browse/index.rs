@@ -102,12 +102,12 @@ impl Index {
                 led == section && (leader == *pass || model.nested_passes(leader).contains(pass))
             })
         };
-        let new_leader = line.pass.filter(|pass| line.begins_message && !follows_leader(pass));
+        let new_leader = line.pass().filter(|pass| line.begins_message && !follows_leader(pass));
         self.leader = new_leader.map(|pass| (pass, section)).or(self.leader);
         let (speaker, _) = self.speakers.insert_full(Speaker {
-            pass: line.pass,
-            origin: line.origin,
-            message: line.message,
+            pass: line.pass(),
+            origin: line.origin(),
+            message: line.message(),
             begins_message: line.begins_message,
             opens_block: line.opens_block,
             takes_over: new_leader.is_some(),
@@ -115,7 +115,7 @@ impl Index {
         let entry =
             Entry { number: line.number, speaker: speaker as u32, section, certain: line.certain };
         self.pages.push(entry, line.text)?;
-        self.outline.count(section, line.pass, position);
+        self.outline.count(section, line.pass(), position);
         self.dumps.observe(line, is_error, position);
         Ok(())
     }

@@ -49,8 +49,8 @@ impl Advice {
     pub fn observe(&mut self, line: &Line<'_>) {
         self.lines += 1;
         self.uncertain_lines += u64::from(!line.certain);
-        self.has_pass |= line.pass.is_some();
-        self.binary |= line.binary;
+        self.has_pass |= line.pass().is_some();
+        self.binary |= line.is_binary();
         if self.lines <= OPENING_LINES {
             self.carriage_returns += line.text.find_iter("\r").count() as u64;
             self.refused_debug |= refuses_debug(line.text);

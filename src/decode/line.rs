@@ -1,6 +1,6 @@
 //! An attributed line: what the decoder hands to every view.
 
-use crate::model::{MessageId, OriginId, PassId, SiteId};
+use crate::model::{MessageId, OriginId, PassId, SiteId, TextKind};
 use std::{io, sync::Arc};
 
 /// One line of a log, and who printed it.
@@ -12,14 +12,9 @@ pub struct Line<'a> {
     pub raw: &'a [u8],
     /// The line as the compiler wrote it: no line end, colour codes or added prefix.
     pub text: &'a [u8],
-    /// `None` for what no debug macro printed.
-    pub pass: Option<PassId>,
-    /// `None` whenever `pass` is.
-    pub site: Option<SiteId>,
-    /// Where `site` stands in the release in use.
-    pub origin: Option<OriginId>,
-    /// The message with which the site began printing. The later lines of a dump repeat it.
-    pub message: Option<MessageId>,
+    /// How much of `text` states who printed it, as `[greedy-rewriter:1] ` does.
+    pub stated_length: u32,
+    pub printed_by: PrintedBy,
     /// This is the first line with visible text of one execution of the site. Blank lines before
     /// it may belong to the same site.
     pub begins_message: bool,
@@ -33,8 +28,58 @@ pub struct Line<'a> {
     pub run: u32,
     /// The pass can be relied on.
     pub certain: bool,
-    /// Bitcode or an object file, not text. Of no pass.
-    pub binary: bool,
+}
+
+/// Who printed a line.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum PrintedBy {
+    /// A site of the catalogs. One that prints outside every debug macro has no pass.
+    Site { site: SiteId, origin: OriginId, message: Option<MessageId>, pass: Option<PassId> },
+    /// No debug macro.
+    NoPass(TextKind),
+    /// Nothing accounts for the line.
+    Unknown,
+}
+
+impl<'a> Line<'a> {
+    pub fn pass(&self) -> Option<PassId> {
+        match self.printed_by {
+            PrintedBy::Site { pass, .. } => pass,
+            _ => None,
+        }
+    }
+
+    pub fn site(&self) -> Option<SiteId> {
+        match self.printed_by {
+            PrintedBy::Site { site, .. } => Some(site),
+            _ => None,
+        }
+    }
+
+    /// Where the site stands in the release in use.
+    pub fn origin(&self) -> Option<OriginId> {
+        match self.printed_by {
+            PrintedBy::Site { origin, .. } => Some(origin),
+            _ => None,
+        }
+    }
+
+    /// The message with which the site began printing. The later lines of a dump repeat it.
+    pub fn message(&self) -> Option<MessageId> {
+        match self.printed_by {
+            PrintedBy::Site { message, .. } => message,
+            _ => None,
+        }
+    }
+
+    pub fn is_binary(&self) -> bool {
+        self.printed_by == PrintedBy::NoPass(TextKind::Bitcode)
+    }
+
+    /// The text without the prefix that states who printed it.
+    pub fn body(&self) -> &'a [u8] {
+        &self.text[self.stated_length as usize..]
+    }
 }
 
 /// Takes the attributed lines in order.

@@ -24,11 +24,11 @@ mod tests;
 mod tracker;
 mod trellis;
 
-pub use line::{Line, Sink};
+pub use line::{Line, PrintedBy, Sink};
 
 use crate::catalog::Error;
 use crate::catalog::tables::{MessageId, SiteId, UNKNOWN_SITE};
-use crate::model::{Model, Release};
+use crate::model::{Model, Release, TextKind};
 use backlog::{Backlog, Content, Held};
 use matching::Matching;
 use passes::{Circumstances, Passes};
@@ -209,21 +209,30 @@ impl<'m> Decoder<'m> {
             };
             let chosen =
                 place.origin.map(|origin| self.passes.choose(origin, place.only_pass, &now));
+            let printed_by = match place.origin.zip(chosen) {
+                Some((origin, (pass, _))) => PrintedBy::Site {
+                    site: held.site,
+                    origin,
+                    message: held.message,
+                    pass: Some(pass),
+                },
+                None if held.content == Content::Binary => PrintedBy::NoPass(TextKind::Bitcode),
+                None => {
+                    self.model.text_kind(held.site).map_or(PrintedBy::Unknown, PrintedBy::NoPass)
+                }
+            };
             sink.line(&Line {
                 number,
                 raw: held.raw(bytes),
                 text: held.text(bytes),
-                pass: chosen.map(|(pass, _)| pass),
-                site: place.origin.and(Some(held.site)),
-                origin: place.origin,
-                message: place.origin.and(held.message),
+                stated_length: 0,
+                printed_by,
                 begins_message: held.begins && place.origin.is_some(),
                 opens_block: held.begins && place.opens_block,
                 ir_function: self.tracker.functions.spans.advance_to(number).as_ref(),
                 running_pass,
                 run: self.runs_done,
                 certain: held.is_sure && chosen.is_none_or(|(_, is_sure)| is_sure),
-                binary: held.content == Content::Binary,
             })?;
         }
         Ok(())

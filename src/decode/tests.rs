@@ -8,8 +8,8 @@ use std::fmt::Write;
 fn decode(model: &Model, log: &str) -> String {
     let mut out = String::new();
     let mut sink = |line: &Line<'_>| {
-        let pass = line.pass.map_or("-", |pass| model.pass_name(pass));
-        let site = line.origin.and_then(|origin| model.origin(origin).line);
+        let pass = line.pass().map_or("-", |pass| model.pass_name(pass));
+        let site = line.origin().and_then(|origin| model.origin(origin).line);
         let site = site.map_or(String::new(), |line| format!(":{line}"));
         let function = line.ir_function.map_or(String::new(), |name| format!(" @{name}"));
         let doubt = if line.certain { "" } else { "?" };
@@ -236,7 +236,7 @@ fn forgetting_the_moves_changes_no_site() {
     let sites = |forgets: bool| {
         let mut sites = Vec::new();
         let mut sink = |line: &Line<'_>| {
-            sites.push(line.site);
+            sites.push(line.site());
             Ok(())
         };
         let mut decoder = Decoder::new(&model, None);

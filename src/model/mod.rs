@@ -8,6 +8,7 @@ mod matcher;
 mod priors;
 
 pub use crate::catalog::Release;
+pub use crate::catalog::tables::rules::TextKind;
 pub use crate::catalog::tables::{MessageId, OriginId, PassId, SiteId};
 pub use fit::{Emission, Fitter, Reading, STRONG};
 pub use holes::Holes;
@@ -109,6 +110,10 @@ impl Model {
         self.place(self.tables[origin].place)
     }
 
+    pub fn site_of(&self, origin: OriginId) -> SiteId {
+        self.tables[origin].site
+    }
+
     /// One line of text with `{}` for each hole and no line end, as in `Inline spilling {}:{}`.
     pub fn message(&self, message: MessageId) -> String {
         Template::parse(&self.tables[message]).for_people()
@@ -122,6 +127,11 @@ impl Model {
     /// The passes that print on behalf of `pass`, as `loop-accesses` does for `loop-vectorize`.
     pub fn nested_passes(&self, pass: PassId) -> &[PassId] {
         self.tables.rules.nested.iter().find(|rule| rule.0 == pass).map_or(&[], |rule| &rule.1)
+    }
+
+    /// What a site of no pass prints.
+    pub fn text_kind(&self, site: SiteId) -> Option<TextKind> {
+        self.tables.rules.text_kinds.get(site.0 as usize).copied().flatten()
     }
 
     /// Where a site stands: in the user's catalog, else in `release`, else in the nearest other

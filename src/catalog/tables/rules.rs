@@ -23,6 +23,21 @@ pub enum Cue {
     Releases(CatalogSet),
 }
 
+/// What a line is that no debug macro printed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum TextKind {
+    /// IR, assembly or an analysis, as an option or a printer pass asked for.
+    Dump,
+    /// What the pass manager is doing.
+    Marker,
+    /// A remark, warning, error, crash or closing report.
+    Diagnostic,
+    /// Not the compiler's: a prompt, a test runner's frame, the mark of a cut.
+    Foreign,
+    /// Bitcode or an object file.
+    Bitcode,
+}
+
 /// One step of GlobalISel's pipeline.
 #[derive(Serialize, Deserialize)]
 pub struct Stage {
@@ -35,6 +50,8 @@ pub struct Stage {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Rules {
+    /// What each site of no pass prints, by site: these are the first sites. `None` is unknown.
+    pub text_kinds: Vec<Option<TextKind>>,
     /// A file's name and the start of a message.
     pub block_openers: Vec<(String, String)>,
     /// A file's name and its likely passes, likeliest first.

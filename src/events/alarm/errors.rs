@@ -60,14 +60,14 @@ impl CompilerError {
     fn is_continued_by(&self, line: &Line<'_>) -> bool {
         // An error quotes DAGs and instructions, which look like a pass's own.
         let is_debug_output =
-            line.pass.is_some() && (!self.is_fatal || (line.certain && line.begins_message));
+            line.pass().is_some() && (!self.is_fatal || (line.certain && line.begins_message));
         let is_another = is_diagnostic(line.text) && !STACK_ENTRY.is_match(line.text);
         let is_next_crash =
             self.in_stack_dump && FATAL.is_match(line.text) && !STACK_DUMP.is_match(line.text);
         !(is_debug_output
             || is_another
             || is_next_crash
-            || line.binary
+            || line.is_binary()
             || OTHER_BUSINESS.is_match(line.text))
     }
 }
@@ -111,7 +111,10 @@ impl Errors {
     /// Takes the next line, and says whether it is part of an error.
     #[inline]
     pub fn observe(&mut self, line: &Line<'_>) -> bool {
-        if line.pass.is_none() || !line.certain || self.open.is_some() || self.found.crash.is_some()
+        if line.pass().is_none()
+            || !line.certain
+            || self.open.is_some()
+            || self.found.crash.is_some()
         {
             return self.examine(line);
         }
@@ -148,7 +151,7 @@ impl Errors {
             }
             self.close();
         }
-        if line.binary {
+        if line.is_binary() {
             return false;
         }
         let is_fatal = FATAL.is_match(line.text);
@@ -156,7 +159,7 @@ impl Errors {
             self.begin(line.number, line.text, is_fatal);
             return true;
         }
-        if line.pass.is_some() && line.certain {
+        if line.pass().is_some() && line.certain {
             if line.begins_message {
                 self.demote_crash();
             }

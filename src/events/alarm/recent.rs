@@ -40,7 +40,7 @@ impl Recent {
     /// Takes the next line.
     #[inline]
     pub fn push(&mut self, line: &Line<'_>) {
-        let Some(pass) = line.pass.filter(|_| !line.text.is_empty()) else {
+        let Some(pass) = line.pass().filter(|_| !line.text.is_empty()) else {
             return;
         };
         // The longer a cycle goes on without naming its function, the less sure the decoder is of it.
@@ -60,7 +60,7 @@ impl Recent {
         self.steps.push(Step {
             number: line.number,
             pass,
-            origin: line.origin,
+            origin: line.origin(),
             begins_message: line.begins_message,
             certain: line.certain,
             start: self.text.len() as u32,

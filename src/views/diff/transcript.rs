@@ -52,14 +52,14 @@ pub struct Compilation {
 impl Transcript {
     /// Keeps the next line, unless it is of a kind that is never compared.
     pub fn push(&mut self, line: &Line<'_>) {
-        if line.binary || is_command_line(line.text) {
+        if line.is_binary() || is_command_line(line.text) {
             return;
         }
         let (attribution, _) = self.attributions.insert_full(Attribution {
-            pass: line.pass,
-            site: line.site,
-            origin: line.origin,
-            begun_message: line.message.filter(|_| line.begins_message),
+            pass: line.pass(),
+            site: line.site(),
+            origin: line.origin(),
+            begun_message: line.message().filter(|_| line.begins_message),
             ir_function: line.ir_function.cloned(),
             begins_message: line.begins_message,
             run: line.run,

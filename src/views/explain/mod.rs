@@ -5,7 +5,7 @@ mod report_text;
 
 pub use report::Report;
 
-use crate::decode::{Line, Sink};
+use crate::decode::{Line, PrintedBy, Sink};
 use crate::input::View;
 use crate::model::{Caller, Candidate, Model, OriginId, PassId};
 use crate::views::filter::Filter;
@@ -101,9 +101,11 @@ impl<'m> Explainer<'m> {
             && line.certain
             && candidates.iter().all(|candidate| candidate.passes == first_pass.as_slice());
         candidates.retain_mut(|candidate| {
-            let origin = Some(candidate.origin);
-            let is_selected =
-                |&pass: &PassId| self.filter.matches(&Line { pass: Some(pass), origin, ..*line });
+            let (site, origin) = (self.model.site_of(candidate.origin), candidate.origin);
+            let is_selected = |&pass: &PassId| {
+                let printed_by = PrintedBy::Site { site, origin, message: None, pass: Some(pass) };
+                self.filter.matches(&Line { printed_by, ..*line })
+            };
             candidate.passes.retain(is_selected);
             !candidate.passes.is_empty()
         });
@@ -123,7 +125,7 @@ impl Sink for Explainer<'_> {
         if self.filter.matches(line) {
             let callers = line.begins_message.then(|| self.model.callers(line.text));
             let words = callers.and_then(|callers| Some(callers.first()?.words));
-            let key = (line.pass.zip(line.origin), words);
+            let key = (line.pass().zip(line.origin()), words);
             self.samples.entry(key).or_insert_with(|| Sample::of(line)).lines += 1;
         }
         Ok(())
@@ -140,10 +142,10 @@ impl Sample {
             lines: 0,
             certain: line.certain,
             ir_function: line.ir_function.cloned(),
-            choice: line.pass.zip(line.origin).map(|(pass, origin)| Candidate {
+            choice: line.pass().zip(line.origin()).map(|(pass, origin)| Candidate {
                 origin,
                 passes: vec![pass],
-                message: line.message,
+                message: line.message(),
                 helper: None,
             }),
         }

@@ -83,7 +83,7 @@ impl<'m> Filter<'m> {
     /// Whether `line` is selected.
     #[inline]
     pub fn matches(&mut self, line: &Line<'_>) -> bool {
-        self.matches_but_for_pass(line) && self.includes(line.pass)
+        self.matches_but_for_pass(line) && self.includes(line.pass())
     }
 
     /// Whether `line` meets every filter other than `--pass`.
@@ -91,11 +91,11 @@ impl<'m> Filter<'m> {
     pub fn matches_but_for_pass(&mut self, line: &Line<'_>) -> bool {
         self.function.as_mut().is_none_or(|names| names.matches(line.ir_function))
             && self.running_pass.as_mut().is_none_or(|names| names.matches(line.running_pass))
-            && !self.excludes(line.pass)
+            && !self.excludes(line.pass())
             && self
                 .origins
                 .as_ref()
-                .is_none_or(|set| line.origin.is_some_and(|id| set[id.0 as usize]))
+                .is_none_or(|set| line.origin().is_some_and(|id| set[id.0 as usize]))
             && (self.patterns.is_empty()
                 || self.patterns.iter().any(|regex| regex.is_match(line.text)))
     }

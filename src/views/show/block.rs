@@ -73,7 +73,7 @@ impl<'m> Blocks<'m> {
             return self.held.hold(line, role, next);
         }
         let mut widen = |line: &Line<'_>, role| match role {
-            Role::Hidden if !self.filter.excludes(line.pass) => next(line, Role::Context),
+            Role::Hidden if !self.filter.excludes(line.pass()) => next(line, Role::Context),
             _ => next(line, role),
         };
         self.held.release(&mut widen)?;
@@ -106,7 +106,7 @@ impl Stage for Blocks<'_> {
         if let Some(block) = &self.block {
             let is_member = match line.text.trim().is_empty() {
                 true => self.strays.is_empty(),
-                false => line.pass.is_some_and(|pass| block.is_carried_on_by(pass, self.model)),
+                false => line.pass().is_some_and(|pass| block.is_carried_on_by(pass, self.model)),
             };
             // Strays that overflowed would overtake the lines of the block.
             let is_too_long_to_hold = !is_member && !self.strays.has_room_for(line);
@@ -117,16 +117,16 @@ impl Stage for Blocks<'_> {
                 self.replay_strays(Self::extend, next)?;
                 return self.extend(line, role, next);
             } else {
-                let file = line.origin.map_or("", |origin| self.model.origin(origin).file);
+                let file = line.origin().map_or("", |origin| self.model.origin(origin).file);
                 self.stray_lines += usize::from(!landmarks::is_analysis(file));
                 return self.strays.hold(line, role, next);
             }
         }
-        if line.begins_message || line.site.is_none() || line.site != self.last_site {
+        if line.begins_message || line.site().is_none() || line.site() != self.last_site {
             self.close(next)?;
         }
-        self.last_site = line.site;
-        self.block = line.pass.filter(|_| line.opens_block).map(|pass| Opening {
+        self.last_site = line.site();
+        self.block = line.pass().filter(|_| line.opens_block).map(|pass| Opening {
             pass,
             run: line.run,
             ir_function: line.ir_function.cloned(),

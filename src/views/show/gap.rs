@@ -25,9 +25,9 @@ impl Gap {
 
     /// Counts a hidden line.
     pub fn add(&mut self, line: &Line<'_>) {
-        let slot = match line.pass {
+        let slot = match line.pass() {
             Some(pass) => FIRST_PASS + pass.0 as usize,
-            None if line.binary => BINARY,
+            None if line.is_binary() => BINARY,
             None => NO_PASS,
         };
         if self.counts[slot] == 0 {

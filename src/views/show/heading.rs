@@ -77,7 +77,7 @@ impl Headings {
     pub fn before(&mut self, line: &Line<'_>, is_selected: bool, model: &Model) -> Option<String> {
         let mut is_ir = self.shown.is_ir;
         if self.tells_ir_from_mir && is_selected && line.begins_message {
-            let file = line.origin.map_or("", |origin| model.origin(origin).file);
+            let file = line.origin().map_or("", |origin| model.origin(origin).file);
             is_ir = Some(landmarks::speaks_of_ir(file, line.text));
         }
         let shown = &self.shown;

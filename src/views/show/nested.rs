@@ -45,7 +45,7 @@ impl Stage for Nested {
             self.finish(next)?;
             self.place = (line.run, line.running_pass.cloned());
         }
-        match line.pass.map(|pass| self.standing[pass.0 as usize]) {
+        match line.pass().map(|pass| self.standing[pass.0 as usize]) {
             Some(Standing::Chosen) => {
                 self.follows_chosen = true;
                 self.held.release(next)?;

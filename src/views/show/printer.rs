@@ -98,7 +98,7 @@ impl<'a> Printer<'a> {
         if let Some(headings) = &mut self.headings {
             headings.observe(line);
         }
-        if role == Role::Hidden || (line.binary && self.hides_binary) {
+        if role == Role::Hidden || (line.is_binary() && self.hides_binary) {
             self.gap.add(line);
             return Ok(());
         }
@@ -107,9 +107,9 @@ impl<'a> Printer<'a> {
             Rows::Text(_) => self.write_notes(line, role)?,
             _ => {}
         }
-        let label = self.labels.entry((line.pass, line.origin)).or_insert_with(|| {
-            let pass = line.pass.map(|pass| self.model.pass_name(pass));
-            self.rows.label(pass, Source::of(self.model, line.origin))
+        let label = self.labels.entry((line.pass(), line.origin())).or_insert_with(|| {
+            let pass = line.pass().map(|pass| self.model.pass_name(pass));
+            self.rows.label(pass, Source::of(self.model, line.origin()))
         });
         let row = &mut self.row;
         row.clear();

@@ -49,9 +49,9 @@ impl<'a> Values<'a> {
 
 impl Stage for Values<'_> {
     fn push(&mut self, line: &Line<'_>, role: Role, next: &mut Next<'_>) -> io::Result<()> {
-        if line.begins_message || line.site != self.site {
+        if line.begins_message || line.site() != self.site {
             self.end_message(next)?;
-            self.site = line.site;
+            self.site = line.site();
         }
         let is_elsewhere = line.ir_function.is_some() && line.ir_function != self.scope.1.as_ref();
         if line.run != self.scope.0 || is_elsewhere {
@@ -61,7 +61,7 @@ impl Stage for Values<'_> {
         if let Some((step, register)) = landmarks::allocation_step(line.text) {
             self.pieces.follow(step, register, self.names);
         }
-        self.is_dump |= line.pass.is_none()
+        self.is_dump |= line.pass().is_none()
             || self.message.len() == MAX_MESSAGE_LINES
             || landmarks::opens_function_dump(line.text)
             || landmarks::opens_basic_block_dump(line.text);

@@ -39,7 +39,7 @@ struct Fillings {
 impl Holes {
     /// Takes a selected line, which is counted under `key`.
     pub fn add(&mut self, key: Key, line: &Line<'_>, model: &Model) {
-        let message = line.message.filter(|_| line.begins_message);
+        let message = line.message().filter(|_| line.begins_message);
         let holes = message.and_then(|message| model.holes(message, line.text));
         let Some(holes) = holes.filter(|holes| !holes.is_empty()) else {
             return;

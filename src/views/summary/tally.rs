@@ -90,11 +90,11 @@ impl Tally {
     /// Counts a selected line.
     #[inline]
     pub fn add(&mut self, line: &Line<'_>, model: &Model) {
-        let mut key = Key { pass: line.pass, ..Key::default() };
+        let mut key = Key { pass: line.pass(), ..Key::default() };
         match self.grouping {
             Grouping::Function => key.name = self.intern(line.ir_function),
             Grouping::RunningPass => key.name = self.intern(line.running_pass),
-            _ => (key.origin, key.message) = (line.origin, line.message),
+            _ => (key.origin, key.message) = (line.origin(), line.message()),
         }
         let cell = match self.last_cell {
             Some((last, cell)) if last == key => cell,
