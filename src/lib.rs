@@ -22,26 +22,40 @@
 //! assert_eq!(passes, ["my-pass", "regalloc"]);
 //! # Ok::<(), passtrace::Error>(())
 //! ```
+//!
+//! The default feature, `cli`, is the command. `default-features = false` leaves it out.
 
 #![warn(missing_docs)]
+// The core keeps more of a line than the library hands out; the rest is for the command.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
-mod browse;
 mod catalog;
-mod cli;
 mod decode;
-mod events;
 mod extract;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;
 mod input;
 mod model;
+
+#[cfg(feature = "cli")]
+mod browse;
+#[cfg(feature = "cli")]
+mod cli;
+#[cfg(feature = "cli")]
+mod events;
+#[cfg(feature = "cli")]
 mod render;
+#[cfg(feature = "cli")]
 mod run;
+#[cfg(feature = "cli")]
+mod sys;
+#[cfg(feature = "cli")]
 mod views;
 
 pub use api::{AttributedLine, LogDecoder, LogDecoderBuilder};
 pub use catalog::{Catalog, Error};
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command_line;

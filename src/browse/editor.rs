@@ -1,6 +1,6 @@
 //! The command that opens a site in the user's editor.
 
-use super::{Setting, terminal};
+use super::Setting;
 use crate::model::OriginId;
 use anyhow::Context;
 use std::env;
@@ -16,6 +16,6 @@ pub fn command(setting: &Setting<'_>, site: OriginId) -> anyhow::Result<Command>
     let (program, options) = words.split_first().context("$EDITOR is not set")?;
     let mut command = Command::new(program);
     command.args(options).args(origin.line.map(|line| format!("+{line}"))).arg(path);
-    command.stdin(terminal::keyboard()?);
+    command.stdin(crate::sys::keyboard()?);
     Ok(command)
 }

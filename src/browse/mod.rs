@@ -22,8 +22,9 @@ pub use terminal::require as require_terminal;
 
 use crate::decode::{Line, Sink};
 use crate::events::alarm::Errors;
-use crate::input::{Interrupt, View};
 use crate::model::{Model, OriginId};
+use crate::sys::Interrupt;
+use crate::views::View;
 use crate::views::filter::Filter;
 use crate::views::source_tree::SourceTree;
 use anyhow::Context;

@@ -12,7 +12,6 @@ use std::sync::Arc;
 
 /// Small enough that a screen which needs a page for each row is still drawn at once.
 const PAGE_BYTES: usize = 128 << 10;
-const COMPRESSION_LEVEL: i32 = 1;
 
 /// What is kept of a line, apart from its text.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -47,7 +46,6 @@ pub struct Summary {
 /// All the pages. The last is still being filled, and is in memory.
 pub struct Pages {
     file: File,
-    compressor: zstd::bulk::Compressor<'static>,
     summaries: Vec<Summary>,
     open: Arc<Page>,
     last_read: RefCell<Option<(usize, Arc<Page>)>>,
@@ -87,7 +85,6 @@ impl Pages {
     pub fn new() -> io::Result<Pages> {
         Ok(Pages {
             file: tempfile::tempfile()?,
-            compressor: zstd::bulk::Compressor::new(COMPRESSION_LEVEL)?,
             summaries: vec![Summary::default()],
             open: Arc::default(),
             last_read: RefCell::default(),
@@ -135,7 +132,10 @@ impl Pages {
         }
         let stored = &self.summaries[number].stored;
         (&self.file).seek(SeekFrom::Start(stored.start))?;
-        let bytes = zstd::decode_all((&self.file).take(stored.end - stored.start))?;
+        let mut compressed = vec![0; (stored.end - stored.start) as usize];
+        (&self.file).read_exact(&mut compressed)?;
+        let bytes =
+            lz4_flex::block::decompress_size_prepended(&compressed).map_err(io::Error::other)?;
         let page = Arc::new(Page::from_bytes(&bytes).map_err(io::Error::other)?);
         self.last_read.replace(Some((number, Arc::clone(&page))));
         Ok(page)
@@ -143,7 +143,7 @@ impl Pages {
 
     fn store(&mut self) -> io::Result<()> {
         let bytes = self.open.to_bytes().map_err(io::Error::other)?;
-        let compressed = self.compressor.compress(&bytes)?;
+        let compressed = lz4_flex::block::compress_prepend_size(&bytes);
         let start = self.file.seek(SeekFrom::End(0))?;
         self.file.write_all(&compressed)?;
 

@@ -2,7 +2,8 @@
 
 use super::state::State;
 use super::{Browser, Setting, draw};
-use crate::input::{Input, LogReader, unpack};
+use crate::cli::reader::LogReader;
+use crate::input::{Input, unpack};
 use crate::model::{CatalogChoice, Model};
 use crate::render::pass_colour;
 use crate::views::filter::{Criteria, Filter};

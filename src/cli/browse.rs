@@ -3,11 +3,13 @@
 use super::Status;
 use super::job::Outcome;
 use super::options::ReadingArgs;
+use super::reader::LogReader;
 use crate::browse::{self, Browser, Feed, Setting};
-use crate::input::{Input, Interrupt, LogReader};
+use crate::input::Input;
 use crate::model::Model;
 use crate::render::Screen;
 use crate::render::output::Output;
+use crate::sys::Interrupt;
 use crate::views::filter::Filter;
 use crate::views::source_tree::SourceTree;
 use anyhow::ensure;

@@ -1,10 +1,13 @@
 //! Reading logs into a view: what the summary and `show` have in common.
 
+use super::reader::{Ending, LogReader};
 use super::{Status, advice::Advice, options::ReadingArgs, tell};
 use crate::decode::{Line, Sink};
-use crate::input::{Ending, Input, Interrupt, LogReader, View};
+use crate::input::Input;
 use crate::model::{Model, Release};
 use crate::render::output::Output;
+use crate::sys::Interrupt;
+use crate::views::View;
 use crate::views::filter::Filter;
 use std::io;
 

@@ -1,7 +1,8 @@
 //! The options that several commands share.
 
+use super::reader::LogReader;
 use crate::catalog::Catalog;
-use crate::input::{Input, LogReader};
+use crate::input::Input;
 use crate::model::{CatalogChoice, Model, Release};
 use crate::render::output::Output;
 use crate::views::filter::{self, Criteria};

@@ -1,9 +1,9 @@
-//! Where a log comes from, and the compression and encoding that it comes in.
+//! A file, a pipe or standard input.
 
+use crate::sys;
 use anyhow::{Context, bail};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::fs::{self, File};
-use std::io::{self, Cursor, IsTerminal, Read};
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 /// A log that has not been read yet.
@@ -43,9 +43,8 @@ impl Input {
 
     /// Standard input.
     pub fn stdin() -> Input {
-        let file = fs::metadata("/dev/stdin").ok().filter(fs::Metadata::is_file);
         Input {
-            size: file.map(|file| file.len()),
+            size: sys::file_size(io::stdin()),
             is_typed: io::stdin().is_terminal(),
             ..Input::stream("standard input", io::stdin())
         }
@@ -92,35 +91,6 @@ impl Input {
         Ok(match self.source {
             Source::Path(path) => Box::new(File::open(path)?),
             Source::Stream(reader) => reader,
-        })
-    }
-}
-
-/// Undoes compression and UTF-16. All other bytes pass unchanged.
-pub fn unpack<'r>(mut stored: impl Read + 'r) -> io::Result<impl Read + 'r> {
-    // niffler refuses fewer than five bytes, and takes any text that starts with `BZ` for bzip2.
-    let mut head = Vec::new();
-    stored.by_ref().take(5).read_to_end(&mut head)?;
-    let is_text = head.len() < 5 || (head.starts_with(b"BZ") && head[2] != b'h');
-    let mut bytes: Box<dyn Read + 'r> = Box::new(Cursor::new(head).chain(stored));
-    if !is_text {
-        let (unpacked, format) = niffler::get_reader(bytes).map_err(io::Error::other)?;
-        bytes = match format {
-            niffler::Format::No => unpacked,
-            _ => Box::new(Archive(unpacked)),
-        };
-    }
-    Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).build(bytes))
-}
-
-/// Gives a decompressor's terse errors their cause.
-struct Archive<R>(R);
-
-impl<R: Read> Read for Archive<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).map_err(|error| match error.raw_os_error() {
-            Some(_) => error,
-            None => io::Error::other(format!("the archive is truncated or damaged ({error})")),
         })
     }
 }

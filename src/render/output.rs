@@ -1,6 +1,7 @@
 //! Where a result goes: standard output, or a file that is replaced whole or not at all.
 
 use crate::render::Screen;
+use crate::sys;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -61,7 +62,7 @@ impl Output {
     /// Whether it is a file, as opposed to a terminal or a pipe that may lead to a pager.
     pub fn is_file(&self) -> bool {
         match self.writer.get_ref() {
-            Destination::Stdout(_) => Path::new("/dev/stdout").is_file(),
+            Destination::Stdout(stdout) => sys::file_size(stdout).is_some(),
             Destination::Direct(_) => false,
             Destination::Replacement { .. } => true,
         }
@@ -124,7 +125,9 @@ impl Destination {
         };
         let target = follow_links(path)?;
         let permissions = match old {
-            Some(file) if is_descriptor(&target) || !file.metadata()?.is_file() => {
+            Some(file)
+                if sys::holds_descriptors(folder(&target)) || !file.metadata()?.is_file() =>
+            {
                 return Ok(Destination::Direct(file));
             }
             Some(file) => Some(file.metadata()?.permissions()),
@@ -162,18 +165,12 @@ impl Write for Destination {
 fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = path.to_owned();
     for _ in 0..MAX_SYMLINKS {
-        if is_descriptor(&path) || !path.is_symlink() {
+        if sys::holds_descriptors(folder(&path)) || !path.is_symlink() {
             break;
         }
         path = folder(&path).join(fs::read_link(&path)?);
     }
     Ok(path)
-}
-
-/// `/dev/stdout` leads here. The file behind it is the shell's, which may be appending to it.
-fn is_descriptor(path: &Path) -> bool {
-    let descriptors = fs::canonicalize("/dev/fd");
-    descriptors.is_ok_and(|fds| fs::canonicalize(folder(path)).is_ok_and(|folder| folder == fds))
 }
 
 fn folder(path: &Path) -> &Path {

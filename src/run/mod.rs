@@ -9,7 +9,7 @@ use anyhow::{Context, ensure};
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, Stdio};
 use tap::{Tail, Tap};
 
 /// A compiler that has not been started.
@@ -46,8 +46,7 @@ impl Compiler {
         let copy = save.map(|path| self.create_copy(path)).transpose()?;
         let mut command = Command::new(&self.program);
         command.args(&self.plan.arguments).stdout(stdout).stderr(Stdio::piped());
-        #[cfg(target_os = "linux")]
-        fix_addresses(&mut command);
+        crate::sys::fix_addresses(&mut command);
         let mut child = command.spawn().with_context(|| cannot_run(&self.program))?;
         let log = child.stderr.take().expect("stderr is piped");
         let name = self.program.display().to_string();
@@ -74,32 +73,6 @@ impl Compiler {
     }
 }
 
-/// The status as a shell would report it.
-pub fn exit_code(status: ExitStatus) -> u8 {
-    #[cfg(unix)]
-    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-        return 128 + signal as u8;
-    }
-    status.code().and_then(|code| code.try_into().ok()).unwrap_or(u8::MAX)
-}
-
 fn cannot_run(program: &Path) -> String {
     format!("cannot run {}", program.display())
-}
-
-/// Turns address randomisation off, so that runs repeat. A container may forbid that, harmlessly.
-#[cfg(target_os = "linux")]
-fn fix_addresses(command: &mut Command) {
-    use std::os::unix::process::CommandExt;
-    const QUERY: libc::c_ulong = 0xffff_ffff;
-    // SAFETY: `personality` is a plain system call, which may be made between fork and exec.
-    unsafe {
-        command.pre_exec(|| {
-            let current = libc::personality(QUERY);
-            if current >= 0 {
-                libc::personality((current | libc::ADDR_NO_RANDOMIZE) as libc::c_ulong);
-            }
-            Ok(())
-        });
-    }
 }

@@ -6,3 +6,26 @@ pub mod filter;
 pub mod show;
 pub mod source_tree;
 pub mod summary;
+
+use crate::decode::Sink;
+use std::io;
+
+/// A sink that shows logs to someone.
+pub trait View: Sink {
+    /// A log begins. It is named only if it is one of several.
+    fn begin_log(&mut self, _name: Option<&str>) -> io::Result<()> {
+        Ok(())
+    }
+    /// The log has ended, whole or not.
+    fn end_log(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+    /// Someone is watching, and would rather have uncertain lines than wait for a quiet pipe.
+    fn is_live(&self) -> bool {
+        false
+    }
+    /// The bytes that have arrived are used up; if `quiet`, none has come for a while.
+    fn pause(&mut self, _quiet: bool) -> io::Result<()> {
+        Ok(())
+    }
+}

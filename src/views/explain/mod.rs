@@ -6,8 +6,8 @@ mod report_text;
 pub use report::Report;
 
 use crate::decode::{Line, PrintedBy, Sink};
-use crate::input::View;
 use crate::model::{Caller, Candidate, Model, OriginId, PassId};
+use crate::views::View;
 use crate::views::filter::Filter;
 use bstr::ByteSlice;
 use indexmap::IndexMap;

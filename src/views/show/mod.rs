@@ -20,9 +20,9 @@ mod value;
 pub use options::{LineFormat, Options};
 
 use crate::decode::{Line, Sink};
-use crate::input::View;
 use crate::model::Model;
 use crate::render::output::Output;
+use crate::views::View;
 use crate::views::filter::Filter;
 use printer::Printer;
 use std::io;

@@ -10,10 +10,10 @@ pub use options::Options;
 
 use crate::decode::{Line, Sink};
 use crate::events::alarm::{self, Alarm, Watch};
-use crate::input::View;
 use crate::model::{Model, Release};
 use crate::render::table::{TableFormat, markdown_text};
 use crate::render::{self, Screen, counted, grouped};
+use crate::views::View;
 use crate::views::filter::{ADD_MARKERS, Filter};
 use options::Grouping;
 use serde::Serialize;

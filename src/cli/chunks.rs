@@ -1,6 +1,6 @@
 //! Reads on a thread of its own, so that the decoding thread never blocks on a silent pipe.
 
-use super::source::{Input, unpack};
+use crate::input::{Input, unpack};
 use std::cell::Cell;
 use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};

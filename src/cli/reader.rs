@@ -1,0 +1,129 @@
+//! Gets the bytes of a log to the decoder, from a file or a pipe.
+
+use super::chunks::{Arrival, Chunks};
+use super::progress::Progress;
+use crate::catalog::Error;
+use crate::decode::{Decoder, Findings, Line, Sink};
+use crate::input::Input;
+use crate::model::Model;
+use crate::sys::Interrupt;
+use crate::views::View;
+use std::io;
+use std::time::{Duration, Instant};
+
+/// How often a waiting reader looks for Ctrl-C.
+const TICK: Duration = Duration::from_millis(100);
+/// A pipe that is silent for this long has gone quiet.
+const QUIET: Duration = Duration::from_millis(500);
+/// After Ctrl-C, how long a pipe is still read, for what the compiler wrote before it died.
+const GRACE: Duration = Duration::from_millis(300);
+
+/// Why a log ended.
+#[derive(Debug)]
+pub enum Ending {
+    /// It was read to its end.
+    Whole,
+    /// By Ctrl-C.
+    Interrupted,
+    /// It is damaged, unreadable or past a limit. The error names it.
+    Fault(anyhow::Error),
+}
+
+/// Decodes logs, each with a decoder of its own.
+#[derive(Clone)]
+pub struct LogReader<'m> {
+    /// What to decode with.
+    pub model: &'m Model,
+    /// As for `Decoder::new`.
+    pub strip_prefix: Option<regex::bytes::Regex>,
+    /// Shows a bar or a count on stderr, if that is a terminal and the log takes a while.
+    pub progress: bool,
+    /// Ends the log on Ctrl-C.
+    pub interrupt: Option<Interrupt>,
+}
+
+impl LogReader<'_> {
+    /// Hands every line of `input` to `sink`. After a fault, `sink` has had the lines before it.
+    pub fn decode(&self, input: Input, sink: &mut dyn Sink) -> anyhow::Result<Findings> {
+        match self.watch(input, &mut Unwatched(sink))? {
+            (_, Ending::Fault(fault)) => Err(fault),
+            (findings, _) => Ok(findings),
+        }
+    }
+
+    /// Like `decode`, but keeps `view` up to date with a slow pipe, and fails only if `view` does.
+    pub fn watch(&self, input: Input, view: &mut dyn View) -> io::Result<(Findings, Ending)> {
+        let name = input.name().to_owned();
+        let mut decoder = Decoder::new(self.model, self.strip_prefix.clone());
+        let fed = self.feed(input, &mut decoder, view);
+        let (finished, ending) = match fed {
+            Err(Error::Io(error)) => return Err(error),
+            Err(refusal) => (decoder.finish(view), Ending::Fault(refusal.into())),
+            Ok(ending) => (decoder.finish(view), ending),
+        };
+        match (finished, ending) {
+            (Err(Error::Io(error)), _) => Err(error),
+            (Err(refusal), _) => {
+                let fault = anyhow::Error::from(refusal).context(name);
+                Ok((Findings::default(), Ending::Fault(fault)))
+            }
+            (Ok(findings), Ending::Fault(fault)) => {
+                Ok((findings, Ending::Fault(fault.context(name))))
+            }
+            (Ok(findings), ending) => Ok((findings, ending)),
+        }
+    }
+
+    fn feed(
+        &self,
+        input: Input,
+        decoder: &mut Decoder<'_>,
+        view: &mut dyn View,
+    ) -> Result<Ending, Error> {
+        let is_pipe = input.size().is_none();
+        let mut progress = Progress::new(input.size(), self.progress && !input.is_typed());
+        let mut chunks = Chunks::spawn(input)?;
+        let mut silence = Duration::ZERO;
+        let mut interrupted_at = None;
+        loop {
+            let arrival = chunks.next(TICK);
+            if self.interrupt.as_ref().is_some_and(Interrupt::happened) {
+                let since = *interrupted_at.get_or_insert_with(Instant::now);
+                let has_more = matches!(arrival, Arrival::Bytes { .. } | Arrival::Nothing);
+                if !(is_pipe && has_more && since.elapsed() < GRACE) {
+                    return Ok(Ending::Interrupted);
+                }
+            }
+            match arrival {
+                Arrival::Bytes { bytes, position } => {
+                    silence = Duration::ZERO;
+                    decoder.feed(bytes, view)?;
+                    view.pause(false)?;
+                    progress.advance(bytes, position);
+                }
+                Arrival::Nothing => {
+                    silence += TICK;
+                    if is_pipe && silence == QUIET {
+                        if view.is_live() {
+                            decoder.flush(view)?;
+                        }
+                        view.pause(true)?;
+                    }
+                    progress.draw();
+                }
+                Arrival::End => return Ok(Ending::Whole),
+                Arrival::Fault(fault) => return Ok(Ending::Fault(fault.into())),
+            }
+        }
+    }
+}
+
+struct Unwatched<'s>(&'s mut dyn Sink);
+
+impl Sink for Unwatched<'_> {
+    fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
+        self.0.line(line)
+    }
+}
+
+impl View for Unwatched<'_> {}

@@ -1,0 +1,7 @@
+//! What differs by operating system.
+
+mod interrupt;
+mod unix;
+
+pub use interrupt::Interrupt;
+pub use unix::*;
