@@ -5,6 +5,9 @@ use std::sync::LazyLock;
 
 static DECODER: LazyLock<LogDecoder> = LazyLock::new(|| LogDecoder::builder().build().unwrap());
 
+/// Stands for a floor where the labels have nothing to compare with: BOLT's name no IR function.
+const UNLABELLED: f64 = f64::NAN;
+
 /// The least percentages of right passes, sites and IR functions, and of certain lines.
 const FLOORS: [(&str, [f64; 4]); 7] = [
     ("x86-spills", [99.9, 99.7, 99.9, 99.8]),
@@ -12,7 +15,7 @@ const FLOORS: [(&str, [f64; 4]); 7] = [
     ("aarch64-gisel", [99.9, 99.5, 99.6, 99.8]),
     ("opt-specialize", [99.9, 99.1, 98.5, 99.8]),
     ("opt-loops", [99.9, 99.0, 99.9, 99.8]),
-    ("bolt-frame-opt", [99.9, 99.7, 0.0, 99.8]),
+    ("bolt-frame-opt", [99.9, 99.7, UNLABELLED, 99.8]),
     ("crash", [99.9, 99.9, 99.9, 97.5]),
 ];
 
@@ -114,10 +117,14 @@ fn each_sample_keeps_its_accuracy() {
     let mut short = Vec::new();
     for (name, floors) in FLOORS {
         let score = score(name, str::to_owned, "");
-        let reached =
-            [&score.pass, &score.site, &score.ir_function, &score.certain].map(Share::percent);
+        let shares = [&score.pass, &score.site, &score.ir_function, &score.certain];
+        let reached = shares.map(Share::percent);
+        let holds = |(share, floor): (&&Share, f64)| match share.tries {
+            0 => floor.is_nan(),
+            _ => share.percent() >= floor,
+        };
         let wrong = score.certain_but_wrong.percent();
-        if reached.iter().zip(floors).any(|(&reached, floor)| reached < floor) || wrong > 0.1 {
+        if !shares.iter().zip(floors).all(holds) || wrong > 0.1 {
             short.push(format!(
                 "{name}: {reached:.2?} for {floors:?}, {wrong:.2} certain but wrong"
             ));

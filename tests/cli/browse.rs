@@ -1,7 +1,8 @@
 //! The browser as a program, driven under tmux.
 #![cfg(unix)]
 
-use crate::support::{excerpt, passtrace, sample};
+use crate::support::{excerpt, passtrace, sample, skipped_without};
+use rustix::process::{Pid, Signal, kill_process};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Command;
 use std::{fs, thread, time::Duration};
@@ -19,7 +20,10 @@ struct Window {
 }
 
 impl Window {
-    fn new() -> Window {
+    fn new() -> Option<Window> {
+        if skipped_without("tmux") {
+            return None;
+        }
         let window = Window { folder: TempDir::new().unwrap() };
         symlink(env!("CARGO_BIN_EXE_passtrace"), window.folder.path().join("passtrace")).unwrap();
         window.write("x.log", sample(SPILLS));
@@ -27,7 +31,7 @@ impl Window {
         window.tmux(&["-f", "/dev/null", "new-session", "-d", "-x", "80", "-y", "24", shell]);
         window.wait_for("$");
         window.enter("stty -g > modes");
-        window
+        Some(window)
     }
 
     fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
@@ -94,7 +98,7 @@ impl Drop for Window {
 
 #[test]
 fn finds_a_spill_survives_resizing_and_restores_the_terminal() {
-    let window = Window::new();
+    let Some(window) = Window::new() else { return };
     window.start("./passtrace browse x.log");
     window.wait_for(WHOLLY_READ);
     window.enter("/inline spilling");
@@ -110,7 +114,7 @@ fn finds_a_spill_survives_resizing_and_restores_the_terminal() {
 
 #[test]
 fn shows_a_pipe_that_stays_open_and_can_stop_reading_an_endless_one() {
-    let window = Window::new();
+    let Some(window) = Window::new() else { return };
     window.enter("mkfifo pipe; exec 3<> pipe; head -n 100 x.log >&3");
     window.start("./passtrace browse < pipe");
     window.wait_for("line 1 of 100, reading");
@@ -127,18 +131,17 @@ fn shows_a_pipe_that_stays_open_and_can_stop_reading_an_endless_one() {
 
 #[test]
 fn a_signal_restores_the_terminal() {
-    let window = Window::new();
+    let Some(window) = Window::new() else { return };
     window.start("sh -c 'echo $$ > pid; exec ./passtrace browse x.log'");
     window.wait_for(WHOLLY_READ);
     let pid = fs::read_to_string(window.folder.path().join("pid")).unwrap();
-    // SAFETY: `kill` takes no pointer.
-    assert_eq!(unsafe { libc::kill(pid.trim().parse().unwrap(), libc::SIGTERM) }, 0);
+    kill_process(Pid::from_raw(pid.trim().parse().unwrap()).unwrap(), Signal::TERM).unwrap();
     assert!(!window.expect_status(143).contains("Args:"));
 }
 
 #[test]
 fn ctrl_z_suspends_it() {
-    let window = Window::new();
+    let Some(window) = Window::new() else { return };
     window.enter("./passtrace browse x.log");
     window.wait_for(WHOLLY_READ);
     window.press("C-z");
@@ -151,7 +154,7 @@ fn ctrl_z_suspends_it() {
 
 #[test]
 fn quotes_the_site_and_opens_it_in_the_editor() {
-    let window = Window::new();
+    let Some(window) = Window::new() else { return };
     let source: String = (1..2000).map(|number| format!("statement({number});\n")).collect();
     window.write("a $b/llvm/lib/CodeGen/InlineSpiller.cpp", source);
     window.write("my editor", "#!/bin/sh\nprintf '<%s>\\n' \"$@\"\nread reply\nexit $reply\n");
@@ -171,7 +174,7 @@ fn quotes_the_site_and_opens_it_in_the_editor() {
 
 #[test]
 fn run_holds_the_compilers_stdout_back_and_repeats_its_error() {
-    let window = Window::new();
+    let Some(window) = Window::new() else { return };
     window.write("crash.log", sample("crash.log.xz"));
     let llc = "#!/bin/sh\n[ $1 = --version ] && exec echo 'LLVM version 21.1.8 with assertions'\n\
                echo assembly\ncat crash.log >&2\nexit 7\n";
@@ -185,7 +188,7 @@ fn run_holds_the_compilers_stdout_back_and_repeats_its_error() {
 
 #[test]
 fn with_nothing_to_show_it_says_why_and_ends() {
-    let window = Window::new();
+    let Some(window) = Window::new() else { return };
     window.start("./passtrace browse --function blent x.log");
     assert!(window.expect_status(1).contains("blend"));
     window.start("clear; ./passtrace browse");

@@ -2,15 +2,17 @@
 #![cfg(target_os = "linux")]
 
 use crate::support::{command, excerpt, passtrace, sample};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{Pid, Signal, kill_process};
+use rustix::pty::{self, OpenptFlags};
 use std::fs::{self, File};
 use std::io::{Read, Write};
-use std::os::fd::{AsRawFd, FromRawFd};
 use std::process::{Child, Command, Stdio};
-use std::{ptr, thread, time::Duration};
+use std::{thread, time::Duration};
 
 const SPILLS: &str = "x86-spills.log.xz";
 /// Only so that a failure is not a hang.
-const PATIENCE_MILLISECONDS: i32 = 60_000;
+const PATIENCE: Timespec = Timespec { tv_sec: 60, tv_nsec: 0 };
 
 struct Terminal {
     screen: File,
@@ -19,15 +21,14 @@ struct Terminal {
 
 impl Terminal {
     fn new() -> Terminal {
-        let (mut screen, mut device) = (0, 0);
-        // SAFETY: openpty fills in two new descriptors, which the files then own.
-        unsafe {
-            assert_eq!(
-                libc::openpty(&mut screen, &mut device, ptr::null_mut(), ptr::null(), ptr::null()),
-                0
-            );
-            Terminal { screen: File::from_raw_fd(screen), device: File::from_raw_fd(device) }
-        }
+        let screen =
+            pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
+        pty::unlockpt(&screen).unwrap();
+        let device = pty::ioctl_tiocgptpeer(
+            &screen,
+            OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC,
+        );
+        Terminal { screen: screen.into(), device: device.unwrap().into() }
     }
 
     fn stdio(&self) -> Stdio {
@@ -42,14 +43,8 @@ impl Terminal {
             if text.contains(expected) {
                 return text.into_owned();
             }
-            let mut poll =
-                libc::pollfd { fd: self.screen.as_raw_fd(), events: libc::POLLIN, revents: 0 };
-            // SAFETY: the pointer is to one live pollfd.
-            assert_eq!(
-                unsafe { libc::poll(&mut poll, 1, PATIENCE_MILLISECONDS) },
-                1,
-                "no {expected} in {text}"
-            );
+            let ready = poll(&mut [PollFd::new(&self.screen, PollFlags::IN)], Some(&PATIENCE));
+            assert_eq!(ready, Ok(1), "no {expected} in {text}");
             let mut buffer = [0; 4096];
             let length = self.screen.read(&mut buffer).unwrap();
             seen.extend(&buffer[..length]);
@@ -98,8 +93,7 @@ fn ctrl_c_on_a_hanging_compiler_prints_the_summary_so_far() {
     let mut child = start(&mut command, excerpt(SPILLS, "Args:", 123));
     let _still_open = child.stdin.take();
     terminal.wait_for("123 lines");
-    // SAFETY: it only sends a signal, to a child that has not been waited for.
-    assert_eq!(unsafe { libc::kill(child.id() as i32, libc::SIGINT) }, 0);
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(130));
     assert!(output.stdout.starts_with(br#"{"lines":123,"#));

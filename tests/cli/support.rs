@@ -1,7 +1,7 @@
 //! Running the command, and the logs to run it on.
 
 use serde_json::Value;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -111,4 +111,17 @@ pub fn sum(summary: &Value, field: &str) -> u64 {
 /// The text of each record.
 pub fn texts(records: &[Value]) -> Vec<&str> {
     records.iter().map(|record| record["text"].as_str().unwrap()).collect()
+}
+
+/// Whether `program` is missing, in which case the test is to return. Says so past the harness's
+/// capture. CI sets `PASSTRACE_TEST_STRICT`, so that nothing is skipped there.
+pub fn skipped_without(program: &str) -> bool {
+    let found = Command::new("sh").args(["-c", "command -v \"$0\"", program]).output();
+    let is_missing = !found.is_ok_and(|output| output.status.success());
+    if is_missing {
+        assert!(std::env::var_os("PASSTRACE_TEST_STRICT").is_none(), "{program} is not installed");
+        let test = std::thread::current();
+        writeln!(std::io::stderr(), "skipped {}: no {program}", test.name().unwrap_or("")).unwrap();
+    }
+    is_missing
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Redraws summary.svg and browser.svg from what passtrace shows in a real terminal. Needs tmux.
+"""Redraws docs/summary.svg and docs/browser.svg from what passtrace shows in a real terminal. Needs tmux.
 
-Usage: docs/make-pictures.py PASSTRACE
+Usage: tools/make-pictures.py PASSTRACE
 """
 
 import argparse
@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
 
-DOCS = Path(__file__).resolve().parent
+DOCS = Path(__file__).resolve().parent.parent / "docs"
 LOG = "x86-spills.log.xz"
 COLUMNS, ROWS = 100, 28
 CELL_WIDTH, CELL_HEIGHT, FONT_SIZE, BASELINE, MARGIN = 8.4, 17, 14, 13, 12
