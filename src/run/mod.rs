@@ -2,6 +2,7 @@
 
 mod plan;
 mod tap;
+mod tools;
 
 use crate::input::Input;
 use crate::model::Release;

@@ -1,23 +1,8 @@
 //! The flags that make each LLVM tool print its debug output, with markers.
 
+use super::tools::TOOLS;
 use crate::model::Release;
-use regex::Regex;
 use std::{ffi::OsString, io, path::Path};
-
-/// The kinds of tool, by how they take LLVM's options.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Tool {
-    /// `llc`, and `opt` with a legacy pass.
-    LegacyPassManager,
-    Opt,
-    Clang,
-    Lld,
-    LldLink,
-    Bolt,
-    Rustc,
-    /// Any other: `llvm-mc`, `lli`, or a tool of the user's own.
-    Other,
-}
 
 /// A compiler's command, ready to run.
 #[derive(Debug, PartialEq, Eq)]
@@ -36,73 +21,39 @@ pub fn plan(
 ) -> io::Result<Plan> {
     let texts: Vec<_> = arguments.iter().map(|argument| argument.to_string_lossy()).collect();
     let given: Vec<_> = texts.iter().filter_map(|text| option_name(text)).collect();
-    let named = Tool::by_name(program);
-    let version =
-        ask(if named == Tool::Rustc { &["--version", "--verbose"] } else { &["--version"] })?;
-    let release = release_in(&version);
-    let tool = match named {
-        Tool::Other if version.contains("clang version") => Tool::Clang,
-        Tool::Opt if may_be_legacy(&given, release) && names_a_pass(&given, &ask(&["--help"])?) => {
-            Tool::LegacyPassManager
-        }
-        _ => named,
+    let name = program.file_name().unwrap_or_default().to_string_lossy();
+    let places = TOOLS.tools.iter().filter_map(|tool| Some((tool, tool.name.find(&name)?.start())));
+    let named = places.min_by_key(|&(_, place)| place).map(|(tool, _)| tool);
+    let version = match named.and_then(|tool| tool.rows("ask").next()) {
+        Some(question) => ask(&question.iter().map(String::as_str).collect::<Vec<_>>())?,
+        None => ask(&["--version"])?,
     };
+    let release = release_in(&version);
+    let said =
+        TOOLS.tools.iter().find(|tool| tool.rows("says").any(|row| version.contains(&row[0])));
+    let Some(tool) = named.or(said) else {
+        // `lli` hands its last arguments on.
+        let debug = (!given.contains(&"debug")).then(|| "-debug".into());
+        return Ok(Plan {
+            arguments: debug.into_iter().chain(arguments.to_vec()).collect(),
+            release,
+        });
+    };
+    let is_legacy = tool.rows("add-legacy").next().is_some()
+        && may_be_legacy(&given, release)
+        && names_a_pass(&given, &ask(&["--help"])?);
     // Older releases refuse an option that is given twice.
-    let is_new = |flags: &&&[&str]| {
+    let is_new = |flags: &&[String]| {
         let name = flags.last().and_then(|flag| option_name(flag));
         name.is_none_or(|name| !given.contains(&name))
     };
-    let added = tool.flags().iter().filter(is_new).flat_map(|flags| flags.iter());
-    let added = added.filter(|&&flag| flag != "-Xclang" || !given.contains(&"cc1"));
-    // `-cc1`, `-flavor` and `+nightly` must stay first; `lli` hands its last arguments on.
-    let place = match tool {
-        Tool::Other => 0,
-        _ => texts.iter().take_while(|text| *text != "--").count(),
-    };
+    let added = tool.rows(if is_legacy { "add-legacy" } else { "add" }).filter(is_new).flatten();
+    let added = added.filter(|&flag| flag != "-Xclang" || !given.contains(&"cc1"));
+    // `-cc1`, `-flavor` and `+nightly` must stay first.
+    let place = texts.iter().take_while(|text| *text != "--").count();
     let mut arguments = arguments.to_vec();
     arguments.splice(place..place, added.map(OsString::from));
     Ok(Plan { arguments, release })
-}
-
-impl Tool {
-    /// The file's name may have a target before it, and a version after it.
-    fn by_name(program: &Path) -> Tool {
-        let name = program.file_name().unwrap_or_default().to_string_lossy();
-        let by_word = |(index, word)| match word {
-            "llc" => Some(Tool::LegacyPassManager),
-            // `mlir-opt` and its kin have a pass manager of their own.
-            "opt" if index == 0 => Some(Tool::Opt),
-            "clang" | "clang++" => Some(Tool::Clang),
-            "lld" if name.contains("lld-link") => Some(Tool::LldLink),
-            "lld" => Some(Tool::Lld),
-            "bolt" => Some(Tool::Bolt),
-            "rustc" => Some(Tool::Rustc),
-            _ => None,
-        };
-        name.split(['-', '.']).enumerate().find_map(by_word).unwrap_or(Tool::Other)
-    }
-
-    fn flags(self) -> &'static [&'static [&'static str]] {
-        match self {
-            Tool::LegacyPassManager => &[&["-debug"], &["-debug-pass=Executions"]],
-            Tool::Opt => &[&["-debug"], &["-debug-pass-manager"]],
-            Tool::Clang => &[
-                &["-mllvm", "-debug"],
-                &["-mllvm", "-debug-pass=Executions"],
-                &["-Xclang", "-fdebug-pass-manager"],
-            ],
-            Tool::Lld => &[
-                &["-mllvm", "-debug"],
-                &["-mllvm", "-debug-pass=Executions"],
-                &["--lto-debug-pass-manager"],
-                &["--threads=1"],
-            ],
-            Tool::LldLink => &[&["-mllvm:-debug"], &["-threads:1"]],
-            Tool::Bolt => &[&["-debug"], &["--no-threads"]],
-            Tool::Rustc => &[&["-Cllvm-args=-debug"]],
-            Tool::Other => &[&["-debug"]],
-        }
-    }
 }
 
 /// Whether `opt -NAME` would run under the legacy pass manager. Before release 16 it seldom did.
@@ -112,18 +63,20 @@ fn may_be_legacy(given: &[&str], release: Option<Release>) -> bool {
 
 /// Whether an option is one of the passes that `opt --help` lists.
 fn names_a_pass(given: &[&str], help: &str) -> bool {
-    let listed = help.lines().skip_while(|line| !line.contains("Optimizations available"));
-    let mut passes =
-        listed.skip(1).map_while(|line| line.strip_prefix("      --")?.split(' ').next());
-    passes.any(|pass| given.contains(&pass))
+    let listed = TOOLS.legacy_passes.iter().filter_map(|list| list.captures(help)?.get(1));
+    let mut passes = listed.flat_map(|list| list.as_str().lines());
+    passes.any(|row| {
+        row.split_whitespace()
+            .next()
+            .and_then(option_name)
+            .is_some_and(|pass| given.contains(&pass))
+    })
 }
 
 fn release_in(version: &str) -> Option<Release> {
-    // Apple's clang has version numbers of its own.
-    let pattern = Regex::new(r"(Apple )?(?:LLVM version:?|clang version|LLD) (\d+)\.")
-        .expect("the pattern is valid");
-    let found = pattern.captures(version).filter(|found| found.get(1).is_none())?;
-    found[2].parse().ok()
+    TOOLS.release.as_ref()?.captures(version).filter(|found| found.get(1).is_none())?[2]
+        .parse()
+        .ok()
 }
 
 /// `debug-pass` for `--debug-pass=Details`, also where rustc hands it on.
