@@ -1,9 +1,9 @@
 //! `passtrace browse`.
 
-use super::Status;
 use super::job::Outcome;
 use super::options::ReadingArgs;
 use super::reader::LogReader;
+use super::status::Status;
 use crate::browse::{self, Browser, Feed, Setting};
 use crate::input::Input;
 use crate::model::Model;

@@ -1,7 +1,8 @@
 //! `passtrace catalog`: makes catalogs.
 
+use super::catalog_list;
 use super::options::OutputArgs;
-use super::{Status, catalog_list, tell};
+use super::status::{Status, tell};
 use crate::catalog::Catalog;
 use crate::extract::{self, Listing, Note};
 use crate::input::{Input, unpack};

@@ -1,7 +1,7 @@
 //! `passtrace catalog list`.
 
-use super::Status;
 use super::options::{CatalogArgs, OutputArgs};
+use super::status::Status;
 use crate::catalog::file_name;
 use crate::model::{ListedSite, Model, PassId};
 use crate::render::table::{Cell, Column, Table, TableFormat};

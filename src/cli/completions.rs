@@ -1,11 +1,11 @@
 //! `passtrace completions`.
 
 use super::options::CatalogArgs;
-use super::{Cli, Status};
+use super::status::Status;
 use crate::model::Model;
 use crate::render::output::Output;
+use clap::Command;
 use clap::builder::PossibleValuesParser;
-use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -27,8 +27,8 @@ pub struct Args {
 }
 
 /// Runs the command.
-pub fn run(args: Args) -> anyhow::Result<Status> {
-    let mut command = with_passes(Cli::command(), &pass_names(&args.catalogs.model()?));
+pub fn run(args: Args, command: Command) -> anyhow::Result<Status> {
+    let mut command = with_passes(command, &pass_names(&args.catalogs.model()?));
     // clap_complete panics if a write fails, as it does on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, "passtrace", &mut script);

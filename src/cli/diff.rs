@@ -1,8 +1,8 @@
 //! `passtrace diff`.
 
-use super::Status;
 use super::job::Outcome;
 use super::options::{OutputArgs, ReadingArgs};
+use super::status::Status;
 use crate::decode::{Line, Sink};
 use crate::input::Input;
 use crate::render::{counted, json, table::TableFormat};

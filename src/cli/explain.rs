@@ -1,7 +1,7 @@
 //! `passtrace explain`.
 
 use super::options::{OutputArgs, ReadingArgs};
-use super::{Status, tell};
+use super::status::{Status, tell};
 use crate::input::Input;
 use crate::render::{json, table::TableFormat};
 use crate::views::explain::{Answer, Explainer, Report};

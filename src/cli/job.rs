@@ -1,7 +1,8 @@
 //! Reading logs into a view: what the summary and `show` have in common.
 
 use super::reader::{Ending, LogReader};
-use super::{Status, advice::Advice, options::ReadingArgs, tell};
+use super::status::{Status, tell};
+use super::{advice::Advice, options::ReadingArgs};
 use crate::decode::{Line, Sink};
 use crate::input::Input;
 use crate::model::{Model, Release};

@@ -1,8 +1,8 @@
 //! `passtrace man`.
 
-use super::{Cli, Status};
+use super::status::Status;
 use crate::render::output::Output;
-use clap::{Arg, Command, CommandFactory};
+use clap::{Arg, Command};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 use std::io::{self, Write};
@@ -21,8 +21,8 @@ const EXIT_STATUS: &str = "As in grep and diff: 0 for success; 1 when no line is
 pub struct Args {}
 
 /// Runs the command.
-pub fn run(_: Args) -> anyhow::Result<Status> {
-    let mut command = Cli::command().disable_help_subcommand(true);
+pub fn run(command: Command) -> anyhow::Result<Status> {
+    let mut command = command.disable_help_subcommand(true);
     command.build();
     let mut output = Output::stdout();
     let man = Man::new(command.clone()).title("PASSTRACE");

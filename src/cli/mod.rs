@@ -19,10 +19,9 @@ mod status;
 mod summary;
 
 use crate::catalog::Error;
-use crate::render;
 use clap::{CommandFactory, Parser, Subcommand};
-use status::Status;
-use std::io::{self, IsTerminal, Write};
+use status::{Status, tell};
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 /// Runs the `passtrace` command. Not part of the library's stable surface.
@@ -75,8 +74,8 @@ fn run(cli: Cli) -> anyhow::Result<Status> {
         Some(Command::Diff(args)) => diff::run(args),
         Some(Command::Browse(args)) => browse::run(args),
         Some(Command::Catalog(args)) => catalog::run(args),
-        Some(Command::Completions(args)) => completions::run(args),
-        Some(Command::Man(args)) => man::run(args),
+        Some(Command::Completions(args)) => completions::run(args, Cli::command()),
+        Some(Command::Man(_)) => man::run(Cli::command()),
         None if std::env::args_os().len() == 1 && io::stdin().is_terminal() => short_help(),
         None => {
             if let Some(name) = cli.summary.missing_logs().find_map(subcommand_named) {
@@ -96,12 +95,6 @@ fn short_help() -> anyhow::Result<Status> {
                     `passtrace --help` lists the options.";
     Cli::command().help_template(template).print_help()?;
     Ok(Status::Success)
-}
-
-/// Writes one line to stderr. If that fails, there is nowhere left to say so.
-fn tell(message: impl AsRef<str>) {
-    let message = render::safe(message.as_ref().as_bytes());
-    let _ = writeln!(io::stderr(), "passtrace: {message}");
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

@@ -3,7 +3,7 @@
 use super::chunks::{Arrival, Chunks};
 use super::progress::Progress;
 use crate::catalog::Error;
-use crate::decode::{Decoder, Findings, Line, Sink};
+use crate::decode::{Decoder, Findings};
 use crate::input::Input;
 use crate::model::Model;
 use crate::sys::Interrupt;
@@ -44,8 +44,8 @@ pub struct LogReader<'m> {
 
 impl LogReader<'_> {
     /// Hands every line of `input` to `sink`. After a fault, `sink` has had the lines before it.
-    pub fn decode(&self, input: Input, sink: &mut dyn Sink) -> anyhow::Result<Findings> {
-        match self.watch(input, &mut Unwatched(sink))? {
+    pub fn decode(&self, input: Input, sink: &mut dyn View) -> anyhow::Result<Findings> {
+        match self.watch(input, sink)? {
             (_, Ending::Fault(fault)) => Err(fault),
             (findings, _) => Ok(findings),
         }
@@ -55,23 +55,17 @@ impl LogReader<'_> {
     pub fn watch(&self, input: Input, view: &mut dyn View) -> io::Result<(Findings, Ending)> {
         let name = input.name().to_owned();
         let mut decoder = Decoder::new(self.model, self.strip_prefix.clone());
-        let fed = self.feed(input, &mut decoder, view);
-        let (finished, ending) = match fed {
+        let ending = match self.feed(input, &mut decoder, view) {
             Err(Error::Io(error)) => return Err(error),
-            Err(refusal) => (decoder.finish(view), Ending::Fault(refusal.into())),
-            Ok(ending) => (decoder.finish(view), ending),
+            fed => fed.unwrap_or_else(|refusal| Ending::Fault(refusal.into())),
         };
-        match (finished, ending) {
-            (Err(Error::Io(error)), _) => Err(error),
-            (Err(refusal), _) => {
-                let fault = anyhow::Error::from(refusal).context(name);
-                Ok((Findings::default(), Ending::Fault(fault)))
-            }
-            (Ok(findings), Ending::Fault(fault)) => {
-                Ok((findings, Ending::Fault(fault.context(name))))
-            }
-            (Ok(findings), ending) => Ok((findings, ending)),
-        }
+        let (findings, fault) = match (decoder.finish(view), ending) {
+            (Err(Error::Io(error)), _) => return Err(error),
+            (Err(refusal), _) => (Findings::default(), refusal.into()),
+            (Ok(findings), Ending::Fault(fault)) => (findings, fault),
+            (Ok(findings), ending) => return Ok((findings, ending)),
+        };
+        Ok((findings, Ending::Fault(fault.context(name))))
     }
 
     fn feed(
@@ -117,13 +111,3 @@ impl LogReader<'_> {
         }
     }
 }
-
-struct Unwatched<'s>(&'s mut dyn Sink);
-
-impl Sink for Unwatched<'_> {
-    fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
-        self.0.line(line)
-    }
-}
-
-impl View for Unwatched<'_> {}

@@ -3,7 +3,8 @@
 use super::browse::Browsing;
 use super::job::Job;
 use super::options::{OutputArgs, ReadingArgs};
-use super::{Status, show, summary, tell};
+use super::status::{Status, tell};
+use super::{show, summary};
 use crate::render::table::TableFormat;
 use crate::run::{Compiler, Started};
 use crate::sys::exit_code;

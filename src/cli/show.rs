@@ -1,8 +1,8 @@
 //! `passtrace show`.
 
-use super::Status;
 use super::job::{Job, Outcome};
 use super::options::{LogArgs, OutputArgs, ReadingArgs};
+use super::status::Status;
 use crate::decode::{Line, Sink};
 use crate::events::alarm::Errors;
 use crate::input::Input;

@@ -1,5 +1,7 @@
-//! Exit statuses.
+//! Exit statuses, and messages on stderr.
 
+use crate::render;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 /// How a command ended. The numbers are those of grep and diff.
@@ -27,4 +29,10 @@ impl From<Status> for ExitCode {
             Status::Compiler(code) => code,
         })
     }
+}
+
+/// Writes one line to stderr. If that fails, there is nowhere left to say so.
+pub fn tell(message: impl AsRef<str>) {
+    let message = render::safe(message.as_ref().as_bytes());
+    let _ = writeln!(io::stderr(), "passtrace: {message}");
 }

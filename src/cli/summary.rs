@@ -1,8 +1,8 @@
 //! `passtrace` with no command: the summary.
 
-use super::Status;
 use super::job::{Job, Outcome};
 use super::options::{LogArgs, OutputArgs, ReadingArgs};
+use super::status::Status;
 use crate::input::Input;
 use crate::render::output::Output;
 use crate::render::table::TableFormat;
