@@ -54,7 +54,7 @@ impl Advice {
         self.binary |= line.is_binary();
         if self.lines <= OPENING_LINES {
             self.carriage_returns += line.text.find_iter("\r").count() as u64;
-            self.refused_debug |= refuses_debug(line.text);
+            self.refused_debug |= refuses_debug(line.body());
         }
     }
 

@@ -121,7 +121,7 @@ pub fn skipped_without(program: &str) -> bool {
     if is_missing {
         assert!(std::env::var_os("PASSTRACE_TEST_STRICT").is_none(), "{program} is not installed");
         let test = std::thread::current();
-        writeln!(std::io::stderr(), "skipped {}: no {program}", test.name().unwrap_or("")).unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped {}: no {program}", test.name().unwrap_or(""));
     }
     is_missing
 }
