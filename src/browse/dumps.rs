@@ -1,14 +1,12 @@
 //! Finds the messages that are long enough to be folded.
 
 use crate::decode::Line;
+use crate::events::tags::IR_DUMP;
 use crate::model::{OriginId, PassId};
-use bstr::ByteSlice;
 use std::ops::Range;
 
 /// Half of a small window.
 const MIN_DUMP_LINES: usize = 12;
-/// How `-print-after-all` and its kin head their dumps, which are of no pass.
-const IR_DUMP: &str = "*** IR Dump ";
 
 /// The dumps of a log, as ranges of positions.
 #[derive(Default)]
@@ -29,8 +27,7 @@ impl Dumps {
     pub fn observe(&mut self, line: &Line<'_>, is_error: bool, position: usize) {
         let speaker = (line.pass(), line.origin());
         let next_number = line.number + 1;
-        let begins =
-            line.begins_message || (line.pass().is_none() && line.text.contains_str(IR_DUMP));
+        let begins = line.begins_message || (line.pass().is_none() && IR_DUMP.is_on(line.body()));
         match &mut self.open {
             _ if is_error => self.open = None,
             _ if begins => self.open = Some(OpenMessage { start: position, speaker, next_number }),

@@ -1,6 +1,6 @@
 //! The command that opens a site in the user's editor.
 
-use super::Setting;
+use super::state::Setting;
 use crate::model::OriginId;
 use anyhow::Context;
 use std::env;

@@ -50,7 +50,7 @@ pub struct Index {
 
 impl Kept {
     pub fn text(&self) -> &[u8] {
-        self.page.line(self.offset).1
+        self.page.text(&self.page.lines()[self.offset])
     }
 }
 
@@ -125,7 +125,7 @@ impl Index {
         let number = self.pages.holding(position);
         let page = self.pages.read(number)?;
         let offset = position - self.pages.summaries()[number].positions.start;
-        let (entry, _) = page.line(offset);
+        let entry = *page.lines()[offset];
         Ok(Kept { entry, speaker: self.speakers[entry.speaker as usize], page, offset })
     }
 
@@ -162,8 +162,8 @@ impl Index {
             }
             let (page, held) = (self.pages.read(number)?, &summary.positions);
             for position in direction.walk(held.start.max(range.start)..held.end.min(range.end)) {
-                let (entry, text) = page.line(position - held.start);
-                if is_wanted(&entry.speaker) && wants_text(text) {
+                let entry = &page.lines()[position - held.start];
+                if is_wanted(&entry.speaker) && wants_text(page.text(entry)) {
                     return Ok(Some(position));
                 }
             }

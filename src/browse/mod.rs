@@ -3,6 +3,7 @@
 //! One thread decodes the log into the `index`. The other draws the `state`, and changes it with
 //! each key. Neither of those two modules, nor `draw`, touches the terminal.
 
+mod actions;
 mod draw;
 mod dumps;
 mod editor;
@@ -18,19 +19,20 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 
+pub use state::Setting;
 pub use terminal::require as require_terminal;
 
 use crate::decode::{Line, Sink};
 use crate::events::alarm::Errors;
-use crate::model::{Model, OriginId};
+use crate::model::OriginId;
 use crate::sys::Interrupt;
 use crate::views::View;
 use crate::views::filter::Filter;
-use crate::views::source_tree::SourceTree;
+use actions::Request;
 use anyhow::Context;
 use index::Index;
 use ratatui::crossterm::event::{self, Event};
-use state::{Request, State};
+use state::State;
 use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 use std::{env, io};
@@ -42,14 +44,6 @@ const TICK: Duration = Duration::from_millis(100);
 const FIRST_TICK: Duration = Duration::from_millis(10);
 /// When only a key can change anything.
 const IDLE: Duration = Duration::from_secs(3600);
-
-/// What stays the same while a log is browsed.
-pub struct Setting<'a> {
-    pub model: &'a Model,
-    pub tree: Option<SourceTree>,
-    pub demangle: bool,
-    pub colour: bool,
-}
 
 /// What the two threads share.
 pub struct Browser<'a> {

@@ -2,9 +2,9 @@
 
 use crate::catalog::file_name;
 use crate::decode::Line;
+use crate::events::tags;
 use crate::model::{Model, PassId};
-use crate::render::demangle;
-use crate::render::{NO_FUNCTION, NO_PASS, safe};
+use crate::render::{NO_FUNCTION, NO_PASS, demangle, safe};
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -22,7 +22,7 @@ pub struct Outline {
 
 struct Run {
     number: u32,
-    /// The compiler's name, from the `Args:` line.
+    /// The compiler's name, from the line with its command.
     tool: Option<String>,
     sections: Range<usize>,
 }
@@ -63,7 +63,7 @@ impl Outline {
     /// The section to which the next line belongs, which may be a new one.
     pub fn section_of(&mut self, line: &Line<'_>) -> u32 {
         if self.runs.last().is_none_or(|run| run.number != line.run) {
-            let words = line.text.strip_prefix(b"Args: ");
+            let words = tags::COMMAND.part(line.body());
             let program = words.and_then(|words| words.fields().next());
             let tool = program.map(|program| file_name(&safe(program)).to_owned());
             let next = self.sections.len();

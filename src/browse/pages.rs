@@ -3,6 +3,7 @@
 //! A pipe or an archive cannot be read twice, and a plain file is often overwritten by the next
 //! run while it is being browsed. So every log is kept in the same way.
 
+use crate::events::history::History;
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 use std::fs::File;
@@ -26,12 +27,7 @@ pub struct Entry {
 }
 
 /// Consecutive lines.
-#[derive(Default, Clone)]
-pub struct Page {
-    /// Each with the end of its text.
-    entries: Vec<(Entry, u32)>,
-    text: Vec<u8>,
-}
+pub type Page = History<Entry>;
 
 /// What stays in memory of a page.
 #[derive(Default)]
@@ -49,35 +45,6 @@ pub struct Pages {
     summaries: Vec<Summary>,
     open: Arc<Page>,
     last_read: RefCell<Option<(usize, Arc<Page>)>>,
-}
-
-impl Page {
-    /// The entry and the text of its line at `offset`.
-    pub fn line(&self, offset: usize) -> (Entry, &[u8]) {
-        let start = offset.checked_sub(1).map_or(0, |before| self.entries[before].1);
-        let (entry, end) = self.entries[offset];
-        (entry, &self.text[start as usize..end as usize])
-    }
-
-    /// Numbers and ends become differences, which compress far better.
-    fn to_bytes(&self) -> postcard::Result<Vec<u8>> {
-        let mut entries = self.entries.clone();
-        for (later, (earlier, end)) in entries.iter_mut().skip(1).zip(&self.entries) {
-            later.0.number = later.0.number.wrapping_sub(earlier.number);
-            later.1 -= end;
-        }
-        Ok([&postcard::to_allocvec(&entries)?[..], &self.text].concat())
-    }
-
-    fn from_bytes(bytes: &[u8]) -> postcard::Result<Page> {
-        let (mut entries, text): (Vec<(Entry, u32)>, _) = postcard::take_from_bytes(bytes)?;
-        let mut sums = (0u64, 0);
-        for (entry, end) in &mut entries {
-            sums = (sums.0.wrapping_add(entry.number), sums.1 + *end);
-            (entry.number, *end) = sums;
-        }
-        Ok(Page { entries, text: text.to_vec() })
-    }
 }
 
 impl Pages {
@@ -108,17 +75,15 @@ impl Pages {
 
     /// Adds a line, or fails and stays as it was.
     pub fn push(&mut self, entry: Entry, text: &[u8]) -> io::Result<()> {
-        if self.open.text.len() + size_of_val(&self.open.entries[..]) >= PAGE_BYTES {
+        if self.open.size() >= PAGE_BYTES {
             self.store()?;
         }
-        let page = Arc::make_mut(&mut self.open);
         let summary = self.summaries.last_mut().expect("one page is open");
         if let Err(place) = summary.speakers.binary_search(&entry.speaker) {
             summary.speakers.insert(place, entry.speaker);
         }
         summary.positions.end += 1;
-        page.text.extend_from_slice(text);
-        page.entries.push((entry, page.text.len() as u32));
+        Arc::make_mut(&mut self.open).push(entry, &[text]);
         Ok(())
     }
 
@@ -136,13 +101,13 @@ impl Pages {
         (&self.file).read_exact(&mut compressed)?;
         let bytes =
             lz4_flex::block::decompress_size_prepended(&compressed).map_err(io::Error::other)?;
-        let page = Arc::new(Page::from_bytes(&bytes).map_err(io::Error::other)?);
+        let page = Arc::new(from_bytes(&bytes).map_err(io::Error::other)?);
         self.last_read.replace(Some((number, Arc::clone(&page))));
         Ok(page)
     }
 
     fn store(&mut self) -> io::Result<()> {
-        let bytes = self.open.to_bytes().map_err(io::Error::other)?;
+        let bytes = to_bytes(&self.open).map_err(io::Error::other)?;
         let compressed = lz4_flex::block::compress_prepend_size(&bytes);
         let start = self.file.seek(SeekFrom::End(0))?;
         self.file.write_all(&compressed)?;
@@ -155,4 +120,26 @@ impl Pages {
         self.open = Arc::default();
         Ok(())
     }
+}
+
+/// Each entry with its length, and then the text. Numbers become differences, which compress far better.
+fn to_bytes(page: &Page) -> postcard::Result<Vec<u8>> {
+    let (mut entries, mut text, mut last) = (Vec::new(), Vec::new(), 0);
+    for line in page.lines() {
+        let number = line.number.wrapping_sub(std::mem::replace(&mut last, line.number));
+        entries.push((Entry { number, ..**line }, page.text(line).len()));
+        text.extend_from_slice(page.text(line));
+    }
+    Ok([postcard::to_allocvec(&entries)?, text].concat())
+}
+
+fn from_bytes(bytes: &[u8]) -> postcard::Result<Page> {
+    let (entries, mut text): (Vec<(Entry, usize)>, _) = postcard::take_from_bytes(bytes)?;
+    let (mut page, mut number) = (Page::default(), 0u64);
+    for (entry, length) in entries {
+        number = number.wrapping_add(entry.number);
+        page.push(Entry { number, ..entry }, &[&text[..length]]);
+        text = &text[length..];
+    }
+    Ok(page)
 }

@@ -1,27 +1,13 @@
 //! The prompts for a pattern and for a line number, and the search through the text.
 
 use super::index::{Direction, Index};
-use super::state::State;
+use super::state::{Prompt, Search, State};
 use crate::views::filter;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use std::io;
 
 /// A search looks for a key after this many lines, which take a few milliseconds.
 const LINES_A_STEP: usize = 50_000;
-
-/// What is being typed in the last row.
-pub enum Prompt {
-    Pattern(String),
-    Line(String),
-}
-
-/// A search that has not found its match yet.
-#[derive(Debug, Clone, Copy)]
-pub struct Search {
-    direction: Direction,
-    /// The boundary between the lines that have been searched and those that have not.
-    reached: usize,
-}
 
 impl State<'_> {
     /// Searches a little further, and says whether there is more to search right now.

@@ -2,6 +2,7 @@
 
 use super::reader::Ending;
 use crate::decode::{Findings, Line};
+use crate::events::tags;
 use crate::input::Input;
 use crate::render::grouped;
 use bstr::ByteSlice;
@@ -54,7 +55,7 @@ impl Advice {
         self.binary |= line.is_binary();
         if self.lines <= OPENING_LINES {
             self.carriage_returns += line.text.find_iter("\r").count() as u64;
-            self.refused_debug |= refuses_debug(line.body());
+            self.refused_debug |= tags::REFUSES_DEBUG.is_on(line.body());
         }
     }
 
@@ -101,13 +102,4 @@ impl Advice {
         }
         hints
     }
-}
-
-/// Whether `text` is the complaint of a tool that has no assertions about `-debug` or `-debug-only`.
-fn refuses_debug(text: &[u8]) -> bool {
-    let Some((_, flag)) = text.split_once_str("Unknown command line argument '") else {
-        return false;
-    };
-    let flag = flag.trim_start_with(|c| c == '-');
-    flag.starts_with(b"debug'") || flag.starts_with(b"debug-only")
 }

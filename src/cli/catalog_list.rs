@@ -4,8 +4,9 @@ use super::options::{CatalogArgs, OutputArgs};
 use super::status::Status;
 use crate::catalog::file_name;
 use crate::model::{ListedSite, Model, PassId};
+use crate::render::page::{self, Block, Report};
 use crate::render::table::{Cell, Column, Table, TableFormat};
-use crate::render::{self, Source, grouped};
+use crate::render::{Source, grouped};
 use crate::views::filter::passes_named;
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -38,24 +39,15 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let model = args.catalogs.model()?;
     let sites = model.listed_sites();
     let mut output = args.output.open(&args.catalogs.catalog)?;
-    let screen = output.screen();
-    let is_empty;
-    if args.pass.is_empty() {
+    let is_empty = if args.pass.is_empty() {
         let rows = pass_rows(&model, &sites);
-        is_empty = rows.is_empty();
-        match args.format {
-            TableFormat::Json => render::json::write_line(&mut output, &rows)?,
-            format => pass_table(&rows).write(&mut output, format, screen)?,
-        }
+        page::write(&mut output, args.format, &rows)?;
+        rows.is_empty()
     } else {
-        let passes = passes_named(&model, "--pass", &args.pass)?;
-        let rows = site_rows(&model, &sites, &passes);
-        is_empty = rows.is_empty();
-        match args.format {
-            TableFormat::Json => render::json::write_line(&mut output, &rows)?,
-            format => site_table(&rows).write(&mut output, format, screen)?,
-        }
-    }
+        let rows = site_rows(&model, &sites, &passes_named(&model, "--pass", &args.pass)?);
+        page::write(&mut output, args.format, &rows)?;
+        rows.is_empty()
+    };
     output.commit()?;
     if is_empty {
         super::tell("no site in this release; --llvm chooses another");
@@ -110,30 +102,34 @@ fn site_rows<'m>(model: &'m Model, sites: &[ListedSite], passes: &[PassId]) -> V
     rows
 }
 
-fn pass_table(rows: &[PassRow<'_>]) -> Table {
-    let mut table =
-        Table::new([Column::whole("pass"), Column::number("sites"), Column::text("files")]);
-    for row in rows {
-        let files: Vec<_> = row.source_files.iter().map(|path| file_name(path)).collect();
-        table.push([Cell::pass(row.pass), grouped(row.sites).into(), files.join(" ").into()]);
+impl Report for Vec<PassRow<'_>> {
+    fn page(&self) -> Vec<Block> {
+        let mut table =
+            Table::new([Column::whole("pass"), Column::number("sites"), Column::text("files")]);
+        for row in self {
+            let files: Vec<_> = row.source_files.iter().map(|path| file_name(path)).collect();
+            table.push([Cell::pass(row.pass), grouped(row.sites).into(), files.join(" ").into()]);
+        }
+        vec![Block::Table(table)]
     }
-    table
 }
 
-fn site_table(rows: &[SiteRow<'_>]) -> Table {
-    let mut table = Table::new([
-        Column::name("pass").unless_constant(),
-        Column::whole("site"),
-        Column::text("messages"),
-        Column::name("source function").beneath_if_narrow(),
-    ]);
-    for row in rows {
-        table.push([
-            Cell::pass(row.pass),
-            row.source.site().into(),
-            row.messages.join(" … ").into(),
-            row.source.function.unwrap_or_default().into(),
+impl Report for Vec<SiteRow<'_>> {
+    fn page(&self) -> Vec<Block> {
+        let mut table = Table::new([
+            Column::name("pass").unless_constant(),
+            Column::whole("site"),
+            Column::text("messages"),
+            Column::name("source function").beneath_if_narrow(),
         ]);
+        for row in self {
+            table.push([
+                Cell::pass(row.pass),
+                row.source.site().into(),
+                row.messages.join(" … ").into(),
+                row.source.function.unwrap_or_default().into(),
+            ]);
+        }
+        vec![Block::Table(table)]
     }
-    table
 }

@@ -5,7 +5,7 @@ use super::options::{OutputArgs, ReadingArgs};
 use super::status::Status;
 use crate::decode::{Line, Sink};
 use crate::input::Input;
-use crate::render::{counted, json, table::TableFormat};
+use crate::render::{counted, page, table::TableFormat};
 use crate::views::View;
 use crate::views::diff::{Comparison, Report, Transcript, write_unified};
 use crate::views::filter::Filter;
@@ -82,13 +82,11 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
         }
         write_unified(&comparison, &mut output, screen)?
     } else {
-        let mut report = Report::new(&comparison);
-        if args.format == TableFormat::Json {
-            report.truncate(args.top.unwrap_or(usize::MAX));
-            json::write_line(&mut output, &report)?;
-        } else {
-            report.write(&mut output, args.format, screen, args.top.unwrap_or(DEFAULT_ROWS))?;
+        let mut report = Report::new(&comparison, args.top.unwrap_or(DEFAULT_ROWS));
+        if let (TableFormat::Json, Some(rows)) = (args.format, args.top) {
+            report.truncate(rows);
         }
+        page::write(&mut output, args.format, &report)?;
         report.differs()
     };
     outcome.conclude(output, true, !differs)

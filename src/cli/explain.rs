@@ -3,8 +3,8 @@
 use super::options::{OutputArgs, ReadingArgs};
 use super::status::{Status, tell};
 use crate::input::Input;
-use crate::render::{json, table::TableFormat};
-use crate::views::explain::{Answer, Explainer, Report};
+use crate::render::{page, table::TableFormat};
+use crate::views::explain::Explainer;
 use crate::views::filter::Filter;
 use crate::views::source_tree::SourceTree;
 use clap::ValueHint;
@@ -50,8 +50,8 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     args.reading.reader(&model)?.decode(input(&args.text), &mut explainer)?;
 
     let is_empty = explainer.is_empty();
-    let answers = explainer.answers();
-    if !answers.iter().any(Answer::is_found) {
+    let report = explainer.report(tree.as_ref(), args.reading.demangle);
+    if !report.is_found() {
         tell(match &args.text[..] {
             _ if is_empty => "there is no text to explain",
             [word] if Path::new(word).is_file() => {
@@ -65,14 +65,9 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
         });
         return Ok(Status::Negative);
     }
-    let (report, complaints) = Report::new(&model, &answers, tree.as_ref(), args.reading.demangle);
-    let screen = output.screen();
-    match args.format {
-        TableFormat::Json => json::write_line(&mut output, &report)?,
-        format => report.write(&mut output, format, screen)?,
-    }
+    page::write(&mut output, args.format, &report)?;
     output.commit()?;
-    complaints.iter().for_each(tell);
+    report.complaints.iter().for_each(tell);
     Ok(Status::Success)
 }
 

@@ -3,14 +3,10 @@
 use super::job::{Job, Outcome};
 use super::options::{LogArgs, OutputArgs, ReadingArgs};
 use super::status::Status;
-use crate::decode::{Line, Sink};
-use crate::events::alarm::Errors;
 use crate::input::Input;
 use crate::render::output::Output;
-use crate::views::View;
 use crate::views::show::{LineFormat, Options, Show};
 use crate::views::source_tree::SourceTree;
-use std::io;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,59 +55,17 @@ pub fn print(
     options.source_root.as_deref().map(SourceTree::new).transpose()?;
     // A bar would draw over the lines, or over the pager that shows them.
     job.reader.progress &= output.is_file();
-    let is_filtered = !job.filter.selects_everything() || !options.value.is_empty();
-    let mut view = Guarded {
-        show: Show::new(job.reader.model, job.filter, options, format, job.args.demangle, output),
-        errors: is_filtered.then(Errors::default),
-        reports: Vec::new(),
-    };
-    let mut outcome = Outcome::of_reading(&job.reader, inputs, &mut view)?;
-    let selected = view.show.has_selected();
-    let (filter, output) = view.show.into_parts();
+    let mut show =
+        Show::new(job.reader.model, job.filter, options, format, job.args.demangle, output);
+    let mut outcome = Outcome::of_reading(&job.reader, inputs, &mut show)?;
+    let selected = show.printer.has_selected;
     if !selected {
-        outcome.explain_no_selection(&filter);
+        outcome.explain_no_selection(&show.filter);
     } else if format != LineFormat::Raw {
         let note = outcome.release_note(job.args.catalogs.llvm);
         note.into_iter().for_each(|note| outcome.hint(note));
     }
-    view.reports.into_iter().for_each(|report| outcome.hint(report));
+    show.error_reports.into_iter().for_each(|report| outcome.hint(report));
     let whole = !outcome.interrupted;
-    outcome.conclude(output, whole, selected)
-}
-
-/// `Show`, with the compiler's errors kept for stderr, since a filter would swallow them.
-struct Guarded<'a> {
-    show: Show<'a>,
-    errors: Option<Errors>,
-    reports: Vec<String>,
-}
-
-impl Sink for Guarded<'_> {
-    fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
-        if let Some(errors) = &mut self.errors {
-            errors.observe(line);
-        }
-        self.show.line(line)
-    }
-}
-
-impl View for Guarded<'_> {
-    fn begin_log(&mut self, name: Option<&str>) -> io::Result<()> {
-        self.show.begin_log(name)
-    }
-
-    fn end_log(&mut self) -> io::Result<()> {
-        if let Some(errors) = &mut self.errors {
-            self.reports.extend(std::mem::take(errors).finish().reports());
-        }
-        self.show.end_log()
-    }
-
-    fn is_live(&self) -> bool {
-        self.show.is_live()
-    }
-
-    fn pause(&mut self, quiet: bool) -> io::Result<()> {
-        self.show.pause(quiet)
-    }
+    outcome.conclude(show.printer.output, whole, selected)
 }

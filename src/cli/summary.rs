@@ -5,7 +5,7 @@ use super::options::{LogArgs, OutputArgs, ReadingArgs};
 use super::status::Status;
 use crate::input::Input;
 use crate::render::output::Output;
-use crate::render::table::TableFormat;
+use crate::render::{page, table::TableFormat};
 use crate::views::summary::{Options, Summary};
 use std::path::{Path, PathBuf};
 
@@ -68,8 +68,7 @@ pub fn print(
     summary.hint().into_iter().for_each(|hint| outcome.hint(hint));
     let release = outcome.releases.first().copied();
     let release_note = outcome.release_note(job.args.catalogs.llvm);
-    let screen = output.screen();
-    summary.write(&mut output, format, screen, release, release_note)?;
+    page::write(&mut output, format, &summary.report(release, release_note))?;
     // Ctrl-C is how the log of a compiler that hangs is ended, so its summary is whole.
     outcome.conclude(output, true, selected)
 }

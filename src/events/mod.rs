@@ -1,3 +1,5 @@
 //! What attributed lines say has happened, read by the rules in `catalog/`.
 
 pub mod alarm;
+pub mod history;
+pub mod tags;

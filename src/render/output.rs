@@ -1,6 +1,6 @@
 //! Where a result goes: standard output, or a file that is replaced whole or not at all.
 
-use crate::render::Screen;
+use super::screen::Screen;
 use crate::sys;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, IsTerminal, Write};

@@ -1,6 +1,6 @@
 //! A line's origin, as the JSON formats and the tables give it.
 
-use super::place;
+use super::text::place;
 use crate::catalog::file_name;
 use crate::model::{Model, OriginId};
 use serde::Serialize;

@@ -1,7 +1,8 @@
 //! Tables that fit the screen, and the same tables as Markdown.
 
 use super::columns::{GAP, Kind, Layout};
-use super::{NO_PASS, Screen, fit, pass_colour, safe};
+use super::screen::{Screen, pass_colour};
+use super::text::{NO_PASS, fit, markdown_text, safe};
 use anstyle::Style;
 use comfy_table::{Attribute, CellAlignment, Color, LineStyle, TableStyle};
 use std::io::{self, Write};
@@ -74,23 +75,10 @@ impl Table {
         self.has_total = true;
     }
 
-    /// Writes Markdown if that is the `format`, and otherwise for the `screen`.
-    pub fn write(
-        &self,
-        out: &mut impl Write,
-        format: TableFormat,
-        screen: Screen,
-    ) -> io::Result<()> {
-        let shown = (0..self.columns.len())
-            .filter(|&at| !(self.columns[at].unless_constant && self.is_constant(at)));
-        match format {
-            TableFormat::Markdown => {
-                let shown: Vec<_> =
-                    shown.filter(|&at| self.columns[at].kind != Kind::Bar).collect();
-                self.write_markdown(out, &shown)
-            }
-            _ => self.write_fitted(out, &shown.collect::<Vec<_>>(), screen),
-        }
+    /// The columns that are not left out.
+    fn shown(&self) -> Vec<usize> {
+        let is_shown = |&at: &usize| !(self.columns[at].unless_constant && self.is_constant(at));
+        (0..self.columns.len()).filter(is_shown).collect()
     }
 
     fn is_constant(&self, column: usize) -> bool {
@@ -100,7 +88,9 @@ impl Table {
         texts.all(|text| Some(text) == first)
     }
 
-    fn write_markdown(&self, out: &mut impl Write, shown: &[usize]) -> io::Result<()> {
+    pub(super) fn write_markdown(&self, out: &mut impl Write) -> io::Result<()> {
+        let mut shown = self.shown();
+        shown.retain(|&at| self.columns[at].kind != Kind::Bar);
         let mut write_row = |cell: &dyn Fn(usize) -> String| {
             let cells: Vec<_> = shown.iter().map(|&at| cell(at)).collect();
             writeln!(out, "| {} |", cells.join(" | "))
@@ -112,18 +102,13 @@ impl Table {
         self.rows.iter().try_for_each(|row| write_row(&|at| markdown_text(&row[at].text)))
     }
 
-    fn write_fitted(
-        &self,
-        out: &mut impl Write,
-        shown: &[usize],
-        screen: Screen,
-    ) -> io::Result<()> {
+    pub(super) fn write_fitted(&self, out: &mut impl Write, screen: Screen) -> io::Result<()> {
         let natural = (0..self.columns.len()).map(|at| self.natural_width(at)).collect();
         let total = self.rows.last().filter(|_| self.has_total);
         let of_total = total.into_iter().flatten().zip(&self.columns);
         let remark = of_total.filter(|(_, column)| column.kind == Kind::Text);
         let least_text = remark.map(|(cell, _)| cell.text.width()).sum();
-        let layout = Layout::new(&self.columns, shown, natural, screen.width, least_text);
+        let layout = Layout::new(&self.columns, &self.shown(), natural, screen.width, least_text);
         let lines = self.draw(&layout, screen);
         let [titles, rule, first_lines @ ..] = &lines[..] else {
             return Ok(());
@@ -179,21 +164,4 @@ impl Table {
         let cells = self.rows.iter().map(|row| row[column].text.width());
         cells.fold(self.columns[column].title.width(), usize::max)
     }
-}
-
-/// Safe `text` as Markdown that shows just that text, in a cell or a paragraph.
-pub fn markdown_text(text: &str) -> String {
-    let mut escaped = String::new();
-    for character in text.chars() {
-        match character {
-            '<' => escaped.push_str("&lt;"),
-            '>' => escaped.push_str("&gt;"),
-            '&' => escaped.push_str("&amp;"),
-            '\\' | '|' | '`' | '*' | '_' | '[' | ']' | '~' | '$' => {
-                escaped.extend(['\\', character])
-            }
-            _ => escaped.push(character),
-        }
-    }
-    escaped
 }

@@ -3,6 +3,11 @@
 use std::borrow::Cow;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+/// Stands for the pass of a line that no debug macro printed.
+pub const NO_PASS: &str = "(no pass)";
+/// Stands for the IR function of a line that has none.
+pub const NO_FUNCTION: &str = "(no function)";
+
 /// `bytes` as text that a terminal only shows. Tabs stay; other control characters become their
 /// pictures (`␛`); bytes that are not UTF-8, C1 controls and bidi overrides become U+FFFD.
 pub fn safe(bytes: &[u8]) -> Cow<'_, str> {
@@ -35,6 +40,23 @@ fn visible(character: char) -> char {
         }
         _ => character,
     }
+}
+
+/// `text` as Markdown that shows just that text, in a cell or a paragraph.
+pub fn markdown_text(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in safe(text.as_bytes()).chars() {
+        match character {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            '\\' | '|' | '`' | '*' | '_' | '[' | ']' | '~' | '$' => {
+                escaped.extend(['\\', character])
+            }
+            _ => escaped.push(character),
+        }
+    }
+    escaped
 }
 
 /// `text` in at most `width` columns, ending in `…` if it was cut.

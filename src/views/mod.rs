@@ -1,5 +1,6 @@
 //! What a user can ask of a log. Each view is a fold over attributed lines.
 
+pub mod alarms;
 pub mod diff;
 pub mod explain;
 pub mod filter;

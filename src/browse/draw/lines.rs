@@ -1,6 +1,6 @@
 //! The pane of the lines.
 
-use super::{pass_style, text};
+use super::text::{self, pass_style};
 use crate::browse::index::{Direction, Index, Kept};
 use crate::browse::outline::pass_label;
 use crate::browse::state::State;

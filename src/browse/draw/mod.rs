@@ -8,14 +8,12 @@ mod text;
 use super::index::Index;
 use super::keys::HELP;
 use super::outline::pass_label;
-use super::search::Prompt;
-use super::state::State;
-use crate::model::PassId;
-use crate::render::{counted, fit, grouped, pass_colour, safe};
+use super::state::{Prompt, State};
+use crate::render::{counted, fit, grouped, safe};
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
-use ratatui::style::{Color, Style, Stylize};
+use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders, Paragraph};
 use std::io;
@@ -103,7 +101,7 @@ fn last_row(frame: &mut Frame<'_>, area: Rect, state: &State<'_>, index: &Index)
     // A note matters more than the place.
     let row = match state.note.is_some() && words.width() + place.len() >= width {
         true => fit(&words, width).into_owned(),
-        false => pair(&words, &place, width),
+        false => text::pair(&words, &place, width),
     };
     frame.render_widget(Line::raw(row).reversed(), area);
     Ok(())
@@ -118,16 +116,4 @@ fn standing_words(state: &State<'_>) -> String {
     };
     let other_pane = if state.selection.is_some() { "lines" } else { "outline" };
     format!("{passes}?: keys  Tab: {other_pane}  q: quit")
-}
-
-/// `left` and `right` at the two ends of `width` columns. `left` gives way.
-fn pair(left: &str, right: &str, width: usize) -> String {
-    let left = fit(left, width.saturating_sub(right.width() + 1));
-    let gap = width.saturating_sub(left.width() + right.width());
-    format!("{left}{:gap$}{right}", "")
-}
-
-fn pass_style(state: &State<'_>, pass: Option<PassId>) -> Style {
-    let name = pass.filter(|_| state.setting.colour).map(|it| state.setting.model.pass_name(it));
-    name.map_or(Style::new(), |name| Style::new().fg(Color::Indexed(pass_colour(name))))
 }

@@ -1,6 +1,6 @@
 //! The pane that says who printed the line under the cursor.
 
-use super::{pass_style, text};
+use super::text::{self, pass_style};
 use crate::browse::index::{Index, Kept};
 use crate::browse::outline::{Node, pass_label};
 use crate::browse::state::State;

@@ -1,6 +1,6 @@
 //! The pane of the outline. It marks the cursor's function and pass, or else the selection.
 
-use super::{pair, pass_style};
+use super::text::{pair, pass_style};
 use crate::browse::index::{Index, Kept};
 use crate::browse::outline::Node;
 use crate::browse::state::State;

@@ -1,10 +1,12 @@
 //! Turns the bytes of a line into cells: safe, with tabs expanded and matches marked.
 
-use crate::render::safe;
-use ratatui::style::{Style, Stylize};
+use crate::browse::state::State;
+use crate::model::PassId;
+use crate::render::{fit, pass_colour, safe};
+use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::Span;
 use regex::bytes::Regex;
-use unicode_width::UnicodeWidthChar;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 const TAB_WIDTH: usize = 8;
 const MAX_CHARACTER_BYTES: usize = 4;
@@ -67,4 +69,16 @@ pub fn spans(cells: &[Cell], style: Style) -> impl Iterator<Item = Span<'static>
         let span = Span::styled(run.iter().map(|cell| cell.character).collect::<String>(), style);
         if run[0].is_match { span.reversed() } else { span }
     })
+}
+
+/// `left` and `right` at the two ends of `width` columns. `left` gives way.
+pub fn pair(left: &str, right: &str, width: usize) -> String {
+    let left = fit(left, width.saturating_sub(right.width() + 1));
+    let gap = width.saturating_sub(left.width() + right.width());
+    format!("{left}{:gap$}{right}", "")
+}
+
+pub fn pass_style(state: &State<'_>, pass: Option<PassId>) -> Style {
+    let name = pass.filter(|_| state.setting.colour).map(|it| state.setting.model.pass_name(it));
+    name.map_or(Style::new(), |name| Style::new().fg(Color::Indexed(pass_colour(name))))
 }

@@ -3,7 +3,7 @@
 //! Healthy passes repeat their sites too, once for each instruction. In a cycle the words repeat as
 //! well, and only numbers and the names of values change.
 
-use super::recent::{Recent, Step};
+use super::recent::{Lead, Recent, Step};
 use rustc_hash::FxHasher;
 use std::hash::Hasher;
 
@@ -20,13 +20,6 @@ pub struct Cycle<'r> {
     pub rounds: u64,
     /// The steps of the last round that begin a message.
     pub last_round: Vec<&'r Step>,
-}
-
-/// The steps of a cycle that have left the window.
-#[derive(Debug, Clone, Copy)]
-pub struct Lead {
-    first_line: u64,
-    steps: usize,
 }
 
 /// The cycle in which `recent` ends, if it does.
@@ -68,7 +61,7 @@ fn is_counting(recent: &Recent, two_rounds: &[Step]) -> bool {
 /// What came before `cycle`: nothing, unless that goes back to the start of the window.
 fn lead_of(recent: &Recent, cycle: &[Step]) -> Lead {
     let first_line = cycle[0].number;
-    let earlier = recent.lead().filter(|_| first_line == recent.steps()[0].number);
+    let earlier = recent.lead.filter(|_| first_line == recent.steps()[0].number);
     earlier.unwrap_or(Lead { first_line, steps: 0 })
 }
 

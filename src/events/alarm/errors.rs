@@ -1,9 +1,7 @@
 //! Picks the compiler's own errors out of a log.
 
-use super::wording::{
-    BROKEN_IR, FATAL, FUNCTION, OTHER_BUSINESS, STACK_DUMP, STACK_ENTRY, UNREACHABLE, is_diagnostic,
-};
 use crate::decode::Line;
+use crate::events::tags::{self, FATAL, OTHER_BUSINESS, STACK_DUMP, STACK_ENTRY};
 use bstr::ByteSlice;
 
 /// Further errors are only counted, once those of a log take this much.
@@ -13,6 +11,16 @@ const MAX_ERROR_BYTES: usize = 256 << 10;
 /// The verifier explains before it fails. At least this much of that is kept.
 const MAX_PREAMBLE_BYTES: usize = 4096;
 const CUT: &str = "[cut here; `passtrace show` has the rest]";
+
+/// Whether `text` begins an error.
+pub fn is_error(text: &[u8]) -> bool {
+    FATAL.is_on(text) || is_diagnostic(text)
+}
+
+/// Whether `text` begins an error that is no crash.
+fn is_diagnostic(text: &[u8]) -> bool {
+    tags::DIAGNOSTIC.is_on(text) || (tags::FROM_TOOL.is_on(text) && !tags::HARMLESS.is_on(text))
+}
 
 /// One error, whole.
 #[derive(Debug, Default)]
@@ -34,14 +42,14 @@ impl CompilerError {
     /// The IR function that it names.
     pub fn ir_function(&self) -> Option<&str> {
         let mut lines = self.stack.iter().rev().chain(&self.text);
-        lines.find_map(|line| line.get(FUNCTION.captures(line.as_bytes())?.get(1)?.range()))
+        lines.find_map(|line| tags::FAILED_FUNCTION.part(line.as_bytes())?.to_str().ok())
     }
 
     fn push(&mut self, text: &[u8]) {
-        self.in_stack_dump |= STACK_DUMP.is_match(text);
+        self.in_stack_dump |= STACK_DUMP.is_on(text);
         let lines = match self.in_stack_dump {
             false => &mut self.text,
-            true if STACK_ENTRY.is_match(text) => &mut self.stack,
+            true if STACK_ENTRY.is_on(text) => &mut self.stack,
             true => return,
         };
         // A stack dump has room of its own, so that a long error does not crowd it out.
@@ -61,14 +69,14 @@ impl CompilerError {
         // An error quotes DAGs and instructions, which look like a pass's own.
         let is_debug_output =
             line.pass().is_some() && (!self.is_fatal || (line.certain && line.begins_message));
-        let is_another = is_diagnostic(line.text) && !STACK_ENTRY.is_match(line.text);
+        let is_another = is_diagnostic(line.text) && !STACK_ENTRY.is_on(line.text);
         let is_next_crash =
-            self.in_stack_dump && FATAL.is_match(line.text) && !STACK_DUMP.is_match(line.text);
+            self.in_stack_dump && FATAL.is_on(line.text) && !STACK_DUMP.is_on(line.text);
         !(is_debug_output
             || is_another
             || is_next_crash
             || line.is_binary()
-            || OTHER_BUSINESS.is_match(line.text))
+            || OTHER_BUSINESS.is_on(line.text))
     }
 }
 
@@ -138,14 +146,14 @@ impl Errors {
     }
 
     fn examine(&mut self, line: &Line<'_>) -> bool {
-        if UNREACHABLE.is_match(line.text) {
+        if tags::FOLLOWS_REASON.is_on(line.text) {
             let before = self.preamble.lines().next_back().unwrap_or(&self.last.1);
             self.preamble = [before, b"\n"].concat();
         }
         self.open_if_glued();
         if let Some(open) = &mut self.open {
             if open.is_continued_by(line) {
-                open.is_fatal |= FATAL.is_match(line.text);
+                open.is_fatal |= FATAL.is_on(line.text);
                 open.push(line.text);
                 return true;
             }
@@ -154,7 +162,7 @@ impl Errors {
         if line.is_binary() {
             return false;
         }
-        let is_fatal = FATAL.is_match(line.text);
+        let is_fatal = FATAL.is_on(line.text);
         if is_fatal || is_diagnostic(line.text) {
             self.begin(line.number, line.text, is_fatal);
             return true;
@@ -164,7 +172,7 @@ impl Errors {
                 self.demote_crash();
             }
             self.pass_by(line);
-        } else if OTHER_BUSINESS.is_match(line.text) {
+        } else if OTHER_BUSINESS.is_on(line.text) {
             self.preamble.clear();
         } else {
             self.extend_preamble(line.text);
@@ -183,7 +191,7 @@ impl Errors {
 
     /// A compiler that dies in the middle of a message writes its error on that message's line.
     fn open_if_glued(&mut self) {
-        if !self.last.1.is_empty() && FATAL.is_match(&self.last.1) {
+        if !self.last.1.is_empty() && FATAL.is_on(&self.last.1) {
             let (number, text) = std::mem::take(&mut self.last);
             self.begin(number, &text, true).is_glued = true;
         }
@@ -192,7 +200,7 @@ impl Errors {
 
     fn begin(&mut self, line: u64, text: &[u8], is_fatal: bool) -> &mut CompilerError {
         let mut error = CompilerError { line, is_fatal, ..CompilerError::default() };
-        if BROKEN_IR.is_match(text) || UNREACHABLE.is_match(text) {
+        if tags::FOLLOWS_REASONS.is_on(text) || tags::FOLLOWS_REASON.is_on(text) {
             for text in self.preamble.lines().skip_while(|text| text.is_empty()) {
                 error.line -= 1;
                 error.push(text);

@@ -3,17 +3,12 @@
 mod cycle;
 mod errors;
 mod recent;
-mod report;
-mod wording;
 
-pub use errors::{CompilerError, Errors};
-pub use report::write;
-pub use wording::is_error;
+pub use errors::{CompilerError, Errors, is_error};
 
 use crate::decode::Line;
 use crate::model::Model;
-use crate::render::Source;
-use crate::render::demangle;
+use crate::render::{Source, demangle};
 use recent::{Recent, Step};
 use serde::Serialize;
 
@@ -24,16 +19,17 @@ const LINES_BEFORE_CRASH: usize = 6;
 pub struct Alarm<'m> {
     /// The log's name, if it is one of several.
     #[serde(skip_serializing_if = "Option::is_none")]
-    log: Option<String>,
+    pub log: Option<String>,
     /// Where in the log it begins.
-    line: u64,
+    pub line: u64,
     #[serde(flatten)]
-    kind: Kind<'m>,
+    pub kind: Kind<'m>,
 }
 
+/// What is wrong.
 #[derive(Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-enum Kind<'m> {
+pub enum Kind<'m> {
     /// The log ends in an assertion, an `LLVM ERROR` or a stack dump.
     Crash {
         error: Vec<String>,
@@ -56,13 +52,13 @@ enum Kind<'m> {
 
 /// A line of the log, with its origin.
 #[derive(Debug, Serialize)]
-struct Quote<'m> {
-    line: u64,
-    text: String,
-    pass: &'m str,
+pub struct Quote<'m> {
+    pub line: u64,
+    pub text: String,
+    pub pass: &'m str,
     #[serde(flatten)]
-    source: Source<'m>,
-    certain: bool,
+    pub source: Source<'m>,
+    pub certain: bool,
 }
 
 /// Watches one log, whatever the filters.
@@ -76,6 +72,10 @@ impl Watch {
     /// Takes the next line.
     #[inline]
     pub fn observe(&mut self, line: &Line<'_>) {
+        if self.recent.is_full() {
+            self.recent.lead = cycle::lead(&self.recent, recent::KEPT_LINES);
+            self.recent.forget_older_half();
+        }
         if !self.errors.observe(line) {
             self.recent.push(line);
         }

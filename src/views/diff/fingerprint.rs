@@ -1,21 +1,16 @@
 //! What counts in comparing two lines: their text, less what changes from run to run.
 
+use crate::events::tags;
 use bstr::ByteSlice;
-use regex::bytes::Regex;
 use std::hash::{DefaultHasher, Hasher};
-use std::sync::LazyLock;
 
 /// Equal for lines that differ only in addresses, timestamps and trailing white space.
 pub fn fingerprint(text: &[u8]) -> u64 {
-    static MAY_VARY: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?-u)0x[0-9a-fA-F]{7,}|\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?")
-            .expect("the pattern is valid")
-    });
     let text = text.trim_ascii_end();
     // Sums of fingerprints are compared too, which a weaker hash would not bear.
     let mut hasher = DefaultHasher::new();
     let mut hashed = 0;
-    for found in MAY_VARY.find_iter(text) {
+    for found in tags::VARIES.stretches(text) {
         let digits = found.as_bytes().strip_prefix(b"0x");
         if digits.is_none_or(|digits| is_address(digits, text)) {
             hasher.write(&text[hashed..found.start()]);
@@ -25,12 +20,6 @@ pub fn fingerprint(text: &[u8]) -> u64 {
     }
     hasher.write(&text[hashed..]);
     hasher.finish()
-}
-
-/// The line repeats the compiler's command, which is expected to differ.
-pub fn is_command_line(text: &[u8]) -> bool {
-    text.starts_with(b"Args: ")
-        || (text.starts_with(b"0.") && text.contains_str("Program arguments: "))
 }
 
 /// Tells a pointer from the masks, probabilities and floats that LLVM also prints in hexadecimal.
@@ -44,11 +33,8 @@ fn is_address(digits: &[u8], line: &[u8]) -> bool {
         return false;
     }
     // The heap of an executable that is not position-independent lies among 32-bit numbers.
-    let is_low_heap = || {
-        let is_probability = line.contains_str("uccessors") || line.contains_str(" / 0x");
-        digits[0] != b'0' && value % 8 == 0 && value % 0x10_0000 != 0 && !is_probability
-    };
-    value >> 32 != 0 || is_low_heap()
+    let is_low_heap = digits[0] != b'0' && value % 8 == 0 && value % 0x10_0000 != 0;
+    value >> 32 != 0 || (is_low_heap && !tags::PROBABILITY.is_on(line))
 }
 
 #[cfg(test)]

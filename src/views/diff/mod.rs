@@ -1,93 +1,16 @@
 //! Compares two logs, function by function.
 
 mod align;
-mod counts;
+mod comparison;
 mod fingerprint;
-mod hunks;
 mod order;
+mod page;
 mod parting;
 mod report;
-mod report_text;
 mod transcript;
 mod unified;
 
+pub use comparison::Comparison;
 pub use report::Report;
 pub use transcript::Transcript;
 pub use unified::write_unified;
-
-use crate::model::{Model, PassId};
-use indexmap::IndexMap;
-use std::sync::Arc;
-use transcript::Entry;
-
-/// Whatever the two logs each have is an array with these indices.
-const SIDES: [usize; 2] = [0, 1];
-const SIGNS: [char; 2] = ['-', '+'];
-
-/// Two logs, with what is mere order set aside.
-pub struct Comparison<'m> {
-    model: &'m Model,
-    names: [String; 2],
-    demangle: bool,
-    logs: [Transcript; 2],
-    /// Lines by pass.
-    reordered: IndexMap<PassId, u64>,
-}
-
-/// The lines that the two logs have for one function. One side may have none.
-struct Pair<'a> {
-    ir_function: Option<Arc<str>>,
-    lines: [Vec<&'a Entry>; 2],
-}
-
-impl<'m> Comparison<'m> {
-    /// Both logs must have been decoded with `model`.
-    pub fn new(
-        model: &'m Model,
-        names: [String; 2],
-        mut logs: [Transcript; 2],
-        demangle: bool,
-    ) -> Self {
-        let reordered = order::remove_reordered(&mut logs);
-        Comparison { model, names, demangle, logs, reordered }
-    }
-
-    /// The passes that printed the same lines in another order, each with the number of those lines.
-    pub fn reordered(&self) -> impl Iterator<Item = (&'m str, u64)> {
-        self.reordered.iter().map(|(&pass, &lines)| (self.model.pass_name(pass), lines))
-    }
-
-    /// The functions whose lines differ, by where they start in a log.
-    fn changed_functions(&self) -> Vec<Pair<'_>> {
-        let [a, b] = &self.logs;
-        if same_text(&a.entries, &b.entries) {
-            return Vec::new();
-        }
-        let mut aligned = IndexMap::<_, [Vec<&Entry>; 2]>::new();
-        for side in SIDES {
-            for (compilation, lines) in self.logs[side].by_function() {
-                aligned.entry(compilation).or_default()[side] = lines;
-            }
-        }
-        let mut pairs: Vec<_> = aligned
-            .into_iter()
-            .map(|(compilation, lines)| Pair { ir_function: compilation.ir_function, lines })
-            .filter(|Pair { lines: [a, b], .. }| !same_text(a.iter().copied(), b.iter().copied()))
-            .collect();
-        pairs.sort_by_key(|pair| pair.lines.iter().find_map(|lines| Some(lines.first()?.number)));
-        pairs
-    }
-
-    fn pass_name(&self, pass: Option<PassId>) -> Option<&'m str> {
-        pass.map(|pass| self.model.pass_name(pass))
-    }
-
-    fn function_name(&self, name: Option<&Arc<str>>) -> Option<String> {
-        name.map(|name| crate::render::demangle::displayed(name, self.demangle).into_owned())
-    }
-}
-
-fn same_text<'a, I: IntoIterator<Item = &'a Entry>>(a: I, b: I) -> bool {
-    let [a, b] = [a, b].map(|lines| lines.into_iter().map(|entry| entry.fingerprint));
-    a.eq(b)
-}

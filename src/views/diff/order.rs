@@ -16,12 +16,12 @@ pub fn remove_reordered(logs: &mut [Transcript; 2]) -> IndexMap<PassId, u64> {
         in_a.entry(contents).or_default().push_back(range);
     }
     let mut reordered = IndexMap::new();
-    let mut dropped = [vec![false; a.entries.len()], vec![false; b.entries.len()]];
+    let mut dropped = [vec![false; a.entries().len()], vec![false; b.entries().len()]];
     for (contents, range_b) in stretches(b) {
         let Some(range_a) = in_a.get_mut(&contents).and_then(VecDeque::pop_front) else {
             continue;
         };
-        let mut pairs = a.entries[range_a.clone()].iter().zip(&b.entries[range_b.clone()]);
+        let mut pairs = a.entries()[range_a.clone()].iter().zip(&b.entries()[range_b.clone()]);
         if pairs.any(|(a, b)| a.fingerprint != b.fingerprint) {
             *reordered.entry(contents.pass).or_default() += range_a.len() as u64;
             dropped[0][range_a].fill(true);
@@ -30,7 +30,7 @@ pub fn remove_reordered(logs: &mut [Transcript; 2]) -> IndexMap<PassId, u64> {
     }
     for (log, dropped) in logs.iter_mut().zip(dropped) {
         let mut dropped = dropped.into_iter();
-        log.entries.retain(|_| dropped.next() == Some(false));
+        log.history.retain(|_| dropped.next() == Some(false));
     }
     reordered
 }
@@ -47,7 +47,7 @@ struct Contents<'a> {
 fn stretches(log: &Transcript) -> impl Iterator<Item = (Contents<'_>, Range<usize>)> {
     let mut start = 0;
     let all = std::iter::from_fn(move || {
-        let rest = &log.entries[start..];
+        let rest = &log.entries()[start..];
         let first = log.attribution(rest.first()?);
         let length = rest
             .iter()
@@ -57,7 +57,7 @@ fn stretches(log: &Transcript) -> impl Iterator<Item = (Contents<'_>, Range<usiz
         Some((first, start - length..start))
     });
     all.filter(|(_, range)| range.len() > 1).filter_map(|(first, range)| {
-        let entries = &log.entries[range.clone()];
+        let entries = &log.entries()[range.clone()];
         // A module pass may name its functions in another order too.
         let one_function =
             entries.iter().all(|entry| log.attribution(entry).ir_function == first.ir_function);

@@ -1,7 +1,6 @@
 //! Finds where two logs part: in their text, and in the path that the compiler took.
 
-use super::SIDES;
-use super::transcript::{Entry, Transcript};
+use super::transcript::{Entry, SIDES, Transcript};
 
 /// A point after which two sequences of lines differ.
 pub struct Parting<'a> {
@@ -30,7 +29,8 @@ pub fn in_path<'a>(logs: &[Transcript; 2], lines: &[Vec<&'a Entry>; 2]) -> Optio
     loop {
         for side in SIDES {
             let rest = lines[side][next[side]..].iter();
-            next[side] += rest.take_while(|entry| !logs[side].begins_message(entry)).count();
+            next[side] +=
+                rest.take_while(|entry| !logs[side].attribution(entry).begins_message).count();
         }
         let [Some(a), Some(b)] = SIDES.map(|side| lines[side].get(next[side])) else {
             break;

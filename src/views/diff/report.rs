@@ -1,10 +1,13 @@
 //! What `diff` has to say, as plain data. It is also the JSON format.
 
+use super::comparison::{Comparison, Pair};
 use super::parting::{self, Parting};
-use super::transcript::Entry;
-use super::{Comparison, Pair, SIDES, counts};
+use super::transcript::{Attribution, Entry, SIDES, Transcript};
 use crate::render::Source;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use serde::Serialize;
+use std::{cmp::Reverse, hash::Hash};
 
 /// The differences between two logs, the most telling first.
 #[derive(Serialize)]
@@ -16,6 +19,9 @@ pub struct Report<'a> {
     pub(super) passes: Vec<ChangedPass<'a>>,
     pub(super) messages: Vec<ChangedMessage<'a>>,
     pub(super) reordered: Vec<ReorderedPass<'a>>,
+    /// How many rows each table of the page has at most.
+    #[serde(skip)]
+    pub(super) top: usize,
 }
 
 /// The earliest point at which the logs part.
@@ -84,38 +90,28 @@ pub(super) struct ReorderedPass<'a> {
 }
 
 impl<'a> Report<'a> {
-    /// Finds the differences.
-    pub fn new(comparison: &'a Comparison<'_>) -> Self {
-        let Comparison { model, logs, .. } = comparison;
-        let reordered = comparison.reordered();
-        let mut report = Report {
-            logs: &comparison.names,
-            first: None,
-            functions: Vec::new(),
-            passes: Vec::new(),
-            messages: Vec::new(),
-            reordered: reordered.map(|(pass, lines)| ReorderedPass { pass, lines }).collect(),
-        };
-        let pairs = comparison.changed_functions();
-        report
-            .functions
-            .extend(pairs.into_iter().filter_map(|pair| changed_function(comparison, &pair)));
-        report.functions.sort_by_key(|function| function.change);
-        if report.functions.is_empty() {
-            return report;
+    /// Finds the differences. The page has at most `top` rows in each table.
+    pub fn new(comparison: &'a Comparison<'_>, top: usize) -> Self {
+        let Comparison { model, logs, names, .. } = comparison;
+        let pairs = comparison.changed_functions().into_iter();
+        let mut functions: Vec<_> =
+            pairs.filter_map(|pair| changed_function(comparison, &pair)).collect();
+        functions.sort_by_key(|function| function.change);
+        let (mut first, mut passes, mut messages) = (None, Vec::new(), Vec::new());
+        if !functions.is_empty() {
+            first = first_difference(comparison);
+            for (pass, lines) in changed(logs, |line| Some(line.pass)) {
+                passes.push(ChangedPass { pass: comparison.pass_name(pass), lines });
+            }
+            for ((pass, message), count) in changed(logs, |line| line.pass.zip(line.begun_message))
+            {
+                let (pass, message) = (model.pass_name(pass), model.message(message));
+                messages.push(ChangedMessage { pass, message, count });
+            }
         }
-        report.first = first_difference(comparison);
-        for (pass, lines) in counts::changed_passes(logs) {
-            report.passes.push(ChangedPass { pass: comparison.pass_name(pass), lines });
-        }
-        for ((pass, message), count) in counts::changed_messages(logs) {
-            report.messages.push(ChangedMessage {
-                pass: model.pass_name(pass),
-                message: model.message(message),
-                count,
-            });
-        }
-        report
+        let reordered = comparison.reordered().map(|(pass, lines)| ReorderedPass { pass, lines });
+        let reordered = reordered.collect();
+        Report { logs: names, first, functions, passes, messages, reordered, top }
     }
 
     /// Whether there is a difference other than mere order.
@@ -133,7 +129,8 @@ impl<'a> Report<'a> {
 
 fn first_difference<'a>(comparison: &'a Comparison<'_>) -> Option<FirstDifference<'a>> {
     let logs = &comparison.logs;
-    let parting = parting::in_text(logs, &logs.each_ref().map(|log| log.entries.iter().collect()))?;
+    let parting =
+        parting::in_text(logs, &logs.each_ref().map(|log| log.entries().iter().collect()))?;
     let quote_all = |side, entries: &[&Entry]| {
         entries.iter().map(|entry| quote(comparison, side, entry)).collect()
     };
@@ -178,4 +175,20 @@ fn quote<'a>(comparison: &'a Comparison<'_>, side: usize, entry: &Entry) -> Quot
         text: String::from_utf8_lossy(log.text(entry)).into_owned(),
         pass: comparison.pass_name(log.attribution(entry).pass),
     }
+}
+
+/// The keys whose count of lines changed, with the count in each log. The largest change comes first.
+fn changed<K: Hash + Eq>(
+    logs: &[Transcript; 2],
+    key: impl Fn(&Attribution) -> Option<K>,
+) -> Vec<(K, [u64; 2])> {
+    let mut counts = IndexMap::<K, [u64; 2], FxBuildHasher>::default();
+    for (side, log) in logs.iter().enumerate() {
+        for key in log.entries().iter().filter_map(|entry| key(log.attribution(entry))) {
+            counts.entry(key).or_default()[side] += 1;
+        }
+    }
+    let mut changed: Vec<_> = counts.into_iter().filter(|(_, [a, b])| a != b).collect();
+    changed.sort_by_key(|(_, [a, b])| Reverse(a.abs_diff(*b)));
+    changed
 }

@@ -1,29 +1,31 @@
 //! A decoded log, kept compactly in memory for comparison.
 
-use super::fingerprint::{fingerprint, is_command_line};
+use super::fingerprint::fingerprint;
 use crate::decode::Line;
+use crate::events::history::{History, Kept};
+use crate::events::tags::{COMMAND, REPEATS_COMMAND};
 use crate::model::{MessageId, OriginId, PassId, SiteId};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::sync::Arc;
 
+/// Whatever the two logs each have is an array with these indices.
+pub const SIDES: [usize; 2] = [0, 1];
+
 /// The lines of one log that take part in a comparison.
 #[derive(Default)]
 pub struct Transcript {
-    /// In the order of the log.
-    pub(super) entries: Vec<Entry>,
-    text: Vec<u8>,
+    pub(super) history: History<Compared>,
     attributions: IndexSet<Attribution, FxBuildHasher>,
 }
 
 /// One line of a transcript.
-#[derive(Clone, Copy)]
-pub struct Entry {
+pub type Entry = Kept<Compared>;
+
+pub struct Compared {
     /// The line's number in the log.
     pub number: u64,
     pub(super) fingerprint: u64,
-    text_start: usize,
-    text_length: u32,
     attribution: u32,
 }
 
@@ -36,23 +38,19 @@ pub struct Attribution {
     /// The message, on the line that begins it only.
     pub begun_message: Option<MessageId>,
     pub ir_function: Option<Arc<str>>,
-    begins_message: bool,
+    pub begins_message: bool,
     run: u32,
 }
 
-/// What the lines of two logs are aligned by.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Compilation {
-    /// `None` for the lines outside any function.
-    pub ir_function: Option<Arc<str>>,
-    /// How many earlier runs in the log compiled a function of this name.
-    pub repeat: usize,
-}
+/// What the lines of two logs are aligned by: the function, if any, and how many earlier runs in the
+/// log compiled one of that name.
+type Compilation = (Option<Arc<str>>, usize);
 
 impl Transcript {
     /// Keeps the next line, unless it is of a kind that is never compared.
     pub fn push(&mut self, line: &Line<'_>) {
-        if line.is_binary() || is_command_line(line.text) {
+        // The commands are expected to differ.
+        if line.is_binary() || COMMAND.is_on(line.body()) || REPEATS_COMMAND.is_on(line.body()) {
             return;
         }
         let (attribution, _) = self.attributions.insert_full(Attribution {
@@ -64,19 +62,19 @@ impl Transcript {
             begins_message: line.begins_message,
             run: line.run,
         });
-        self.entries.push(Entry {
-            number: line.number,
-            fingerprint: fingerprint(line.text),
-            text_start: self.text.len(),
-            text_length: line.text.len() as u32,
-            attribution: attribution as u32,
-        });
-        self.text.extend_from_slice(line.text);
+        let (number, fingerprint) = (line.number, fingerprint(line.text));
+        let attribution = attribution as u32;
+        self.history.push(Compared { number, fingerprint, attribution }, &[line.text]);
+    }
+
+    /// In the order of the log.
+    pub fn entries(&self) -> &[Entry] {
+        self.history.lines()
     }
 
     /// The line as the compiler wrote it.
     pub fn text(&self, entry: &Entry) -> &[u8] {
-        &self.text[entry.text_start..][..entry.text_length as usize]
+        self.history.text(entry)
     }
 
     /// Who printed the line.
@@ -88,15 +86,10 @@ impl Transcript {
         self.text(entry).trim_ascii().is_empty()
     }
 
-    /// Whether a site started to print on this line.
-    pub(super) fn begins_message(&self, entry: &Entry) -> bool {
-        self.attribution(entry).begins_message
-    }
-
     /// The lines of each function, the functions in order of first appearance.
     pub(super) fn by_function(&self) -> IndexMap<Compilation, Vec<&Entry>> {
         let mut groups = IndexMap::<_, Vec<&Entry>, FxBuildHasher>::default();
-        for entry in &self.entries {
+        for entry in self.entries() {
             let Attribution { run, ir_function, .. } = self.attribution(entry);
             groups.entry((run, ir_function)).or_default().push(entry);
         }
@@ -104,8 +97,7 @@ impl Transcript {
         let mut compilations = IndexMap::new();
         for ((_, ir_function), entries) in groups {
             let repeat = seen.entry(ir_function).or_default();
-            compilations
-                .insert(Compilation { ir_function: ir_function.clone(), repeat: *repeat }, entries);
+            compilations.insert((ir_function.clone(), *repeat), entries);
             *repeat += 1;
         }
         compilations

@@ -1,10 +1,22 @@
 //! Writes `diff --lines`.
 
-use super::hunks::{Hunk, hunks};
-use super::{Comparison, SIGNS};
+use super::align::{Change, changes};
+use super::comparison::Comparison;
+use super::transcript::Entry;
+use crate::render::page::{SIDE_STYLES, SIGNS};
 use crate::render::{NO_FUNCTION, NO_PASS, Screen, safe};
 use anstyle::{AnsiColor, Style};
 use std::io::{self, Write};
+
+const CONTEXT_LINES: usize = 3;
+
+/// Changes that lie close together, with the lines round them.
+struct Hunk<'a> {
+    /// The lines of each side, changed or not.
+    sides: [&'a [&'a Entry]; 2],
+    /// Both sides merged, each line with its side, or `None` if both have it.
+    lines: Vec<(Option<usize>, &'a Entry)>,
+}
 
 /// Writes a unified diff, function by function. Returns whether there was a difference.
 pub fn write_unified(
@@ -20,16 +32,19 @@ pub fn write_unified(
     }
     for pair in pairs {
         let function = comparison.function_name(pair.ir_function.as_ref());
-        for hunk in hunks(&pair) {
+        let [a, b] = &pair.lines;
+        let [keys_a, keys_b]: [Vec<_>; 2] =
+            [a, b].map(|lines| lines.iter().map(|entry| entry.fingerprint).collect());
+        let changes = changes([&keys_a, &keys_b]);
+        for close in changes.chunk_by(|one, next| next[0].start - one[0].end <= 2 * CONTEXT_LINES) {
+            let hunk = with_context(a, b, close);
             let header = header(comparison, &hunk, function.as_deref().unwrap_or(NO_FUNCTION));
-            writeln!(
-                out,
-                "{}",
-                screen.paint(AnsiColor::Cyan.on_default(), &safe(header.as_bytes()))
-            )?;
+            let header = screen.paint(AnsiColor::Cyan.on_default(), &safe(header.as_bytes()));
+            writeln!(out, "{header}")?;
             for (side, entry) in hunk.lines {
                 let text = safe(comparison.logs[side.unwrap_or(0)].text(entry));
-                let style = side.filter(|_| screen.colour).map_or(Style::new(), side_style);
+                let style =
+                    side.filter(|_| screen.colour).map_or(Style::new(), |side| SIDE_STYLES[side]);
                 writeln!(out, "{style}{}{text}{style:#}", side.map_or(' ', |side| SIGNS[side]))?;
             }
         }
@@ -37,9 +52,23 @@ pub fn write_unified(
     Ok(differs)
 }
 
-/// The colour of the lines that only this side has.
-pub(super) fn side_style(side: usize) -> Style {
-    [AnsiColor::Red, AnsiColor::Green][side].on_default()
+fn with_context<'a>(a: &'a [&'a Entry], b: &'a [&'a Entry], changes: &[Change]) -> Hunk<'a> {
+    let (first, last) = (&changes[0], &changes[changes.len() - 1]);
+    let before = first[0].start.min(CONTEXT_LINES);
+    let after = (a.len() - last[0].end).min(CONTEXT_LINES);
+    let mut lines = Vec::new();
+    let mut add =
+        |side, entries: &[&'a Entry]| lines.extend(entries.iter().map(|&entry| (side, entry)));
+    let mut done = first[0].start - before;
+    for [removed, added] in changes {
+        add(None, &a[done..removed.start]);
+        add(Some(0), &a[removed.clone()]);
+        add(Some(1), &b[added.clone()]);
+        done = removed.end;
+    }
+    add(None, &a[done..done + after]);
+    let span = |side: usize| first[side].start - before..last[side].end + after;
+    Hunk { sides: [&a[span(0)], &b[span(1)]], lines }
 }
 
 /// Names the pass of the first changed line that has visible text.

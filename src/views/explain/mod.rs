@@ -1,38 +1,18 @@
 //! Says who printed a line, or each line of a piece of a log.
 
+mod page;
 mod report;
-mod report_text;
-
-pub use report::Report;
 
 use crate::decode::{Line, PrintedBy, Sink};
-use crate::model::{Caller, Candidate, Model, OriginId, PassId};
+use crate::model::{Candidate, Model, OriginId, PassId};
+use crate::render::demangle;
 use crate::views::View;
 use crate::views::filter::Filter;
+use crate::views::source_tree::SourceTree;
 use bstr::ByteSlice;
 use indexmap::IndexMap;
+use report::{Answer, Basis, Report};
 use std::{io, sync::Arc};
-
-/// Who printed one line, and the others like it.
-pub struct Answer<'m> {
-    sample: Sample,
-    /// Best first. None for a line of no pass.
-    candidates: Vec<Candidate>,
-    basis: Basis,
-    callers: Vec<Caller<'m>>,
-}
-
-/// What the ranking of the candidates rests on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Basis {
-    /// The lines before and after.
-    Neighbours,
-    /// The text, which matches whole messages.
-    Text,
-    /// The text, which is only part of a message.
-    Fragment,
-}
 
 /// The first line that a site printed, which stands for the rest.
 struct Sample {
@@ -69,26 +49,28 @@ impl<'m> Explainer<'m> {
         self.visible_lines == 0
     }
 
-    /// An answer for each site, in the order in which they first spoke.
-    pub fn answers(self) -> Vec<Answer<'m>> {
-        let model = self.model;
-        if let Some((sample, candidates, basis)) = self.alone.filter(|_| self.visible_lines == 1) {
-            return vec![Answer::new(model, sample, candidates, basis)];
-        }
-        let answer = |sample: Sample| {
-            let mut candidates = Vec::new();
-            if let Some(choice) = sample.choice.clone() {
-                candidates = model.candidates(&sample.text);
-                let same = candidates.iter().position(|other| other.origin == choice.origin);
-                let helper = same.and_then(|at| candidates.remove(at).helper);
-                if sample.certain {
-                    candidates.clear();
-                }
-                candidates.insert(0, Candidate { helper, ..choice });
-            }
-            Answer::new(model, sample, candidates, Basis::Neighbours)
+    /// An answer for each site, in the order in which they first spoke. With a `tree`, each quotes C++.
+    pub fn report(self, tree: Option<&SourceTree>, demangle: bool) -> Report<'m> {
+        let (model, mut report) = (self.model, Report::default());
+        let found = match self.alone.filter(|_| self.visible_lines == 1) {
+            Some(alone) => vec![alone],
+            None => self.samples.into_values().map(|sample| sample.among_others(model)).collect(),
         };
-        self.samples.into_values().map(answer).collect()
+        for (sample, candidates, basis) in found {
+            let function = sample.ir_function.as_ref();
+            let answer = Answer {
+                line: sample.number,
+                text: sample.text.to_str_lossy().into_owned(),
+                lines: sample.lines,
+                ir_function: function.map(|name| demangle::displayed(name, demangle).into_owned()),
+                certain: sample.certain,
+                basis,
+                candidates: report.candidates(model, &candidates, tree),
+                callers: report.callers(model, &sample.text, candidates.first(), tree),
+            };
+            report.answers.push(answer);
+        }
+        report
     }
 
     fn judge_alone(&mut self, line: &Line<'_>) -> (Sample, Vec<Candidate>, Basis) {
@@ -135,6 +117,21 @@ impl Sink for Explainer<'_> {
 impl View for Explainer<'_> {}
 
 impl Sample {
+    /// The decoder's choice and, unless that is certain, the other sites that print such text.
+    fn among_others(self, model: &Model) -> (Sample, Vec<Candidate>, Basis) {
+        let mut candidates = Vec::new();
+        if let Some(choice) = self.choice.clone() {
+            candidates = model.candidates(&self.text);
+            let same = candidates.iter().position(|other| other.origin == choice.origin);
+            let helper = same.and_then(|at| candidates.remove(at).helper);
+            if self.certain {
+                candidates.clear();
+            }
+            candidates.insert(0, Candidate { helper, ..choice });
+        }
+        (self, candidates, Basis::Neighbours)
+    }
+
     fn of(line: &Line<'_>) -> Sample {
         Sample {
             number: line.number,
@@ -149,26 +146,5 @@ impl Sample {
                 helper: None,
             }),
         }
-    }
-}
-
-impl<'m> Answer<'m> {
-    /// Whether it names a site or a caller.
-    pub fn is_found(&self) -> bool {
-        !self.candidates.is_empty() || !self.callers.is_empty()
-    }
-
-    fn new(model: &'m Model, sample: Sample, candidates: Vec<Candidate>, basis: Basis) -> Self {
-        let mut callers = model.callers(&sample.text);
-        // Words that the site holds itself were not handed to it.
-        if let Some(message) = candidates.first().and_then(|best| best.message) {
-            let message = model.message(message);
-            callers.retain(|caller| !message.contains(caller.words));
-        }
-        // Shorter words that are part of the longest match by accident.
-        if let Some(longest) = callers.first().map(|caller| caller.words) {
-            callers.retain(|caller| caller.words == longest || !longest.contains(caller.words));
-        }
-        Answer { sample, candidates, basis, callers }
     }
 }

@@ -1,8 +1,6 @@
 //! The answers with every name spelt out. As JSON, this is the output.
 
-use super::{Answer, Basis};
-use crate::model::{Caller, Candidate, Model, Origin, Release};
-use crate::render::demangle;
+use crate::model::{self, Model, Origin, Release};
 use crate::views::source_tree::{Excerpt, SourceTree};
 use indexmap::IndexSet;
 use serde::Serialize;
@@ -12,13 +10,17 @@ const LINES_BEFORE_CALL: u32 = 5;
 const LINES_AFTER_CALL: u32 = 3;
 
 /// All that `explain` prints.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Report<'m> {
-    pub(super) answers: Vec<AnswerRecord<'m>>,
+    pub answers: Vec<Answer<'m>>,
+    /// Why some C++ could not be quoted.
+    #[serde(skip)]
+    pub complaints: IndexSet<String>,
 }
 
+/// Who printed one line, and the others like it.
 #[derive(Serialize)]
-pub(super) struct AnswerRecord<'m> {
+pub struct Answer<'m> {
     pub line: u64,
     pub text: String,
     /// How many lines of the piece the answer holds for.
@@ -26,15 +28,28 @@ pub(super) struct AnswerRecord<'m> {
     pub ir_function: Option<String>,
     pub certain: bool,
     pub basis: Basis,
-    pub candidates: Vec<CandidateRecord<'m>>,
-    pub callers: Vec<CallerRecord<'m>>,
+    /// Best first. None for a line of no pass.
+    pub candidates: Vec<Candidate<'m>>,
+    pub callers: Vec<Caller<'m>>,
+}
+
+/// What the ranking of the candidates rests on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Basis {
+    /// The lines before and after.
+    Neighbours,
+    /// The text, which matches whole messages.
+    Text,
+    /// The text, which is only part of a message.
+    Fragment,
 }
 
 #[derive(Serialize)]
-pub(super) struct CandidateRecord<'m> {
+pub struct Candidate<'m> {
     pub passes: Vec<&'m str>,
     #[serde(flatten)]
-    pub place: PlaceRecord<'m>,
+    pub place: Place<'m>,
     pub llvm: Option<Release>,
     pub message: Option<String>,
     pub helper: Option<String>,
@@ -42,14 +57,14 @@ pub(super) struct CandidateRecord<'m> {
 }
 
 #[derive(Serialize)]
-pub(super) struct CallerRecord<'m> {
+pub struct Caller<'m> {
     pub words: &'m str,
     #[serde(flatten)]
-    pub place: PlaceRecord<'m>,
+    pub place: Place<'m>,
 }
 
 #[derive(Serialize)]
-pub(super) struct PlaceRecord<'m> {
+pub struct Place<'m> {
     pub source_file: &'m str,
     pub source_line: Option<u32>,
     pub source_function: Option<&'m str>,
@@ -57,76 +72,61 @@ pub(super) struct PlaceRecord<'m> {
 }
 
 impl<'m> Report<'m> {
-    /// With a `tree`, quotes the C++ of each answer's best candidate and first caller. Also
-    /// returns why any could not be quoted.
-    pub fn new(
+    /// Whether any answer names a site or a caller.
+    pub fn is_found(&self) -> bool {
+        self.answers.iter().any(|it| !it.candidates.is_empty() || !it.callers.is_empty())
+    }
+
+    /// Spells `candidates` out, and quotes the C++ of the best.
+    pub(super) fn candidates(
+        &mut self,
         model: &'m Model,
-        answers: &[Answer<'m>],
-        tree: Option<&SourceTree>,
-        demangle: bool,
-    ) -> (Self, IndexSet<String>) {
-        let mut complaints = IndexSet::new();
-        let mut quote = |excerpt: anyhow::Result<Excerpt>| {
-            excerpt.map_err(|error| complaints.insert(format!("{error:#}"))).ok()
-        };
-        let mut records = Vec::new();
-        for answer in answers {
-            let mut record = AnswerRecord::new(model, answer, demangle);
-            if let Some((tree, best)) = tree.zip(answer.candidates.first()) {
-                record.candidates[0].place.source = quote(tree.site(model, best.origin));
+        candidates: &[model::Candidate],
+        mut tree: Option<&SourceTree>,
+    ) -> Vec<Candidate<'m>> {
+        let spell = |it: &model::Candidate| {
+            let passes: Vec<_> = it.passes.iter().map(|&pass| model.pass_name(pass)).collect();
+            let excerpt = tree.take().map(|tree| tree.site(model, it.origin));
+            Candidate {
+                flag: format!("-debug-only={}", passes.join(",")),
+                passes,
+                place: self.place(model.origin(it.origin), excerpt),
+                llvm: model.release_of(it.origin),
+                message: it.message.map(|message| model.message(message)),
+                helper: it.helper.clone(),
             }
-            if let Some((tree, caller)) = tree.zip(answer.callers.first()) {
-                record.callers[0].place.source =
-                    quote(tree.around(caller.origin, LINES_BEFORE_CALL, LINES_AFTER_CALL));
-            }
-            records.push(record);
-        }
-        (Report { answers: records }, complaints)
-    }
-}
-
-impl<'m> AnswerRecord<'m> {
-    fn new(model: &'m Model, answer: &Answer<'m>, demangle: bool) -> Self {
-        let Answer { sample, candidates, basis, callers } = answer;
-        let caller = |caller: &Caller<'m>| CallerRecord {
-            words: caller.words,
-            place: PlaceRecord::new(caller.origin),
         };
-        let function = sample.ir_function.as_ref();
-        AnswerRecord {
-            line: sample.number,
-            text: String::from_utf8_lossy(&sample.text).into_owned(),
-            lines: sample.lines,
-            ir_function: function.map(|name| demangle::displayed(name, demangle).into_owned()),
-            certain: sample.certain,
-            basis: *basis,
-            candidates: candidates.iter().map(|each| CandidateRecord::new(model, each)).collect(),
-            callers: callers.iter().map(caller).collect(),
-        }
+        candidates.iter().map(spell).collect()
     }
-}
 
-impl<'m> CandidateRecord<'m> {
-    fn new(model: &'m Model, candidate: &Candidate) -> Self {
-        let passes: Vec<_> = candidate.passes.iter().map(|&pass| model.pass_name(pass)).collect();
-        CandidateRecord {
-            flag: format!("-debug-only={}", passes.join(",")),
-            passes,
-            place: PlaceRecord::new(model.origin(candidate.origin)),
-            llvm: model.release_of(candidate.origin),
-            message: candidate.message.map(|message| model.message(message)),
-            helper: candidate.helper.clone(),
+    /// The calls that handed words of `text` to the `best` candidate, with the C++ of the first.
+    pub(super) fn callers(
+        &mut self,
+        model: &'m Model,
+        text: &[u8],
+        best: Option<&model::Candidate>,
+        mut tree: Option<&SourceTree>,
+    ) -> Vec<Caller<'m>> {
+        let mut callers = model.callers(text);
+        // Words that the site holds itself were not handed to it.
+        if let Some(message) = best.and_then(|best| best.message).map(|id| model.message(id)) {
+            callers.retain(|caller| !message.contains(caller.words));
         }
+        // Shorter words that are part of the longest match by accident.
+        if let Some(longest) = callers.first().map(|caller| caller.words) {
+            callers.retain(|caller| caller.words == longest || !longest.contains(caller.words));
+        }
+        let spell = |model::Caller { origin, words }| {
+            let quote =
+                |tree: &SourceTree| tree.around(origin, LINES_BEFORE_CALL, LINES_AFTER_CALL);
+            Caller { words, place: self.place(origin, tree.take().map(quote)) }
+        };
+        callers.into_iter().map(spell).collect()
     }
-}
 
-impl<'m> PlaceRecord<'m> {
-    fn new(origin: Origin<'m>) -> Self {
-        PlaceRecord {
-            source_file: origin.file,
-            source_line: origin.line,
-            source_function: origin.function,
-            source: None,
-        }
+    fn place(&mut self, at: Origin<'m>, excerpt: Option<anyhow::Result<Excerpt>>) -> Place<'m> {
+        let complain = |error| self.complaints.insert(format!("{error:#}"));
+        let source = excerpt.and_then(|excerpt| excerpt.map_err(complain).ok());
+        Place { source_file: at.file, source_line: at.line, source_function: at.function, source }
     }
 }

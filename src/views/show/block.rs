@@ -1,7 +1,8 @@
 //! `--block`.
 
-use super::{Next, Role, Stage, backlog::Backlog, landmarks};
+use super::stage::{Backlog, Next, Role, Stage};
 use crate::decode::Line;
+use crate::events::tags;
 use crate::model::{Model, PassId, SiteId};
 use crate::views::filter::Filter;
 use bstr::ByteSlice;
@@ -41,7 +42,7 @@ impl Opening {
             || line.run != self.run
             || differ(&self.ir_function, line.ir_function)
             || differ(&self.running_pass, line.running_pass)
-            || landmarks::opens_function_dump(line.text)
+            || tags::FUNCTION_DUMP.is_on(line.body())
     }
 
     fn is_carried_on_by(&self, pass: PassId, model: &Model) -> bool {
@@ -118,7 +119,7 @@ impl Stage for Blocks<'_> {
                 return self.extend(line, role, next);
             } else {
                 let file = line.origin().map_or("", |origin| self.model.origin(origin).file);
-                self.stray_lines += usize::from(!landmarks::is_analysis(file));
+                self.stray_lines += usize::from(!tags::ANALYSIS_FILE.is_on(file.as_bytes()));
                 return self.strays.hold(line, role, next);
             }
         }

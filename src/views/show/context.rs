@@ -1,6 +1,6 @@
 //! `-A`, `-B` and `-C`.
 
-use super::{Next, Role, Stage, backlog::Backlog};
+use super::stage::{Backlog, Next, Role, Stage};
 use crate::decode::Line;
 use std::io;
 
@@ -31,10 +31,7 @@ impl Stage for Context {
             return next(line, Role::Context);
         }
         self.held.hold(line, role, next)?;
-        if self.held.len() > self.before {
-            self.held.release_oldest(next)?;
-        }
-        Ok(())
+        self.held.release_oldest(self.held.len().saturating_sub(self.before), next)
     }
 
     fn finish(&mut self, next: &mut Next<'_>) -> io::Result<()> {

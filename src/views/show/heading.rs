@@ -1,7 +1,7 @@
 //! Headings that say where in the compilation the lines of a filtered view stand.
 
-use super::landmarks;
 use crate::decode::Line;
+use crate::events::tags;
 use crate::model::Model;
 use crate::render::demangle;
 use std::sync::Arc;
@@ -62,9 +62,9 @@ impl Headings {
             return;
         }
         let dags = &mut self.dags;
-        if landmarks::ends_dag(line.text) {
+        if tags::ENDS_DAG.is_on(line.body()) {
             dags.is_open = false;
-        } else if !dags.is_open && landmarks::builds_dag(line.text) {
+        } else if !dags.is_open && tags::BUILDS_DAG.is_on(line.body()) {
             if dags.ir_function.as_ref() != line.ir_function {
                 (dags.ir_function, dags.count) = (line.ir_function.cloned(), 0);
             }
@@ -78,7 +78,7 @@ impl Headings {
         let mut is_ir = self.shown.is_ir;
         if self.tells_ir_from_mir && is_selected && line.begins_message {
             let file = line.origin().map_or("", |origin| model.origin(origin).file);
-            is_ir = Some(landmarks::speaks_of_ir(file, line.text));
+            is_ir = Some(tags::IR_FILE.is_on(file.as_bytes()) || tags::IR_VALUE.is_on(line.body()));
         }
         let shown = &self.shown;
         let is_same = (line.run, line.ir_function) == (shown.run, shown.ir_function.as_ref())

@@ -1,6 +1,6 @@
 //! The margin of `--format text`: line number, pass, origin, and a mark for an uncertain line.
 
-use super::Role;
+use super::stage::Role;
 use crate::catalog::file_name;
 use crate::decode::Line;
 use crate::model::{Model, PassId};

@@ -4,59 +4,42 @@
 //! may hold lines back to do so. Every line reaches the printer, in order, so that it can count
 //! the hidden ones.
 
-mod backlog;
 mod block;
 mod context;
 mod gap;
 mod heading;
-mod landmarks;
 mod margin;
 mod nested;
 mod options;
 mod printer;
 mod record;
+mod stage;
 mod value;
 
 pub use options::{LineFormat, Options};
 
 use crate::decode::{Line, Sink};
+use crate::events::alarm::Errors;
 use crate::model::Model;
 use crate::render::output::Output;
 use crate::views::View;
 use crate::views::filter::Filter;
-use printer::Printer;
-use std::io;
-
-/// Why a line is shown, if it is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Role {
-    Hidden,
-    /// For the sake of a selected line nearby.
-    Context,
-    Selected,
-}
-
-/// Takes a line from a stage.
-type Next<'n> = dyn FnMut(&Line<'_>, Role) -> io::Result<()> + 'n;
-
-/// Hands on each line once, in order, but perhaps later and in another role.
-trait Stage {
-    fn push(&mut self, line: &Line<'_>, role: Role, next: &mut Next<'_>) -> io::Result<()>;
-    /// Hands on all that is held, and forgets the log.
-    fn finish(&mut self, next: &mut Next<'_>) -> io::Result<()>;
-    /// A live pipe has gone quiet: hands on what would be shown if the log ended here.
-    fn hurry(&mut self, _next: &mut Next<'_>) -> io::Result<()> {
-        Ok(())
-    }
-}
+use printer::{Printer, Rows};
+use stage::{Next, Role, Stage};
+use std::io::{self, Write};
 
 /// The view that prints lines.
 pub struct Show<'a> {
-    filter: Filter<'a>,
+    /// Once it has seen a log, it can say why it selected nothing.
+    pub filter: Filter<'a>,
     /// Then `--pass` is the first stage's business, not the filter's.
     is_nested: bool,
     stages: Vec<Box<dyn Stage + 'a>>,
-    printer: Printer<'a>,
+    pub printer: Printer<'a>,
+    /// Watches a log of which a filter may swallow an error.
+    errors: Option<Errors>,
+    /// Those errors, for stderr.
+    pub error_reports: Vec<String>,
 }
 
 impl<'a> Show<'a> {
@@ -88,18 +71,12 @@ impl<'a> Show<'a> {
             stages.push(Box::new(context::Context::new(before, after)));
         }
         let only_passes = if stages.is_empty() { &chosen[..] } else { &[] };
-        let layout = printer::Layout { format, demangle, only_passes, is_filtered };
-        Show { printer: Printer::new(model, options, &layout, output), filter, is_nested, stages }
-    }
-
-    /// Whether any line has been selected.
-    pub fn has_selected(&self) -> bool {
-        self.printer.has_selected()
-    }
-
-    /// The filter, which has seen the log, and the output, which is still to be committed.
-    pub fn into_parts(self) -> (Filter<'a>, Output) {
-        (self.filter, self.printer.into_output())
+        let rows = Rows::new(model, format, options, only_passes, demangle, output.screen());
+        let has_headings = is_filtered && format == LineFormat::Text;
+        let headings = has_headings.then(|| heading::Headings::new(&options.value, demangle));
+        let printer = Printer::new(model, rows, headings, output);
+        let errors = is_filtered.then(Errors::default);
+        Show { filter, is_nested, stages, printer, errors, error_reports: Vec::new() }
     }
 
     /// Lets each stage in turn hand on what it holds.
@@ -134,6 +111,9 @@ fn pass_on(
 
 impl Sink for Show<'_> {
     fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
+        if let Some(errors) = &mut self.errors {
+            errors.observe(line);
+        }
         let is_selected = match self.is_nested {
             true => self.filter.matches_but_for_pass(line),
             false => self.filter.matches(line),
@@ -150,18 +130,21 @@ impl View for Show<'_> {
     }
 
     fn end_log(&mut self) -> io::Result<()> {
+        if let Some(errors) = &mut self.errors {
+            self.error_reports.extend(std::mem::take(errors).finish().reports());
+        }
         self.drain(|stage, next| stage.finish(next))?;
         self.printer.end_log()
     }
 
     fn is_live(&self) -> bool {
-        self.printer.is_terminal()
+        self.printer.is_terminal
     }
 
     fn pause(&mut self, quiet: bool) -> io::Result<()> {
         if quiet && self.is_live() {
             self.drain(|stage, next| stage.hurry(next))?;
         }
-        if quiet || self.is_live() { self.printer.flush() } else { Ok(()) }
+        if quiet || self.is_live() { self.printer.output.flush() } else { Ok(()) }
     }
 }

@@ -1,6 +1,6 @@
 //! `--nested`.
 
-use super::{Next, Role, Stage, backlog::Backlog};
+use super::stage::{Backlog, Next, Role, Stage};
 use crate::decode::Line;
 use crate::model::{Model, PassId};
 use std::{io, sync::Arc};

@@ -1,7 +1,8 @@
 //! Writes the lines that are shown, in any format, and marks what is not.
 
 use super::margin::{Margin, NUMBER_WIDTH};
-use super::{LineFormat, Options, Role, gap::Gap, heading::Headings, record::Records};
+use super::options::{LineFormat, Options};
+use super::{gap::Gap, heading::Headings, record::Records, stage::Role};
 use crate::decode::Line;
 use crate::model::{Model, OriginId, PassId};
 use crate::render::output::Output;
@@ -11,17 +12,8 @@ use rustc_hash::FxHashMap;
 use std::io::{self, Write};
 use std::path::Path;
 
-/// How to print.
-pub struct Layout<'a> {
-    pub format: LineFormat,
-    pub demangle: bool,
-    /// The passes that will be shown, in order; none if any may be.
-    pub only_passes: &'a [PassId],
-    /// A view of every line has one row a line, and no headings.
-    pub is_filtered: bool,
-}
-
-enum Rows<'a> {
+/// What each format needs to write a line.
+pub enum Rows<'a> {
     Text(Margin),
     Raw,
     Jsonl(Records),
@@ -31,9 +23,11 @@ enum Rows<'a> {
 /// The end of the stages.
 pub struct Printer<'a> {
     model: &'a Model,
-    output: Output,
+    /// Still to be committed.
+    pub output: Output,
     screen: Screen,
-    is_terminal: bool,
+    /// A person is watching.
+    pub is_terminal: bool,
     hides_binary: bool,
     rows: Rows<'a>,
     /// What the format writes about a site, made when the site is first shown.
@@ -46,27 +40,18 @@ pub struct Printer<'a> {
     log_is_shown: bool,
     /// The last raw line had no line end.
     is_mid_line: bool,
-    has_selected: bool,
+    pub has_selected: bool,
 }
 
 impl<'a> Printer<'a> {
     /// A printer that writes to `output`.
     pub fn new(
         model: &'a Model,
-        options: &'a Options,
-        layout: &Layout<'_>,
+        rows: Rows<'a>,
+        headings: Option<Headings>,
         output: Output,
     ) -> Self {
         let (screen, is_terminal) = (output.screen(), output.is_terminal());
-        let rows = match layout.format {
-            LineFormat::Text => Rows::Text(Margin::new(model, layout.only_passes, screen)),
-            LineFormat::Raw => Rows::Raw,
-            LineFormat::Jsonl => Rows::Jsonl(Records::new(layout.demangle)),
-            LineFormat::Quickfix => Rows::Quickfix {
-                source_root: options.source_root.as_deref().unwrap_or(Path::new("")),
-            },
-        };
-        let has_headings = layout.is_filtered && layout.format == LineFormat::Text;
         Printer {
             model,
             output,
@@ -77,7 +62,7 @@ impl<'a> Printer<'a> {
             labels: FxHashMap::default(),
             row: Vec::new(),
             gap: Gap::new(model),
-            headings: has_headings.then(|| Headings::new(&options.value, layout.demangle)),
+            headings,
             log_name: None,
             log_is_shown: false,
             is_mid_line: false,
@@ -133,26 +118,6 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// Lets the reader have what has been written.
-    pub fn flush(&mut self) -> io::Result<()> {
-        self.output.flush()
-    }
-
-    /// Whether a person is watching.
-    pub fn is_terminal(&self) -> bool {
-        self.is_terminal
-    }
-
-    /// Whether any line has been selected.
-    pub fn has_selected(&self) -> bool {
-        self.has_selected
-    }
-
-    /// The output, still to be committed.
-    pub fn into_output(self) -> Output {
-        self.output
-    }
-
     fn write_raw(&mut self, line: &Line<'_>) -> io::Result<()> {
         if self.is_mid_line {
             self.output.write_all(b"\n")?;
@@ -190,7 +155,25 @@ impl<'a> Printer<'a> {
     }
 }
 
-impl Rows<'_> {
+impl<'a> Rows<'a> {
+    /// `only_passes` are those that will be shown, in order; none if any may be.
+    pub fn new(
+        model: &Model,
+        format: LineFormat,
+        options: &'a Options,
+        only_passes: &[PassId],
+        demangle: bool,
+        screen: Screen,
+    ) -> Self {
+        let source_root = options.source_root.as_deref().unwrap_or(Path::new(""));
+        match format {
+            LineFormat::Text => Rows::Text(Margin::new(model, only_passes, screen)),
+            LineFormat::Raw => Rows::Raw,
+            LineFormat::Jsonl => Rows::Jsonl(Records::new(demangle)),
+            LineFormat::Quickfix => Rows::Quickfix { source_root },
+        }
+    }
+
     fn label(&self, pass: Option<&str>, source: Source<'_>) -> Vec<u8> {
         match (self, source) {
             (Rows::Text(margin), _) => margin.label(pass, source),

@@ -1,8 +1,8 @@
 //! `--value`.
 
-use super::landmarks::{self, Allocation};
-use super::{Next, Role, Stage, backlog::Backlog};
+use super::stage::{Backlog, Next, Role, Stage};
 use crate::decode::Line;
+use crate::events::tags;
 use crate::model::SiteId;
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
@@ -58,13 +58,11 @@ impl Stage for Values<'_> {
             self.scope = (line.run, line.ir_function.cloned());
             self.pieces = Pieces::default();
         }
-        if let Some((step, register)) = landmarks::allocation_step(line.text) {
-            self.pieces.follow(step, register, self.names);
-        }
+        self.pieces.follow(line.body(), self.names);
         self.is_dump |= line.pass().is_none()
             || self.message.len() == MAX_MESSAGE_LINES
-            || landmarks::opens_function_dump(line.text)
-            || landmarks::opens_basic_block_dump(line.text);
+            || tags::FUNCTION_DUMP.is_on(line.body())
+            || tags::BLOCK_DUMP.is_on(line.body());
         if self.is_dump {
             self.message.release_if(false, next)?;
             return next(line, Role::Hidden);
@@ -96,30 +94,29 @@ struct Pieces {
 }
 
 impl Pieces {
-    fn follow(&mut self, step: Allocation, register: &[u8], names: &[String]) {
-        if register.len() > MAX_REGISTER_BYTES
-            || self.followed.len() + self.evicted.len() > MAX_FOLLOWED_REGISTERS
+    fn follow(&mut self, text: &[u8], names: &[String]) {
+        if self.followed.len() + self.evicted.len() > MAX_FOLLOWED_REGISTERS
+            || !text.contains(&b'%')
         {
             return;
         }
-        let is_followed = self.followed.contains(register)
-            || names.iter().any(|name| name.as_bytes() == register);
-        match step {
-            Allocation::Considers => {
-                self.is_splitting = is_followed;
-                self.evicted.clear();
-            }
-            Allocation::Evicts if self.is_splitting => {
-                self.evicted.insert(register.to_vec());
-            }
-            Allocation::Queues if self.is_splitting && !self.evicted.contains(register) => {
-                self.followed.insert(register.to_vec());
-            }
-            Allocation::Spills => register.clone_into(&mut self.spilled),
-            Allocation::NamesOriginal if is_followed => {
-                self.followed.insert(self.spilled.clone());
-            }
-            _ => {}
+        let named =
+            |tag: &tags::Tag| tag.part(text).filter(|name| name.len() <= MAX_REGISTER_BYTES);
+        let is_followed = |register: &[u8]| {
+            self.followed.contains(register) || names.iter().any(|name| name.as_bytes() == register)
+        };
+        if let Some(register) = named(&tags::CONSIDERS) {
+            self.is_splitting = is_followed(register);
+            self.evicted.clear();
+        } else if let Some(register) = named(&tags::SPILLS) {
+            register.clone_into(&mut self.spilled);
+        } else if named(&tags::NAMES_ORIGINAL).is_some_and(is_followed) {
+            self.followed.insert(self.spilled.clone());
+        } else if self.is_splitting {
+            // What is queued is a new piece, unless it was evicted.
+            self.evicted.extend(named(&tags::EVICTS).map(<[u8]>::to_vec));
+            let piece = named(&tags::QUEUES).filter(|register| !self.evicted.contains(*register));
+            self.followed.extend(piece.map(<[u8]>::to_vec));
         }
     }
 

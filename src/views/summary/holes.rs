@@ -1,6 +1,5 @@
 //! `--expand`: what filled the holes of each message.
 
-use super::tally::Key;
 use crate::decode::Line;
 use crate::model::Model;
 use crate::render::fit;
@@ -23,10 +22,10 @@ pub struct Filling<'a> {
     pub count: u64,
 }
 
-/// The fillings of every message.
+/// The fillings of every message, by the number of its cell.
 #[derive(Default)]
 pub struct Holes {
-    messages: FxHashMap<Key, Fillings>,
+    messages: FxHashMap<usize, Fillings>,
     kept_bytes: usize,
 }
 
@@ -37,8 +36,8 @@ struct Fillings {
 }
 
 impl Holes {
-    /// Takes a selected line, which is counted under `key`.
-    pub fn add(&mut self, key: Key, line: &Line<'_>, model: &Model) {
+    /// Takes a selected line, which is counted in `cell`.
+    pub fn add(&mut self, cell: usize, line: &Line<'_>, model: &Model) {
         let message = line.message().filter(|_| line.begins_message);
         let holes = message.and_then(|message| model.holes(message, line.text));
         let Some(holes) = holes.filter(|holes| !holes.is_empty()) else {
@@ -48,7 +47,7 @@ impl Holes {
             fit(&line.text[hole].trim().to_str_lossy(), MAX_HOLE_WIDTH).into_owned()
         };
         let values: Vec<_> = holes.into_iter().map(value).collect();
-        let fillings = self.messages.entry(key).or_default();
+        let fillings = self.messages.entry(cell).or_default();
         if let Some(count) = fillings.kept.get_mut(&values) {
             *count += 1;
         } else if fillings.kept.len() < MAX_FILLINGS && self.kept_bytes < MAX_KEPT_BYTES {
@@ -60,15 +59,17 @@ impl Holes {
         }
     }
 
-    /// Those of the message with `key`, commonest first.
-    pub fn of(&self, key: Key) -> Vec<Filling<'_>> {
-        let Some(Fillings { kept, others }) = self.messages.get(&key) else {
+    /// Those of the message in `cell`, commonest first.
+    pub fn of(&self, cell: usize) -> Vec<Filling<'_>> {
+        let Some(Fillings { kept, others }) = self.messages.get(&cell) else {
             return Vec::new();
         };
         let kept = kept.iter().map(|(values, &count)| Filling { values: Some(values), count });
         let mut fillings: Vec<_> = kept.collect();
         fillings.sort_by_key(|filling| std::cmp::Reverse(filling.count));
-        fillings.extend((*others > 0).then_some(Filling { values: None, count: *others }));
+        if *others > 0 {
+            fillings.push(Filling { values: None, count: *others });
+        }
         fillings
     }
 }

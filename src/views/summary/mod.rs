@@ -2,22 +2,20 @@
 
 mod holes;
 mod options;
+mod report;
 mod rows;
-mod tables;
 mod tally;
 
 pub use options::Options;
 
 use crate::decode::{Line, Sink};
-use crate::events::alarm::{self, Alarm, Watch};
+use crate::events::alarm::{Alarm, Watch};
 use crate::model::{Model, Release};
-use crate::render::table::{TableFormat, markdown_text};
-use crate::render::{self, Screen, counted, grouped};
 use crate::views::View;
 use crate::views::filter::{ADD_MARKERS, Filter};
 use options::Grouping;
-use serde::Serialize;
-use std::io::{self, Write};
+use report::Report;
+use std::io;
 use tally::Tally;
 
 /// The view that counts lines.
@@ -33,16 +31,6 @@ pub struct Summary<'a> {
     log_name: Option<String>,
     watch: Watch,
     alarms: Vec<Alarm<'a>>,
-}
-
-/// The summary as JSON.
-#[derive(Serialize)]
-struct Document<'a> {
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    alarms: &'a [Alarm<'a>],
-    lines: u64,
-    llvm: Option<Release>,
-    rows: &'a [rows::Row<'a>],
 }
 
 impl<'a> Summary<'a> {
@@ -86,46 +74,13 @@ impl<'a> Summary<'a> {
         lacks_markers.then(|| format!("the log names no running pass: {ADD_MARKERS}"))
     }
 
-    /// Writes the summary. A table ends with `release_note`, which says what `release` is.
-    pub fn write(
-        &self,
-        out: &mut impl Write,
-        format: TableFormat,
-        screen: Screen,
-        release: Option<Release>,
-        release_note: Option<String>,
-    ) -> io::Result<()> {
-        let rows =
-            rows::of(&self.tally, self.model, self.grouping, self.options.sort, self.demangle);
-        let (shown, rest) = rows.split_at(self.options.top.unwrap_or(usize::MAX).min(rows.len()));
-        if format == TableFormat::Json {
-            let document =
-                Document { alarms: &self.alarms, lines: self.lines, llvm: release, rows: shown };
-            return render::json::write_line(out, &document);
-        }
-        alarm::write(out, &self.alarms, format, screen)?;
-        if rows.is_empty() {
-            return Ok(());
-        }
+    /// The result. Its page ends with `release_note`, which says what release `llvm` is.
+    pub fn report(&self, llvm: Option<Release>, release_note: Option<String>) -> Report<'_> {
+        let Summary { model, grouping, demangle, lines, .. } = *self;
+        let mut rows = rows::of(&self.tally, model, grouping, self.options.sort, demangle);
+        let rest = rows.split_off(self.options.top.unwrap_or(usize::MAX).min(rows.len()));
         let totals = self.tally.totals();
-        tables::of(self.grouping, shown, rest, &totals).write(out, format, screen)?;
-
-        let all = totals.all;
-        let selected = (all.lines < self.lines).then(|| {
-            format!("{} of {} selected.", grouped(all.lines), counted(self.lines, "line"))
-        });
-        let uncertain = (all.uncertain > 0).then(|| {
-            let share = tables::percent(all.uncertain, all.lines);
-            format!("The pass of {} ({share}) is uncertain.", counted(all.uncertain, "line"))
-        });
-        let notes: Vec<_> = [selected, uncertain, release_note].into_iter().flatten().collect();
-        if !notes.is_empty() {
-            writeln!(out)?;
-        }
-        notes.iter().try_for_each(|note| match format {
-            TableFormat::Markdown => writeln!(out, "{}", markdown_text(note)),
-            _ => writeln!(out, "{}", screen.paint(anstyle::Style::new().dimmed(), note)),
-        })
+        Report { alarms: &self.alarms, lines, llvm, rows, rest, totals, grouping, release_note }
     }
 }
 

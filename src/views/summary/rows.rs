@@ -4,8 +4,7 @@ use super::holes::Filling;
 use super::options::{Grouping, Order};
 use super::tally::{Counts, Key, Tally};
 use crate::model::Model;
-use crate::render::Source;
-use crate::render::demangle;
+use crate::render::{Source, demangle};
 use indexmap::IndexMap;
 use serde::Serialize;
 use std::{borrow::Cow, cmp::Reverse, hash::Hash};
@@ -82,9 +81,9 @@ pub fn of<'a>(
             Grouping::Message => Subject::Message {
                 pass,
                 message: key.message.map(|message| model.message(message)),
-                example: tally.example(key),
+                example: tally.examples.get(&key).map(String::as_str),
                 source,
-                holes: tally.holes().map(|holes| holes.of(key)),
+                holes: tally.fillings(key),
             },
             Grouping::SourceFunction => Subject::SourceFunction {
                 source_function: source.function,
@@ -122,9 +121,7 @@ fn grouped<G: Hash + Eq>(
 }
 
 fn sum(cells: &[Cell]) -> Counts {
-    let mut sum = Counts::default();
-    cells.iter().for_each(|(_, counts)| sum += *counts);
-    sum
+    cells.iter().map(|(_, counts)| *counts).sum()
 }
 
 /// A message that is all holes and punctuation says nothing.

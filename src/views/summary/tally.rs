@@ -1,12 +1,13 @@
 //! Counting lines, at the finest grain that a grouping needs.
 
-use super::{holes::Holes, options::Grouping};
+use super::holes::{Filling, Holes};
+use super::options::Grouping;
 use crate::decode::Line;
 use crate::model::{MessageId, Model, OriginId, PassId};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Serialize;
-use std::{ops::AddAssign, sync::Arc};
+use std::{iter::Sum, sync::Arc};
 
 /// Once names and their counts take this much, new names share one row.
 const MAX_NAMED_BYTES: usize = 32 << 20;
@@ -24,11 +25,13 @@ pub struct Counts {
     pub uncertain: u64,
 }
 
-impl AddAssign for Counts {
-    fn add_assign(&mut self, other: Counts) {
-        self.lines += other.lines;
-        self.messages += other.messages;
-        self.uncertain += other.uncertain;
+impl Sum for Counts {
+    fn sum<I: Iterator<Item = Counts>>(counts: I) -> Counts {
+        counts.fold(Counts::default(), |sum, more| Counts {
+            lines: sum.lines + more.lines,
+            messages: sum.messages + more.messages,
+            uncertain: sum.uncertain + more.uncertain,
+        })
     }
 }
 
@@ -68,7 +71,7 @@ pub struct Tally {
     name_bytes: usize,
     last_name: Option<(Arc<str>, Name)>,
     /// The first line of each message, when the rows are messages.
-    examples: FxHashMap<Key, String>,
+    pub examples: FxHashMap<Key, String>,
     holes: Option<Holes>,
 }
 
@@ -106,20 +109,16 @@ impl Tally {
                 cell
             }
         };
-        if self.grouping == Grouping::Message
-            && line.begins_message
-            && self.cells[cell].messages == 0
-        {
+        let counts = &mut self.cells[cell];
+        if self.grouping == Grouping::Message && line.begins_message && counts.messages == 0 {
             let start = &line.text[..line.text.len().min(MAX_EXAMPLE_BYTES)];
             self.examples.insert(key, String::from_utf8_lossy(start).into_owned());
         }
-        self.cells[cell] += Counts {
-            lines: 1,
-            messages: line.begins_message.into(),
-            uncertain: (!line.certain).into(),
-        };
+        counts.lines += 1;
+        counts.messages += u64::from(line.begins_message);
+        counts.uncertain += u64::from(!line.certain);
         if let Some(holes) = &mut self.holes {
-            holes.add(key, line, model);
+            holes.add(cell, line, model);
         }
     }
 
@@ -130,12 +129,9 @@ impl Tally {
 
     /// The sums of the cells.
     pub fn totals(&self) -> Totals {
-        let mut totals = Totals::default();
-        for (key, counts) in self.cells() {
-            totals.all += counts;
-            totals.lines_of_no_pass += if key.pass.is_none() { counts.lines } else { 0 };
-        }
-        totals
+        let of_no_pass = self.cells().filter(|(key, _)| key.pass.is_none());
+        let lines_of_no_pass = of_no_pass.map(|(_, counts)| counts.lines).sum();
+        Totals { all: self.cells.values().copied().sum(), lines_of_no_pass }
     }
 
     /// The text of a name.
@@ -152,14 +148,9 @@ impl Tally {
         !self.names.is_empty()
     }
 
-    /// How the message with `key` first began.
-    pub fn example(&self, key: Key) -> Option<&str> {
-        self.examples.get(&key).map(String::as_str)
-    }
-
-    /// What filled the holes, with `--expand`.
-    pub fn holes(&self) -> Option<&Holes> {
-        self.holes.as_ref()
+    /// What filled the holes of the message with `key`, with `--expand`.
+    pub fn fillings(&self, key: Key) -> Option<Vec<Filling<'_>>> {
+        Some(self.holes.as_ref()?.of(self.cells.get_index_of(&key)?))
     }
 
     fn intern(&mut self, text: Option<&Arc<str>>) -> Name {

@@ -1,43 +1,69 @@
-//! The rows of a summary as a table.
+//! The result of a summary, and its table.
 
 use super::holes::Filling;
 use super::options::Grouping;
 use super::rows::{Row, Subject, has_words};
 use super::tally::{Counts, Totals};
 use crate::catalog::file_name;
+use crate::events::alarm::Alarm;
+use crate::model::Release;
+use crate::render::page::{self, Block};
 use crate::render::table::{Cell, Column, Table};
-use crate::render::{NO_PASS, grouped};
+use crate::render::{NO_PASS, counted, grouped};
+use crate::views::alarms;
+use serde::Serialize;
 
 const BAR_WIDTH: usize = 6;
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 const UNKNOWN: &str = "(unknown)";
 
-/// The rows that are `shown`, one for the `rest`, and the total.
-pub fn of(grouping: Grouping, shown: &[Row<'_>], rest: &[Row<'_>], totals: &Totals) -> Table {
-    let layout = Layout {
-        is_by_message: grouping == Grouping::Message,
-        total: totals.all.lines,
-        largest: shown.iter().map(|row| row.counts.lines).max().unwrap_or(0),
-    };
-    let mut table = Table::new(columns(grouping));
-    for row in shown {
-        layout.push_row(&mut table, row);
+/// What a summary has found.
+#[derive(Serialize)]
+pub struct Report<'a> {
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub alarms: &'a [Alarm<'a>],
+    /// Selected or not.
+    pub lines: u64,
+    pub llvm: Option<Release>,
+    pub rows: Vec<Row<'a>>,
+    /// The rows that `--top` leaves out.
+    #[serde(skip)]
+    pub rest: Vec<Row<'a>>,
+    #[serde(skip)]
+    pub totals: Totals,
+    #[serde(skip)]
+    pub grouping: Grouping,
+    #[serde(skip)]
+    pub release_note: Option<String>,
+}
+
+impl page::Report for Report<'_> {
+    fn page(&self) -> Vec<Block> {
+        let mut page: Vec<_> = self.alarms.iter().flat_map(alarms::page).collect();
+        let Counts { lines, uncertain, .. } = self.totals.all;
+        if lines == 0 {
+            return page;
+        }
+        page.push(Block::Table(self.table()));
+        let mut notes = Vec::new();
+        if lines < self.lines {
+            notes.push(format!("{} of {} selected.", grouped(lines), counted(self.lines, "line")));
+        }
+        if uncertain > 0 {
+            let (count, share) = (counted(uncertain, "line"), percent(uncertain, lines));
+            notes.push(format!("The pass of {count} ({share}) is uncertain."));
+        }
+        notes.extend(self.release_note.clone());
+        if !notes.is_empty() {
+            page.push(Block::Blank);
+        }
+        page.extend(notes.into_iter().map(Block::Note));
+        page
     }
-    if !rest.is_empty() {
-        let mut counts = Counts::default();
-        rest.iter().for_each(|row| counts += row.counts);
-        table.push(layout.sum(&format!("({} more)", grouped(rest.len() as u64)), counts, ""));
-    }
-    let of_no_pass = match totals.lines_of_no_pass {
-        0 => String::new(),
-        lines => format!("{} of no pass", grouped(lines)),
-    };
-    table.push_total(layout.sum("total", totals.all, &of_no_pass));
-    table
 }
 
 /// `12.3%`, and never `0.0%` for something.
-pub fn percent(part: u64, whole: u64) -> String {
+fn percent(part: u64, whole: u64) -> String {
     match 100.0 * part as f64 / whole as f64 {
         share if share < 0.05 => "<0.1%".to_owned(),
         share if share >= 99.95 && part < whole => ">99.9%".to_owned(),
@@ -78,15 +104,28 @@ fn filling_cells(filling: &Filling<'_>) -> [Cell; 3] {
     [Cell::default(), grouped(filling.count).into(), format!("  ↳ {values}").into()]
 }
 
-struct Layout {
-    is_by_message: bool,
-    total: u64,
-    /// The row whose bar is full.
-    largest: u64,
-}
+impl Report<'_> {
+    /// The rows, one for the rest, and the total.
+    fn table(&self) -> Table {
+        let largest = self.rows.iter().map(|row| row.counts.lines).max().unwrap_or(0);
+        let mut table = Table::new(columns(self.grouping));
+        for row in &self.rows {
+            self.push_row(&mut table, row, largest);
+        }
+        if !self.rest.is_empty() {
+            let title = format!("({} more)", grouped(self.rest.len() as u64));
+            table.push(self.sum(&title, self.rest.iter().map(|row| row.counts).sum(), ""));
+        }
+        let of_no_pass = match self.totals.lines_of_no_pass {
+            0 => String::new(),
+            lines => format!("{} of no pass", grouped(lines)),
+        };
+        table.push_total(self.sum("total", self.totals.all, &of_no_pass));
+        table
+    }
 
-impl Layout {
-    fn push_row(&self, table: &mut Table, Row { subject, counts }: &Row<'_>) {
+    /// The bar of a row with the `largest` count is full.
+    fn push_row(&self, table: &mut Table, Row { subject, counts }: &Row<'_>, largest: u64) {
         let named = |name: Option<&str>| Cell::from(name.unwrap_or(UNKNOWN));
         let pass_cell = |pass: Option<&str>| pass.map(Cell::pass).unwrap_or_default();
         let (subject, pass, detail) = match subject {
@@ -124,12 +163,14 @@ impl Layout {
                 return;
             }
         };
-        let bar = Cell::from(self.bar(counts.lines)).coloured_as(*pass);
+        let eighths =
+            (counts.lines as f64 / largest as f64 * (8 * BAR_WIDTH) as f64).round() as usize;
+        let bar = Cell::from("█".repeat(eighths / 8) + EIGHTHS[eighths % 8]).coloured_as(*pass);
         table.push(self.cells(subject, *counts, bar, detail));
     }
 
     fn sum(&self, title: &str, counts: Counts, remark: &str) -> Vec<Cell> {
-        if !self.is_by_message {
+        if self.grouping != Grouping::Message {
             return self.cells(title.into(), counts, Cell::default(), remark.into());
         }
         let title = if remark.is_empty() { title.to_owned() } else { format!("{title}, {remark}") };
@@ -137,20 +178,8 @@ impl Layout {
     }
 
     fn cells(&self, subject: Cell, counts: Counts, bar: Cell, detail: Cell) -> Vec<Cell> {
-        let share = percent(counts.lines, self.total);
-        vec![
-            subject,
-            grouped(counts.lines).into(),
-            share.into(),
-            bar,
-            grouped(counts.messages).into(),
-            detail,
-        ]
-    }
-
-    fn bar(&self, lines: u64) -> String {
-        let eighths =
-            (lines as f64 / self.largest as f64 * (8 * BAR_WIDTH) as f64).round() as usize;
-        "█".repeat(eighths / 8) + EIGHTHS[eighths % 8]
+        let [lines, messages] = [counts.lines, counts.messages].map(|count| grouped(count).into());
+        let share = percent(counts.lines, self.totals.all.lines);
+        vec![subject, lines, share.into(), bar, messages, detail]
     }
 }

@@ -1,0 +1,77 @@
+//! What a line is, whoever printed it: an error, the head of a dump, a step of the allocator.
+//! `catalog/tags.txt` has the wording, and says what each tag means.
+
+use crate::catalog::fields::{Fields, entries};
+use regex::bytes::Regex;
+use std::sync::LazyLock;
+
+const RULES: &str = include_str!("../../catalog/tags.txt");
+
+/// The rules of one tag, compiled when they are first asked.
+pub struct Tag(LazyLock<Regex>);
+
+macro_rules! tags {
+    ($($tag:ident)*) => {
+        $(pub static $tag: Tag = Tag(LazyLock::new(|| compile(stringify!($tag))));)*
+        #[cfg(test)]
+        static ALL: &[(&str, &Tag)] = &[$((stringify!($tag), &$tag)),*];
+    };
+}
+
+tags! {
+    FATAL DIAGNOSTIC FROM_TOOL HARMLESS FOLLOWS_REASONS FOLLOWS_REASON OTHER_BUSINESS
+    STACK_DUMP STACK_ENTRY FAILED_FUNCTION REFUSES_DEBUG
+    COMMAND REPEATS_COMMAND IR_DUMP FUNCTION_DUMP BLOCK_DUMP
+    BUILDS_DAG ENDS_DAG IR_VALUE CONSIDERS EVICTS QUEUES SPILLS NAMES_ORIGINAL VARIES PROBABILITY
+    ANALYSIS_FILE IR_FILE
+}
+
+impl Tag {
+    /// Whether `text` has this tag.
+    pub fn is_on(&self, text: &[u8]) -> bool {
+        self.0.is_match(text)
+    }
+
+    /// The part of `text` that the matching rule picks out.
+    pub fn part<'t>(&self, text: &'t [u8]) -> Option<&'t [u8]> {
+        // Captures allocate, and few lines match.
+        let groups = self.is_on(text).then(|| self.0.captures(text))??;
+        Some(groups.iter().skip(1).flatten().next()?.as_bytes())
+    }
+
+    /// Each stretch of `text` that a rule matches.
+    pub fn stretches<'t>(&'static self, text: &'t [u8]) -> regex::bytes::Matches<'static, 't> {
+        self.0.find_iter(text)
+    }
+}
+
+fn compile(tag: &str) -> Regex {
+    let name = tag.to_lowercase().replace('_', "-");
+    let rules = entries(RULES).filter_map(|(line, _)| {
+        let mut fields = Fields(line);
+        (fields.word() == name).then(|| format!("(?-u:{})", fields.0))
+    });
+    Regex::new(&rules.collect::<Vec<_>>().join("|")).expect("a test compiles every rule")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::BTreeSet;
+
+    #[test]
+    fn the_file_and_the_code_have_the_same_tags() {
+        let in_file = entries(RULES).map(|(line, _)| Fields(line).word().replace('-', "_"));
+        let in_code = ALL.iter().map(|(name, _)| name.to_lowercase());
+        assert_eq!(in_file.collect::<BTreeSet<_>>(), in_code.collect());
+        for (name, tag) in ALL {
+            assert!(!tag.is_on(b""), "{name} is on every line");
+        }
+    }
+
+    #[test]
+    fn a_rule_picks_out_its_part() {
+        assert_eq!(SPILLS.part(b"Inline spilling GR64:%12 [16r,48r:0)"), Some(&b"%12"[..]));
+        assert_eq!(SPILLS.part(b"selectOrSplit GR64:%12"), None);
+    }
+}

@@ -1,0 +1,122 @@
+//! A view's result laid out for people, and written for a terminal or as Markdown.
+
+use super::output::Output;
+use super::screen::Screen;
+use super::table::{Table, TableFormat};
+use super::text::{fit, markdown_text, safe};
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+use std::io::{self, Write};
+
+/// The colours of what only the first of two logs has, and only the second.
+pub const SIDE_STYLES: [Style; 2] = [AnsiColor::Red.on_default(), AnsiColor::Green.on_default()];
+/// Their signs.
+pub const SIGNS: [char; 2] = ['-', '+'];
+const LABEL_WIDTH: usize = "source function".len();
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+
+/// What a view has found. Serialised, it is the view's JSON.
+pub trait Report: Serialize {
+    /// The same for people.
+    fn page(&self) -> Vec<Block>;
+}
+
+/// A part of a page. Its text may be any: each format makes it safe.
+#[derive(Debug)]
+pub enum Block {
+    Blank,
+    /// With an aside after it.
+    Heading(String, String),
+    /// The heading of something that went wrong.
+    Warning(String),
+    /// Says what the block after it is.
+    Caption(String),
+    Sentence(String),
+    /// A sentence of less weight.
+    Note(String),
+    /// A label and its value.
+    Fact(&'static str, String),
+    /// The same under a heading. The value is there to be copied, so it is never cut.
+    Field(&'static str, String, Style),
+    /// A line as it is.
+    Code(String, Style),
+    /// A line of the log with this index, or of both logs.
+    Compared(Option<usize>, String),
+    Table(Table),
+}
+
+/// Writes `report` in `format`.
+pub fn write(out: &mut Output, format: TableFormat, report: &impl Report) -> io::Result<()> {
+    if format == TableFormat::Json {
+        return super::json::write_line(out, report);
+    }
+    let screen = out.screen();
+    let mut follows_table = false;
+    for block in report.page() {
+        if format == TableFormat::Table {
+            block.write_fitted(out, screen)?;
+            continue;
+        }
+        // Text right under a table would be one of its rows.
+        if follows_table && !matches!(block, Block::Blank) {
+            writeln!(out)?;
+        }
+        follows_table = matches!(block, Block::Table(_));
+        block.write_markdown(out)?;
+    }
+    Ok(())
+}
+
+impl Block {
+    fn write_fitted(&self, out: &mut impl Write, screen: Screen) -> io::Result<()> {
+        let paint = |style, text: &str| screen.paint(style, &safe(text.as_bytes()));
+        let text = match self {
+            Block::Blank => String::new(),
+            Block::Heading(text, aside) => paint(BOLD, text) + &paint(DIM, aside),
+            Block::Warning(text) => paint(AnsiColor::Red.on_default().bold(), text) + "\n",
+            Block::Caption(text) => format!("\n{}", paint(Style::new(), text)),
+            Block::Sentence(text) => paint(Style::new(), text),
+            Block::Note(text) => paint(DIM, text),
+            Block::Fact(label, value) => paint(Style::new(), &format!("{label:12} {value}")),
+            Block::Field(label, value, style) => {
+                let label = paint(DIM, &format!("{label:LABEL_WIDTH$}"));
+                format!("  {label}  {}", paint(*style, value))
+            }
+            Block::Code(text, style) => paint(*style, &format!("    {text}")),
+            // The lines that differ stay whole, since they may differ only at the end.
+            Block::Compared(Some(side), text) => {
+                paint(SIDE_STYLES[*side], &signed(Some(*side), text))
+            }
+            Block::Compared(None, text) => fit(&signed(None, text), screen.width).into_owned(),
+            Block::Table(table) => return table.write_fitted(out, screen),
+        };
+        writeln!(out, "{text}")
+    }
+
+    /// Lines are set in indented blocks, which no text can end as it could end a fence.
+    fn write_markdown(&self, out: &mut impl Write) -> io::Result<()> {
+        match self {
+            Block::Blank => writeln!(out),
+            Block::Heading(text, aside) => {
+                writeln!(out, "### {}{}\n", markdown_text(text), markdown_text(aside))
+            }
+            Block::Warning(text) => writeln!(out, "**{}**\n", markdown_text(text)),
+            Block::Caption(text) => writeln!(out, "\n{}\n", markdown_text(text)),
+            Block::Sentence(text) | Block::Note(text) => writeln!(out, "{}", markdown_text(text)),
+            Block::Fact(label, value) => writeln!(out, "- {label} {}", markdown_text(value)),
+            Block::Field(label, value, _) => {
+                let (indent, name) = label.split_at(label.len() - label.trim_start().len());
+                writeln!(out, "{indent}- {name}: {}", markdown_text(value))
+            }
+            Block::Code(text, _) => writeln!(out, "    {}", safe(text.as_bytes())),
+            Block::Compared(side, text) => writeln!(out, "    {}", signed(*side, text)),
+            Block::Table(table) => table.write_markdown(out),
+        }
+    }
+}
+
+fn signed(side: Option<usize>, text: &str) -> String {
+    let text = safe(text.as_bytes()).replace('\t', "  ");
+    format!("{} {text}", side.map_or(' ', |side| SIGNS[side])).trim_end().to_owned()
+}
