@@ -9,7 +9,7 @@ mod rules;
 mod weights;
 
 use catalog::Catalog;
-use catalog::tables::{LISTINGS, Merger, Tables};
+use catalog::tables::{CatalogId, Identity, Merger, Tables};
 use std::cmp::Reverse;
 use std::error::Error;
 use std::fs::{self, File};
@@ -17,25 +17,31 @@ use std::path::{Path, PathBuf};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=catalog");
-    let mut releases = catalogs_in("catalog")?;
-    releases.sort_by_key(|catalog| Reverse(catalog.release));
-    let numbers: Option<Vec<_>> = releases.iter().map(|catalog| catalog.release).collect();
-    let numbers = numbers.ok_or("a catalog in catalog/ does not state its release")?;
-    assert!(1 << numbers.len() <= LISTINGS, "there are more releases than bits for them");
-
-    let mut merger = Merger::new(Tables { releases: numbers, ..Tables::default() });
+    let mut built_in = catalogs_in("catalog")?;
+    built_in.sort_by_key(|catalog| Reverse(catalog.release));
+    let mut catalogs = vec![Identity::Rules, Identity::User, Identity::Listings];
+    let first = catalogs.len() as u8;
+    for catalog in &built_in {
+        let release = catalog.release.ok_or("a catalog in catalog/ does not state its release")?;
+        catalogs.push(Identity::BuiltIn { project: "llvm".into(), release });
+    }
+    let mut merger = Merger::new(Tables { catalogs, ..Tables::default() });
     merger
         .add_rules(&fs::read_to_string("catalog/rules.txt")?)
         .map_err(|cause| format!("rules.txt: {cause}"))?;
-    for (index, catalog) in releases.iter().enumerate() {
-        merger.add(catalog, 1 << index);
+    for (catalog, id) in built_in.iter().zip(first..) {
+        merger.add(catalog, CatalogId(id));
     }
     for catalog in catalogs_in("catalog/listings")? {
-        merger.add(&catalog, LISTINGS);
+        merger.add(&catalog, CatalogId::LISTINGS);
     }
-    merger
+    let stale = merger
         .add_weights(&fs::read_to_string("catalog/weights.txt")?)
         .map_err(|cause| format!("weights.txt: {cause}"))?;
+    if let Some(first) = stale.first() {
+        let count = stale.len();
+        println!("cargo::warning={count} sites of weights.txt are in no catalog, as {first}");
+    }
     let tables = postcard::to_allocvec(&merger.finish()).map_err(|cause| cause.to_string())?;
     Ok(fs::write(Path::new(&std::env::var("OUT_DIR")?).join("tables"), tables)?)
 }

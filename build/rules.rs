@@ -2,7 +2,7 @@
 
 use crate::catalog::fields::{Cause, Fields, entries};
 use crate::catalog::tables::rules::{Cue, Stage, TextKind};
-use crate::catalog::tables::{Merger, MessageId, PassId, Printer, RULES, SiteId};
+use crate::catalog::tables::{CatalogId, Merger, MessageId, PassId, Printer, SiteId};
 use crate::catalog::{Output, Template};
 
 impl Merger {
@@ -49,10 +49,11 @@ impl Merger {
             }
             "since" => {
                 let first = fields.number()?;
-                let count =
-                    self.tables.releases.iter().filter(|&&release| release >= first).count();
-                self.cue(&mut fields, |_| Cue::Releases((1 << count) - 1))?;
+                self.cue(&mut fields, |_| Cue::Since(first))?;
             }
+            "target-flags" => self.tables.rules.target_flags = strings(&mut fields)?,
+            "unoptimised-flags" => self.tables.rules.unoptimised_flags = strings(&mut fields)?,
+            "runner-prefix" => self.tables.rules.runner_prefix = fields.string()?,
             "target" => {
                 let target = self.target(fields.word());
                 self.tables
@@ -89,7 +90,7 @@ impl Merger {
             }
             _ => return Err("unknown keyword"),
         }
-        self.add_output(Printer::Site(*site), &output, RULES);
+        self.add_output(Printer::Site(*site), &output, CatalogId::RULES);
         fields.end()
     }
 
@@ -97,7 +98,7 @@ impl Merger {
         self.tables.rules.text_kinds.push(kind);
         let file = self.new_file(name);
         let site = self.new_site(file);
-        self.tables[site].catalogs = RULES;
+        self.tables[site].catalogs.insert(CatalogId::RULES);
         site
     }
 

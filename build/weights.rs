@@ -2,12 +2,12 @@
 
 use crate::catalog::Template;
 use crate::catalog::fields::{Cause, Fields, entries};
-use crate::catalog::tables::{Feature, Look, Merger, SiteId, Tally, Transition};
+use crate::catalog::tables::{Feature, Merger, Signature, SiteId, Tally, Transition};
 use rustc_hash::FxHashMap;
 
 impl Merger {
-    /// Adds the weights. They come after the catalogs. Sites that the catalog no longer has are passed over.
-    pub fn add_weights(&mut self, text: &str) -> Result<(), String> {
+    /// Adds the weights. They come after the catalogs. Returns the sites that no catalog has.
+    pub fn add_weights(&mut self, text: &str) -> Result<Vec<String>, String> {
         let mut reader = WeightsReader::default();
         for (line, number) in entries(text) {
             reader.line(self, Fields(line)).map_err(|cause| format!("line {number}: {cause}"))?;
@@ -16,7 +16,7 @@ impl Merger {
             counts.features.sort_by_key(|entry| entry.0);
             counts.next.sort_by_key(|entry| entry.0);
         }
-        Ok(())
+        Ok(reader.stale)
     }
 }
 
@@ -24,16 +24,17 @@ impl Merger {
 struct WeightsReader {
     sites: FxHashMap<String, SiteId>,
     site: Option<SiteId>,
+    stale: Vec<String>,
 }
 
 impl WeightsReader {
     fn line(&mut self, merger: &mut Merger, mut fields: Fields) -> Result<(), Cause> {
         let keyword = fields.word();
         if keyword == "release" {
-            let catalog =
-                merger.tables.catalog_of(fields.number()?).ok_or("that release is not built in")?;
-            merger.tables.counted_catalog = catalog;
-            let keys = merger.tables.site_keys(catalog).into_iter().zip(merger.tables.site_ids());
+            let release = fields.number()?;
+            let catalogs = merger.tables.catalogs_where(|other| other == release);
+            merger.tables.counted_catalogs = merger.tables.counted_catalogs.union(catalogs);
+            let keys = merger.tables.site_keys(release).into_iter().zip(merger.tables.site_ids());
             self.sites = keys.filter_map(|(key, site)| Some((key?, site))).collect();
             return fields.end();
         }
@@ -46,14 +47,18 @@ impl WeightsReader {
         }
         if keyword == "site" {
             self.site = self.sites.get(&name).copied();
+            if self.site.is_none() {
+                self.stale.push(name.clone());
+            }
         }
         let Some(site) = self.site else { return Ok(()) };
         let mut counts = merger.tables[site].counts.take().unwrap_or_default();
         match keyword {
             "site" => (counts.lines, counts.in_module) = (tally(&mut fields)?, fields.number()?),
-            "look" => counts
-                .features
-                .push((Feature::Look(Look::from_symbols(name.as_bytes())), tally(&mut fields)?)),
+            "look" => counts.features.push((
+                Feature::Signature(Signature::from_symbols(name.as_bytes())),
+                tally(&mut fields)?,
+            )),
             "message" => {
                 let (_, pattern) = merger.message(&Template::parse(&name));
                 merger.tables[pattern].seen_from.push(site);

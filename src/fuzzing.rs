@@ -1,7 +1,7 @@
 //! The fuzzer's way in to the private parsers. Compiled under `cargo fuzz` only.
 
 use crate::catalog::Catalog;
-use crate::catalog::tables::{Merger, Tables, USER};
+use crate::catalog::tables::{CatalogId, Merger, Tables};
 use crate::extract::{self, Listing, Source};
 
 /// Extracts the catalog of a header and a file, which a form feed parts.
@@ -32,5 +32,5 @@ fn check(catalog: &Catalog) {
     let mut written = Vec::new();
     catalog.write(&mut written).expect("writing to memory");
     assert_eq!(&Catalog::read(&written[..]).expect("a catalog that was just written"), catalog);
-    Merger::new(Tables::default()).add(catalog, USER);
+    Merger::new(Tables::default()).add(catalog, CatalogId::USER);
 }

@@ -3,10 +3,13 @@
 use super::options::{OutputArgs, ReadingArgs};
 use super::status::{Status, tell};
 use crate::input::Input;
+use crate::model::Model;
 use crate::render::{page, table::TableFormat};
 use crate::views::explain::Explainer;
 use crate::views::filter::Filter;
+use crate::views::scores::Scores;
 use crate::views::source_tree::SourceTree;
+use anyhow::Context;
 use clap::ValueHint;
 use std::ffi::OsString;
 use std::io::Cursor;
@@ -17,6 +20,7 @@ Examples:
   passtrace explain 'Inline spilling GR64:%12'              who prints this?
   passtrace explain --source-root ~/llvm-project 'IC: Old'  with the C++ that follows
   sed -n 9690,9700p x.log | passtrace explain               a piece: the neighbours decide
+  passtrace explain --scores --line 9693 < x.log            why that line got its site
 
 A site in a driver loop, such as `IC: Old`, cannot name the fold that fired: bisect with
 -debug-counter for that. The exit status is 1 if nothing is found.";
@@ -30,6 +34,12 @@ pub struct Args {
     /// Quote the C++ from this LLVM checkout, from the site to the next one
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     source_root: Option<PathBuf>,
+    /// With --scores: the line of the log to look into, counted from 1
+    #[arg(long, value_name = "N", requires = "scores", value_parser = clap::value_parser!(u64).range(1..))]
+    line: Option<u64>,
+    /// List that line's candidates with the terms of each one's score
+    #[arg(long, requires = "line")]
+    scores: bool,
     /// How to write the answer
     #[arg(long, value_enum, default_value_t)]
     format: TableFormat,
@@ -43,6 +53,9 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Status> {
     let tree = args.source_root.as_deref().map(SourceTree::new).transpose()?;
     let model = args.reading.catalogs.model()?;
+    if let Some(line) = args.line {
+        return explain_scores(&args, &model, line);
+    }
     let filter = Filter::new(&args.reading.filters, &model)?;
     let is_filtered = !filter.selects_everything();
     let mut explainer = Explainer::new(&model, filter);
@@ -68,6 +81,20 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     page::write(&mut output, args.format, &report)?;
     output.commit()?;
     report.complaints.iter().for_each(tell);
+    Ok(Status::Success)
+}
+
+fn explain_scores(args: &Args, model: &Model, line: u64) -> anyhow::Result<Status> {
+    let (mut scores, mut output) =
+        (Scores::new(line), args.output.open(&args.reading.catalogs.catalog)?);
+    let findings = args.reading.reader(model)?.decode(input(&args.text), &mut scores)?;
+    let report = scores.report(model, &findings.candidates, findings.release);
+    page::write(
+        &mut output,
+        args.format,
+        &report.with_context(|| format!("the log has no line {line}"))?,
+    )?;
+    output.commit()?;
     Ok(Status::Success)
 }
 

@@ -55,6 +55,7 @@ impl LogReader<'_> {
     pub fn watch(&self, input: Input, view: &mut dyn View) -> io::Result<(Findings, Ending)> {
         let name = input.name().to_owned();
         let mut decoder = Decoder::new(self.model, self.strip_prefix.clone());
+        decoder.watch(view.watched_line());
         let ending = match self.feed(input, &mut decoder, view) {
             Err(Error::Io(error)) => return Err(error),
             fed => fed.unwrap_or_else(|refusal| Ending::Fault(refusal.into())),

@@ -1,14 +1,15 @@
 //! The lines that have been read and not yet handed on.
 
-use super::MAX_LINE_BYTES;
-use super::classes::ClassId;
 use crate::catalog::Error;
 use crate::catalog::tables::lanes::{LANES, holding};
 use crate::catalog::tables::{MessageId, SiteId, UNKNOWN_SITE};
+use crate::model::ClassId;
 use regex::bytes::Regex;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+/// The longest line that a log may hold.
+pub const MAX_LINE_BYTES: usize = 64 << 20;
 /// Lines are matched in batches, from the first of which a prefix can be told.
 const BATCH_LINES: usize = 256;
 const BATCH_BYTES: usize = 1 << 20;

@@ -1,21 +1,14 @@
 //! One round of Viterbi decoding: from the best paths up to a line, those up to the next.
 
-use super::answers::Answers;
-use super::classes::ClassId;
-use super::steps::BEAM;
+use super::successors::Successors;
+use crate::catalog::tables::constants::search::{BEAM, DOUBT, FADING_LINES, STEPS_PER_NAT};
+use crate::catalog::tables::constants::transition::{RESUMING, RESUMING_AFTER_NO_PASS};
 use crate::catalog::tables::{FileId, SiteId, UNKNOWN_SITE};
-use crate::model::Reading;
+use crate::model::{ClassId, Observation};
 use std::ops::Range;
 
 pub const MAX_PATHS: usize = 6;
-/// A path this close behind the best puts its pass in doubt where the two differ.
-const DOUBT: f32 = 3.0;
-/// For going on from the site before an interruption, and before text of no pass.
-const RESUMING: f32 = -3.5;
-const RESUMING_AFTER_NO_PASS: f32 = -0.3;
-/// The lines of one dump are no independent evidence. After this many, a line's look counts half.
-const FADING_LINES: f32 = 8.0;
-/// After this many it counts nothing.
+/// After this many lines of one dump, a signature counts nothing.
 const FADED_LINES: u8 = 32;
 
 /// Nats behind the best path. It is rounded so that the same paths come up again.
@@ -23,14 +16,12 @@ const FADED_LINES: u8 = 32;
 struct Score(i16);
 
 impl Score {
-    const PER_NAT: f32 = 512.0;
-
     fn new(nats: f32) -> Score {
-        Score((nats * Self::PER_NAT) as i16)
+        Score((nats * STEPS_PER_NAT) as i16)
     }
 
     fn nats(self) -> f32 {
-        f32::from(self.0) / Self::PER_NAT
+        f32::from(self.0) / STEPS_PER_NAT
     }
 }
 
@@ -60,6 +51,11 @@ impl Path {
         is_close_to_best: true,
     };
 
+    /// The site, and the path's score if that site then ends, or goes on.
+    pub fn leaving(&self, ends: bool) -> (SiteId, f32) {
+        (self.site, if ends { self.ended } else { self.going_on }.nats())
+    }
+
     fn faded_share(&self) -> f32 {
         match self.later_lines {
             FADED_LINES => 1.0,
@@ -71,8 +67,9 @@ impl Path {
 /// How a path came from one of the line before. Paths are known by their rank.
 #[derive(Clone, Copy)]
 pub struct Link {
-    /// Its index among the answers.
+    /// Its index among the successors.
     pub step: u32,
+    pub score: f32,
     pub before: u8,
     /// Another path before, from which the site is reached nearly as well.
     pub rival: Option<u8>,
@@ -101,23 +98,23 @@ impl Beam {
     pub fn extend(
         &mut self,
         paths: &[Path],
-        answers: &mut Answers,
-        (class, reading): (ClassId, &Reading),
+        successors: &mut Successors,
+        (class, observation): (ClassId, &Observation),
         links: &mut Vec<Link>,
     ) -> &[Path] {
-        let best = self.collect_offers(paths, answers, class, reading);
+        let best = self.collect_offers(paths, successors, class, observation);
         self.paths.clear();
         let offers = self.offers.iter().take(MAX_PATHS);
         for offer in offers.take_while(|offer| offer.score > best - BEAM) {
-            let (before, scored) = (&paths[usize::from(offer.before)], answers.step(offer.step));
+            let (before, scored) = (&paths[usize::from(offer.before)], successors.step(offer.step));
             let score = offer.score - best;
-            let is_interrupted = before.file.is_some() && before.file != scored.file;
+            let is_interrupted = before.file.is_some() && before.file != scored.step.file;
             // What goes on past a dump's usual end is as new as another site's dump would be.
             let is_fresh = scored.step.begins || scored.end > scored.go_on;
             let later_lines = if is_fresh { 0 } else { before.later_lines + 1 };
             self.paths.push(Path {
                 site: offer.site,
-                file: scored.file,
+                file: scored.step.file,
                 ended: Score::new(score + scored.end),
                 going_on: Score::new(score + scored.go_on),
                 interrupted: if is_interrupted { before.site } else { before.interrupted },
@@ -125,7 +122,7 @@ impl Beam {
                 is_close_to_best: score > -DOUBT,
             });
             let rival = (offer.rival.1 > offer.score - DOUBT).then_some(offer.rival.0);
-            links.push(Link { step: offer.step, before: offer.before, rival });
+            links.push(Link { step: offer.step, score: offer.score, before: offer.before, rival });
         }
         &self.paths
     }
@@ -134,18 +131,18 @@ impl Beam {
     fn collect_offers(
         &mut self,
         paths: &[Path],
-        answers: &mut Answers,
+        successors: &mut Successors,
         class: ClassId,
-        reading: &Reading,
+        observation: &Observation,
     ) -> f32 {
         self.offers.clear();
         let mut best = f32::MIN;
         for (path, before) in paths.iter().zip(0..) {
-            let answer = answers.after(path.site, class, reading);
-            let going_on = path.going_on.nats() + path.faded_share() * answer.shortfall;
-            let mut extend = |answers: &Answers, steps: Range<u32>, score: f32| {
+            let candidates = successors.after(path.site, class, observation);
+            let going_on = path.going_on.nats() + path.faded_share() * candidates.shortfall;
+            let mut extend = |successors: &Successors, steps: Range<u32>, score: f32| {
                 for step in steps {
-                    let scored = answers.step(step);
+                    let scored = successors.step(step);
                     let (site, score) = (scored.step.site, score + scored.score);
                     if score <= best - BEAM {
                         break;
@@ -154,12 +151,13 @@ impl Beam {
                     self.add(Offer { site, score, step, before, rival: (0, f32::MIN) });
                 }
             };
-            extend(answers, answer.beginnings(), path.ended.nats());
-            extend(answers, answer.going_on..answer.going_on + 1, going_on);
-            if path.interrupted != UNKNOWN_SITE && !(path.file.is_some() && answer.is_expected) {
+            extend(successors, candidates.beginnings(), path.ended.nats());
+            extend(successors, candidates.going_on..candidates.going_on + 1, going_on);
+            if path.interrupted != UNKNOWN_SITE && !(path.file.is_some() && candidates.is_expected)
+            {
                 let cost = if path.file.is_some() { RESUMING } else { RESUMING_AFTER_NO_PASS };
-                let resumed = answers.after(path.interrupted, class, reading).beginnings();
-                extend(answers, resumed, path.ended.nats() + cost);
+                let resumed = successors.after(path.interrupted, class, observation).beginnings();
+                extend(successors, resumed, path.ended.nats() + cost);
             }
         }
         best

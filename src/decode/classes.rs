@@ -4,50 +4,28 @@
 //! class by a hash of their shape and never reach the automaton.
 
 use super::shape_cache::{Key, ShapeCache};
-use crate::catalog::tables::{CatalogSet, Cue, Look, PatternId, Printer, Shape, TargetId};
-use crate::model::{Match, Model, Reading, STRONG};
+use crate::catalog::tables::{Shape, Signature};
+use crate::model::{Class, ClassId, Match, Model};
 use rustc_hash::FxHashMap;
 
 /// Classes that are remembered. A large log has a few thousand.
 const MAX_CLASSES: usize = 30_000;
-/// A release whose message is this close to the best one could have printed the line too.
-const NEARLY_BEST: f32 = 2.0;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
-pub struct ClassId(pub u16);
 
 /// Stands for no class.
 const BLANK: ClassId = ClassId(u16::MAX);
 
-pub struct Class {
-    pub reading: Reading,
-    pub cue: Option<Cue>,
-    /// The catalogs that know a strong message of the line, if there is one.
-    pub catalogs: CatalogSet,
-    /// The pattern from which the catalogs and the target are known.
-    pub witness: Option<PatternId>,
-    /// The one back end that prints such a line, if there is one.
-    pub target: Option<TargetId>,
-    /// Some message matches it strongly.
-    pub is_recognised: bool,
-    is_indented: bool,
-    matches: Vec<Match>,
-    /// A pattern has digits, which the shape cannot check.
-    has_numbers: bool,
-}
-
 pub struct Classes<'m> {
     model: &'m Model,
     classes: Vec<Class>,
-    by_matches: FxHashMap<(Look, bool, Vec<Match>), ClassId>,
+    by_matches: FxHashMap<(Signature, Vec<Match>), ClassId>,
     by_key: ShapeCache,
     shape: Shape,
-    key: (Look, bool, Vec<Match>),
+    key: (Signature, Vec<Match>),
 }
 
 impl<'m> Classes<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let (by_key, key) = (ShapeCache::new(), (Look::from_symbols(&[]), false, Vec::new()));
+        let (by_key, key) = (ShapeCache::new(), (Signature::from_symbols(&[]), Vec::new()));
         Classes {
             model,
             classes: Vec::new(),
@@ -101,8 +79,8 @@ impl<'m> Classes<'m> {
         let id = if self.shape.is_blank() {
             BLANK
         } else {
-            (self.key.0, self.key.1) = (self.shape.look(), self.shape.is_indented());
-            self.model.matcher.find(&self.model.tables, &self.shape, &mut self.key.2);
+            self.key.0 = self.shape.signature();
+            self.model.find_matches(&self.shape, &mut self.key.1);
             self.class_of_key()
         };
         self.by_key.insert(key, id.0);
@@ -111,14 +89,14 @@ impl<'m> Classes<'m> {
 
     #[inline(never)]
     fn check_numbers(&mut self, id: ClassId, text: &[u8]) -> ClassId {
-        let (tables, class) = (&self.model.tables, &self.classes[usize::from(id.0)]);
-        let numbers_match = |found: &Match| tables[found.pattern].pattern.numbers_match(text);
+        let class = &self.classes[usize::from(id.0)];
+        let numbers_match = |found: &Match| self.model.numbers_match(found, text);
         if class.matches.iter().all(numbers_match) {
             return id;
         }
-        (self.key.0, self.key.1) = (class.reading.look, class.is_indented);
-        self.key.2.clear();
-        self.key.2.extend(class.matches.iter().copied().filter(numbers_match));
+        self.key.0 = class.observation.signature;
+        self.key.1.clear();
+        self.key.1.extend(class.matches.iter().copied().filter(numbers_match));
         self.class_of_key()
     }
 
@@ -127,61 +105,8 @@ impl<'m> Classes<'m> {
             return id;
         }
         let id = ClassId(self.classes.len() as u16);
-        self.classes.push(Class::new(self.model, self.key.0, self.key.1, self.key.2.clone()));
+        self.classes.push(Class::new(self.model, self.key.0, self.key.1.clone()));
         self.by_matches.insert(self.key.clone(), id);
         id
-    }
-}
-
-impl Class {
-    fn new(model: &Model, look: Look, is_indented: bool, matches: Vec<Match>) -> Class {
-        let tables = &model.tables;
-        let reading = Reading::new(tables, look, is_indented, &matches);
-        let cues = matches.iter().filter(|found| found.is_whole).filter_map(
-            |&Match { pattern, .. }| {
-                Some((tables[pattern].cue?, tables[pattern].pattern.evidence(is_indented)))
-            },
-        );
-        let cues = cues.filter(|(cue, _)| !matches!(cue, Cue::Releases(_)));
-        let cue = cues.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(cue, _)| cue);
-        let is_best = |evidence: f32| {
-            reading.evidence() >= STRONG && evidence >= reading.evidence() - NEARLY_BEST
-        };
-        let best = || {
-            reading.telling().filter(|found| is_best(found.1)).map(|(pattern, _)| &tables[pattern])
-        };
-        let target_of = |printer: &Printer| tables[tables[printer.site()?].file].target;
-        let targets = || best().flat_map(|entry| &entry.printers).map(target_of);
-        let target = match cue {
-            Some(Cue::Target(target)) => Some(target),
-            _ => targets()
-                .next()
-                .flatten()
-                .filter(|&first| targets().all(|other| other == Some(first))),
-        };
-        let ruled = matches.iter().find_map(|found| match tables[found.pattern].cue {
-            Some(Cue::Releases(releases)) if found.is_whole => {
-                Some((releases, Some(found.pattern)))
-            }
-            _ => None,
-        });
-        let (catalogs, witness) = ruled.unwrap_or_else(|| {
-            (
-                best().fold(0, |set, entry| set | entry.catalogs),
-                reading.best().map(|(pattern, _)| pattern),
-            )
-        });
-        let has_numbers = matches.iter().any(|found| tables[found.pattern].pattern.has_numbers());
-        Class {
-            is_recognised: reading.evidence() >= STRONG,
-            reading,
-            cue,
-            catalogs,
-            witness,
-            target,
-            is_indented,
-            matches,
-            has_numbers,
-        }
     }
 }

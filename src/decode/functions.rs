@@ -2,12 +2,8 @@
 //! second begins.
 
 use super::spans::Spans;
+use crate::catalog::tables::constants::function::{GREATEST_CHANGE, LEAST_CHANGE, LIKELY, UNNAMED};
 use std::sync::Arc;
-
-/// A line is given a function if that is at least this likely.
-const LIKELY: f64 = 0.6;
-/// How likely it is, beside the counts, that a function passes without being named.
-const UNNAMED_FUNCTION: f64 = 0.3;
 
 pub type Function = Option<Arc<str>>;
 
@@ -32,7 +28,7 @@ impl Functions {
     }
 
     pub fn may_change_before(&mut self, line: u64, chance: f32) {
-        self.boundaries.push((line, f64::from(chance).clamp(1e-6, 0.998)));
+        self.boundaries.push((line, f64::from(chance).clamp(LEAST_CHANGE, GREATEST_CHANGE)));
     }
 
     /// The latest line belongs to this function, or to none.
@@ -92,8 +88,7 @@ fn holds_across(chances: impl Iterator<Item = f64> + Clone, must_change: bool) -
         let first_here = not_yet.exp() * chance;
         not_yet += (1.0 - chance).ln();
         let never_again = (never - not_yet).exp();
-        let weight =
-            if must_change { never_again + UNNAMED_FUNCTION * (1.0 - never_again) } else { 1.0 };
+        let weight = if must_change { never_again + UNNAMED * (1.0 - never_again) } else { 1.0 };
         ended.push(ended[ended.len() - 1] + first_here * weight);
     }
     let total = if must_change { ended[ended.len() - 1].max(f64::MIN_POSITIVE) } else { 1.0 };

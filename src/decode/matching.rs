@@ -1,13 +1,13 @@
 //! The decoder's first stage: finds each line's text and class, and puts it on the trellis.
 
 use super::backlog::{Backlog, Content};
-use super::classes::{ClassId, Classes};
+use super::classes::Classes;
 use super::prefix::Prefix;
 use super::setting::{Run, Votes};
 use super::shape_cache::Key;
-use super::trellis::Trellis;
+use super::trellis::{Scored, Trellis};
 use crate::catalog::tables::Cue;
-use crate::model::Model;
+use crate::model::{ClassId, Model};
 use regex::bytes::Regex;
 use std::collections::VecDeque;
 
@@ -33,6 +33,8 @@ pub struct Matching<'m> {
     /// The first line that has not been through this stage.
     pub unmatched: u64,
     pub recognised_lines: u64,
+    /// The line whose candidates are wanted, and those.
+    pub watched: (u64, Vec<Scored>),
 }
 
 impl<'m> Matching<'m> {
@@ -50,6 +52,7 @@ impl<'m> Matching<'m> {
             in_binary: false,
             unmatched: 1,
             recognised_lines: 0,
+            watched: (0, Vec::new()),
         }
     }
 
@@ -86,7 +89,7 @@ impl<'m> Matching<'m> {
         self.unmatched = numbers.end;
         self.keys.clear();
         for line in &mut *lines {
-            line.strip_prefix(self.prefix.length(line.text(bytes)));
+            line.strip_prefix(self.prefix.length(self.model, line.text(bytes)));
             self.keys.push(Key::of_layout(line.text_and_rest(bytes)));
         }
         // In a loop of their own, the misses of the processor's cache overlap.
@@ -126,7 +129,11 @@ impl<'m> Matching<'m> {
             self.runs.push_back(self.votes.begin_run(number, text));
         }
         self.votes.count(class, self.runs.back_mut().expect("never empty"));
-        self.trellis.push(self.votes.setting, id, &class.reading);
+        if number == self.watched.0 {
+            self.watched.1 = self.trellis.push_scored(self.votes.setting, id, &class.observation);
+        } else {
+            self.trellis.push(self.votes.setting, id, &class.observation);
+        }
         Content::Text(id)
     }
 }

@@ -5,39 +5,32 @@
 //! its IR function and release are known too, it is handed on. Each stage is set off by a count of
 //! lines or bytes, never by the end of a read.
 
-mod answers;
 mod backlog;
 mod beam;
 mod classes;
 mod functions;
 mod line;
 mod matching;
-mod passes;
-mod places;
+
 mod prefix;
 mod setting;
 mod shape_cache;
 mod spans;
-mod steps;
+mod successors;
 #[cfg(test)]
 mod tests;
 mod tracker;
 mod trellis;
 
 pub use line::{Line, PrintedBy, Sink};
+pub use trellis::Scored;
 
 use crate::catalog::Error;
 use crate::catalog::tables::{MessageId, SiteId, UNKNOWN_SITE};
-use crate::model::{Model, Release, TextKind};
+use crate::model::{Circumstances, Model, Passes, Placement, Release, Step, TextKind};
 use backlog::{Backlog, Content, Held};
 use matching::Matching;
-use passes::{Circumstances, Passes};
-use places::Places;
-use steps::Step;
 use tracker::Tracker;
-
-/// The longest line that a log may hold.
-pub const MAX_LINE_BYTES: usize = 64 << 20;
 
 /// A site is settled when between one and four times this many lines have followed.
 const LOOK_AHEAD_LINES: usize = 1024;
@@ -46,7 +39,7 @@ const MAX_WAITING_LINES: u64 = 40_000;
 const MAX_WAITING_BYTES: u64 = 6 << 20;
 
 /// What the decoder has found out about a log as a whole.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Findings {
     /// The release whose line numbers were given; `None` without the built-in catalogs.
     pub release: Option<Release>,
@@ -54,6 +47,8 @@ pub struct Findings {
     pub recognised_lines: u64,
     /// Lines with visible text that neither a message, a dump nor a rule accounts for.
     pub unknown_lines: u64,
+    /// Those of the line that `Decoder::watch` asked for.
+    pub candidates: Vec<Scored>,
 }
 
 /// Decodes one log. It does no I/O, and the result does not depend on how the bytes are cut.
@@ -65,10 +60,11 @@ pub struct Decoder<'m> {
     passes: Passes<'m>,
     /// The first line whose site is not settled.
     unsettled: u64,
-    speaking: Speaking,
+    speaker: Speaker,
     /// The runs that have been handed on in full.
     runs_done: u32,
-    places: Places<'m>,
+    /// By site, with the release for which that was last asked: every line asks.
+    placements: Vec<Option<(Option<Release>, Placement)>>,
     findings: Findings,
 }
 
@@ -83,15 +79,20 @@ impl<'m> Decoder<'m> {
             tracker: Tracker::new(model),
             passes: Passes::new(model),
             unsettled: 1,
-            speaking: Speaking::NOBODY,
+            speaker: Speaker::NOBODY,
             runs_done: 0,
-            places: Places::new(model),
+            placements: vec![None; model.site_count()],
             findings: Findings::default(),
         }
     }
 
-    /// Takes the next bytes, and hands on the lines that are settled. Refuses a line longer than
-    /// `MAX_LINE_BYTES`; `finish` then still gives the lines before it.
+    /// Asks for the candidates of one line.
+    pub fn watch(&mut self, line: Option<u64>) {
+        self.matching.watched.0 = line.unwrap_or(0);
+    }
+
+    /// Takes the next bytes, and hands on the lines that are settled. Refuses a line past the
+    /// limit; `finish` then still gives the lines before it.
     pub fn feed(&mut self, bytes: &[u8], sink: &mut dyn Sink) -> Result<(), Error> {
         self.backlog.append(bytes);
         while self.backlog.cut_batch(self.matching.unmatched)? {
@@ -116,9 +117,13 @@ impl<'m> Decoder<'m> {
         self.matching.match_lines(&mut self.backlog);
         self.settle_all();
         self.hand_on(self.unsettled, sink)?;
-        let release = self.matching.current_run().verdict.release.trailing_zeros();
-        let release = self.model.releases().get(release as usize).copied();
-        Ok(Findings { release, recognised_lines: self.matching.recognised_lines, ..self.findings })
+        let release = self.matching.current_run().verdict.release;
+        Ok(Findings {
+            release,
+            recognised_lines: self.matching.recognised_lines,
+            candidates: self.matching.watched.1,
+            ..self.findings
+        })
     }
 
     fn advance(&mut self, sink: &mut dyn Sink) -> Result<(), Error> {
@@ -168,9 +173,9 @@ impl<'m> Decoder<'m> {
             // Of the blank lines between two sites, the second has as many as it begins with.
             let leading = if step.begins { step.newlines_before.into() } else { 0 };
             let from = index.saturating_sub(leading).max(settled);
-            self.speaking.claim(&mut lines[settled..from]);
-            self.speaking.take(step, choice.is_doubted);
-            self.speaking.claim(&mut lines[from..=index]);
+            self.speaker.claim(&mut lines[settled..from]);
+            self.speaker.take(step, choice.is_doubted);
+            self.speaker.claim(&mut lines[from..=index]);
             settled = index + 1;
             lines[index].begins = step.begins;
             self.findings.unknown_lines += u64::from(step.is_guess);
@@ -183,7 +188,7 @@ impl<'m> Decoder<'m> {
     fn settle_all(&mut self) {
         self.settle(0);
         let end = self.backlog.numbers().end;
-        self.speaking.claim(self.backlog.lines_mut(self.unsettled..end).0);
+        self.speaker.claim(self.backlog.lines_mut(self.unsettled..end).0);
         self.unsettled = end;
         self.tracker.functions.give_up_waiting();
     }
@@ -199,11 +204,18 @@ impl<'m> Decoder<'m> {
                 self.passes.begin_run();
             }
             let run = &runs[0];
-            let place = self.places.of(held.site, run.verdict.release);
+            let (known, release) =
+                (&mut self.placements[held.site.0 as usize], run.verdict.release);
+            let place = match *known {
+                Some((asked, place)) if asked == release => place,
+                _ => known.insert((release, self.model.placement(held.site, release))).1,
+            };
             let running_pass = self.tracker.running_pass.advance_to(number).as_ref();
             let now = Circumstances {
                 line: number,
-                run,
+                first_line: run.first_line,
+                target: run.target,
+                command: &run.command,
                 running_pass,
                 begun: held.message.filter(|_| held.begins),
             };
@@ -240,25 +252,25 @@ impl<'m> Decoder<'m> {
 }
 
 /// The site of the last settled line.
-struct Speaking {
+struct Speaker {
     site: SiteId,
     /// The one that it began with.
     message: Option<MessageId>,
     is_sure: bool,
     /// The path has not rested on guesses since the last line that was well explained.
-    has_footing: bool,
+    is_supported: bool,
 }
 
-impl Speaking {
-    const NOBODY: Speaking =
-        Speaking { site: UNKNOWN_SITE, message: None, is_sure: false, has_footing: false };
+impl Speaker {
+    const NOBODY: Speaker =
+        Speaker { site: UNKNOWN_SITE, message: None, is_sure: false, is_supported: false };
 
     fn take(&mut self, step: &Step, is_doubted: bool) {
         if step.begins || step.site != self.site {
             (self.site, self.message) = (step.site, step.message);
         }
-        self.has_footing = step.footing.unwrap_or(self.has_footing);
-        self.is_sure = self.has_footing && !is_doubted && !step.is_guess;
+        self.is_supported = step.supports_path.unwrap_or(self.is_supported);
+        self.is_sure = self.is_supported && !is_doubted && !step.is_guess;
     }
 
     fn claim(&self, lines: &mut [Held]) {

@@ -3,19 +3,13 @@
 //! No spelling is known in advance. A prefix is what most lines begin with, if the lines match
 //! the catalog better without it, which is not so for a pass's own `LV: `.
 
+use crate::catalog::tables::constants::{evidence::STRONG, prefix::*};
 use crate::catalog::tables::{PatternId, is_space};
-use crate::model::{Model, Reading, STRONG};
+use crate::model::{Model, Observation};
 use regex::bytes::Regex;
 
-/// lit marks a tool's output so, and its own lines otherwise, so that few lines may have it.
-const LIT: &[u8] = b"# |";
 const MAX_PARTS: usize = 64;
 const MAX_JUDGED_LINES: usize = 96;
-/// The evidence that removing a prefix must add: in nats, and as a share.
-const MIN_GAIN: f32 = 5.0;
-const MIN_GAIN_SHARE: f32 = 0.03;
-/// A line that opens with a message's words, with this much evidence, has no other prefix than an indent.
-const OWN_OPENING: f32 = 6.0;
 
 #[derive(Clone)]
 pub enum Prefix {
@@ -40,21 +34,21 @@ impl Prefix {
         let judged = || lines.iter().step_by(lines.len().div_ceil(MAX_JUDGED_LINES).max(1));
         let mut candidates = candidates(&lines).into_iter().peekable();
         candidates.peek()?;
-        let whole: Vec<Reading> = judged().map(|line| model.read(line)).collect();
+        let whole: Vec<Observation> = judged().map(|line| model.observe(line)).collect();
         let opens_message = |&(pattern, evidence): &(PatternId, f32)| {
-            evidence >= OWN_OPENING && model.tables[pattern].pattern.begins_with_text()
+            evidence >= OWN_OPENING && model.begins_with_text(pattern)
         };
         let evidence = |prefix: &Prefix| {
-            let of_line = |(line, whole): (&&[u8], &Reading)| {
-                let (stripped, rest) = line.split_at(prefix.length(line));
+            let of_line = |(line, whole): (&&[u8], &Observation)| {
+                let (stripped, rest) = line.split_at(prefix.length(model, line));
                 let has_words = leading_spaces(stripped) < stripped.len();
                 let loses_its_opening = has_words && whole.matches.iter().any(opens_message);
-                if loses_its_opening { 0.0 } else { model.read(rest).evidence() }
+                if loses_its_opening { 0.0 } else { model.observe(rest).evidence() }
             };
             judged().zip(&whole).map(of_line).sum::<f32>()
         };
-        let needed =
-            whole.iter().map(Reading::evidence).sum::<f32>() * (1.0 + MIN_GAIN_SHARE) + MIN_GAIN;
+        let needed = whole.iter().map(Observation::evidence).sum::<f32>() * (1.0 + MIN_GAIN_SHARE)
+            + MIN_GAIN;
         let scored =
             candidates.map(|prefix| (evidence(&prefix), prefix)).filter(|(evidence, prefix)| {
                 *evidence >= needed && prefix.is_added_text(model, &lines)
@@ -66,11 +60,12 @@ impl Prefix {
     /// most lines may begin with `%12` or `tail call`, but the others, and the messages, do not.
     fn is_added_text(&self, model: &Model, lines: &[&[u8]]) -> bool {
         let Prefix::Found { parts, .. } = self else { return true };
-        let begun = lines.iter().skip_while(|line| self.length(line) == 0);
-        let (with, without): (Vec<&[u8]>, _) = begun.partition(|line| self.length(line) > 0);
+        let begun = lines.iter().skip_while(|line| self.length(model, line) == 0);
+        let (with, without): (Vec<&[u8]>, _) = begun.partition(|line| self.length(model, line) > 0);
         let messages = |lines: &[&[u8]]| {
-            let is_message =
-                |line: &&&[u8]| model.read(&line[self.length(line)..]).evidence() >= STRONG;
+            let is_message = |line: &&&[u8]| {
+                model.observe(&line[self.length(model, line)..]).evidence() >= STRONG
+            };
             lines.iter().filter(is_message).count()
         };
         if !without.is_empty() {
@@ -83,7 +78,7 @@ impl Prefix {
 
     /// How many bytes of `line` are prefix.
     #[inline]
-    pub fn length(&self, line: &[u8]) -> usize {
+    pub fn length(&self, model: &Model, line: &[u8]) -> usize {
         let length = match self {
             Prefix::Found { parts, indent: 0 } if parts.is_empty() => 0,
             Prefix::Given(regex) => {
@@ -98,9 +93,10 @@ impl Prefix {
                 stem.map_or(0, |stem| stem + leading_spaces(&line[stem..]).min(*indent))
             }
         };
-        match line[length..].strip_prefix(LIT) {
-            Some([]) => length + LIT.len(),
-            Some([b' ', ..]) => length + LIT.len() + 1,
+        let runner = model.runner_prefix();
+        match line[length..].strip_prefix(runner) {
+            Some([]) => length + runner.len(),
+            Some([b' ', ..]) => length + runner.len() + 1,
             _ => length,
         }
     }

@@ -2,15 +2,11 @@
 
 use super::functions::Functions;
 use super::spans::Spans;
-use super::steps::Step;
+use crate::catalog::tables::constants::function::{CHANGE_AT_NAMING, CHANGE_WITHIN_DUMP};
 use crate::catalog::tables::{Cue, FileId, MessageId};
-use crate::model::{Holes, Model};
+use crate::model::{Holes, Model, Step};
 use std::sync::Arc;
 
-/// Where nothing was counted, a site that names the function is this likely to be its first.
-const CHANGE_AT_NAMING: f32 = 0.3;
-/// A dump of a module goes from one function to the next.
-const CHANGE_WITHIN_DUMP: f32 = 1e-5;
 /// No name is longer; a hole that is has matched something else.
 const MAX_NAME_BYTES: usize = 16 << 10;
 
@@ -23,7 +19,7 @@ pub struct Tracker<'m> {
     /// A marker has given the function, so no message need be believed.
     is_marked: bool,
     /// The file of the module pass that last said which function it is looking at.
-    looking_from: Option<FileId>,
+    looking_from: Option<Option<FileId>>,
 }
 
 impl<'m> Tracker<'m> {
@@ -57,7 +53,7 @@ impl<'m> Tracker<'m> {
             Some(Cue::Function(_)) if step.in_module && !step.begins => None,
             Some(Cue::Function(message)) => Some(message),
             Some(Cue::OtherFunction) => None,
-            Some(Cue::Target(_) | Cue::Releases(_)) | None => {
+            Some(Cue::Target(_) | Cue::Since(_)) | None => {
                 step.message.filter(|_| step.names_function)
             }
         };
@@ -73,14 +69,14 @@ impl<'m> Tracker<'m> {
                 },
             );
         }
-        let file = || self.model.tables[step.site].file;
+
         if name.is_some() {
             if !step.begins {
                 self.functions.may_change_before(from, CHANGE_WITHIN_DUMP);
             }
             self.functions.name(name);
-            self.looking_from = step.in_module.then(file);
-        } else if step.begins && step.in_module && self.looking_from != Some(file()) {
+            self.looking_from = step.in_module.then_some(step.file);
+        } else if step.begins && step.in_module && self.looking_from != Some(step.file) {
             self.functions.name(None);
             self.looking_from = None;
         }
@@ -115,7 +111,6 @@ impl<'m> Tracker<'m> {
     }
 
     fn holes(&mut self, message: MessageId) -> &Holes {
-        self.holes[message.0 as usize]
-            .get_or_insert_with(|| Box::new(Holes::new(&self.model.tables[message])))
+        self.holes[message.0 as usize].get_or_insert_with(|| Box::new(self.model.holes_of(message)))
     }
 }

@@ -3,13 +3,9 @@
 //! The same paths meet the same class of line again and again. So each set of paths is a state,
 //! and each move between states is worked out once, as in a lazy DFA.
 
-use super::answers::{Answers, Question};
 use super::beam::{Beam, Link, MAX_PATHS, Path};
-use super::classes::ClassId;
-use super::setting::Setting;
-use super::steps::Step;
-use crate::catalog::tables::PassId;
-use crate::model::{Model, Reading};
+use super::successors::{CacheKey, Successors};
+use crate::model::{ClassId, Model, Observation, PassId, ScoredStep, Setting, SiteId, Step};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -31,6 +27,18 @@ pub struct Choice {
     pub is_doubted: bool,
 }
 
+/// One candidate for a line, with the terms of its score in nats.
+#[derive(Debug, Clone, Copy)]
+pub struct Scored {
+    pub step: Step,
+    /// The site of the line before on this path, and what the path scored up to leaving that line.
+    pub after: SiteId,
+    pub history: f32,
+    pub transition: f32,
+    pub emission: f32,
+    pub prior: f32,
+}
+
 /// Some of the paths at one line, a bit for each rank.
 #[derive(Clone, Copy, Default)]
 struct Ranks(u8);
@@ -50,11 +58,10 @@ impl Ranks {
 }
 
 pub struct Trellis<'m> {
-    model: &'m Model,
-    answers: Answers<'m>,
+    successors: Successors<'m>,
     beam: Beam,
     states: IndexSet<Box<[Path]>, FxBuildHasher>,
-    moves: FxHashMap<Question, Move>,
+    moves: FxHashMap<CacheKey, Move>,
     links: Vec<Link>,
     state: u32,
     /// For each line that is not settled, where its links begin.
@@ -64,8 +71,7 @@ pub struct Trellis<'m> {
 impl<'m> Trellis<'m> {
     pub fn new(model: &'m Model, setting: Setting) -> Self {
         Trellis {
-            model,
-            answers: Answers::new(model, setting),
+            successors: Successors::new(model, setting),
             beam: Beam::default(),
             states: IndexSet::from_iter([[Path::START].into()]),
             moves: FxHashMap::default(),
@@ -81,7 +87,7 @@ impl<'m> Trellis<'m> {
     }
 
     pub fn is_full(&self) -> bool {
-        self.moves.len() > MAX_MOVES || self.answers.is_full()
+        self.moves.len() > MAX_MOVES || self.successors.is_full()
     }
 
     /// Keeps only the latest paths. All lines must be settled.
@@ -92,7 +98,7 @@ impl<'m> Trellis<'m> {
         self.state = 0;
         self.moves.clear();
         self.links.clear();
-        self.answers.forget();
+        self.successors.forget();
     }
 
     /// How many of the last lines the paths still disagree on.
@@ -108,15 +114,34 @@ impl<'m> Trellis<'m> {
 
     /// Takes the next line that has visible text.
     #[inline]
-    pub fn push(&mut self, setting: Setting, class: ClassId, reading: &Reading) {
-        self.answers.set_setting(setting);
-        let question = self.answers.question(self.state, class);
-        let made = match self.moves.get(&question) {
+    pub fn push(&mut self, setting: Setting, class: ClassId, observation: &Observation) {
+        self.successors.set_setting(setting);
+        let key = self.successors.key(self.state, class);
+        let made = match self.moves.get(&key) {
             Some(&made) => made,
-            None => self.work_out(question, class, reading),
+            None => self.work_out(key, class, observation),
         };
         self.state = made.state;
         self.lines.push(made.links);
+    }
+
+    /// As `push`, and gives the candidates that stay in the beam, best first.
+    pub fn push_scored(
+        &mut self,
+        setting: Setting,
+        class: ClassId,
+        line: &Observation,
+    ) -> Vec<Scored> {
+        let before = self.paths().to_vec();
+        self.push(setting, class, line);
+        let links = &self.links[self.lines[self.len() - 1] as usize..][..self.paths().len()];
+        let scored = |link: &Link| {
+            let &ScoredStep { step, emission, prior, .. } = self.successors.step(link.step);
+            let (after, history) = before[usize::from(link.before)].leaving(step.begins);
+            let transition = link.score - history - emission - prior;
+            Scored { step, after, history, transition, emission, prior }
+        };
+        links.iter().map(scored).collect()
     }
 
     /// Settles all but the last `keep` lines.
@@ -145,17 +170,18 @@ impl<'m> Trellis<'m> {
 
     #[inline]
     pub fn step(&self, choice: Choice) -> &Step {
-        &self.answers.step(choice.step).step
+        &self.successors.step(choice.step).step
     }
 
     #[inline(never)]
-    fn work_out(&mut self, question: Question, class: ClassId, reading: &Reading) -> Move {
+    fn work_out(&mut self, key: CacheKey, class: ClassId, observation: &Observation) -> Move {
         let links = self.links.len() as u32;
         let before = &self.states[self.state as usize];
-        let paths = self.beam.extend(before, &mut self.answers, (class, reading), &mut self.links);
+        let paths =
+            self.beam.extend(before, &mut self.successors, (class, observation), &mut self.links);
         let known = self.states.get_index_of(paths);
         let state = known.unwrap_or_else(|| self.states.insert_full(paths.into()).0) as u32;
-        self.moves.insert(question, Move { state, links });
+        self.moves.insert(key, Move { state, links });
         Move { state, links }
     }
 
@@ -171,8 +197,6 @@ impl<'m> Trellis<'m> {
     }
 
     fn pass_of(&self, link: Link) -> Option<PassId> {
-        let tables = &self.model.tables;
-        let origin = tables[self.answers.step(link.step).step.site].origins.first();
-        origin.map(|&origin| tables[tables[origin].passes][0].pass)
+        self.successors.step(link.step).step.pass
     }
 }

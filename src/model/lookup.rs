@@ -1,27 +1,16 @@
 //! Questions about sites that need no log: which there are, and who could print some text.
 
-use super::{Fitter, Model, Origin, Reading, Release};
-use crate::catalog::tables::{
-    CatalogSet, LISTINGS, MessageId, OriginId, PassId, PatternEntry, PatternId, Printer, Shape,
-    SiteId, USER, WEAK,
-};
+use super::compiled::{Model, Origin};
+use super::emission::Emitter;
+use crate::catalog::Release;
+use crate::catalog::tables::constants::{evidence::WEAK, ranking::*};
+use crate::catalog::tables::*;
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 
-/// What it costs a candidate, in nats, to be in another release than the one in use, to print
-/// through a helper, and to print the text in the middle of its output.
-const OTHER_RELEASE: f32 = 6.0;
-const THROUGH_HELPER: f32 = 1.0;
-const NOT_FIRST: f32 = 0.5;
-/// How much it counts that a site often speaks.
-const FREQUENCY: f32 = 0.7;
-/// A candidate this far behind the best is not worth naming.
-const HOPELESS: f32 = 5.0;
 /// Fewer bytes than this are part of too many messages.
 const MIN_FRAGMENT_BYTES: usize = 6;
-/// What it counts that a fragment is the whole of a message, and not a sliver of it.
-const WHOLE_MESSAGE: f32 = 4.0;
 
 /// One site, as `catalog list` shows it.
 #[derive(Debug, Clone)]
@@ -52,14 +41,18 @@ pub struct Caller<'m> {
 impl Model {
     /// The sites of the user's catalogs, the chosen (or newest) release and the listings.
     pub fn listed_sites(&self) -> Vec<ListedSite> {
+        let shown = self.default_catalogs().with(CatalogId::LISTINGS);
         let listed = |site: SiteId| {
             let origin = self.origin_in(site, self.default_release())?;
             let catalog = self.tables[origin].place.catalog;
             let says =
-                self.tables[site].speech.says.iter().filter(|say| say.catalogs & catalog != 0);
+                self.tables[site].emits.says.iter().filter(|say| say.catalogs.contains(catalog));
             let messages = says.map(|say| say.message).collect();
-            (self.tables[site].catalogs & (self.default_release() | USER | LISTINGS) != 0)
-                .then(|| ListedSite { origin, passes: self.passes_of(origin), messages })
+            self.tables[site].catalogs.overlaps(shown).then(|| ListedSite {
+                origin,
+                passes: self.passes_of(origin),
+                messages,
+            })
         };
         self.tables.site_ids().filter_map(listed).collect()
     }
@@ -71,7 +64,7 @@ impl Model {
             let compiled = &self.tables[pattern].pattern;
             (pattern, compiled.evidence(true).max(compiled.evidence(false)))
         };
-        let matches = self.read(text).matches.into_iter().map(whatever_indent);
+        let matches = self.observe(text).matches.into_iter().map(whatever_indent);
         self.rank(matches.filter(|&(_, evidence)| evidence >= WEAK).collect())
     }
 
@@ -87,7 +80,7 @@ impl Model {
                 false if fragment.starts_with(opening) => opening.len() / 2,
                 false => 0,
             };
-            (shared >= MIN_FRAGMENT_BYTES && entry.catalogs & self.catalogs != 0)
+            (shared >= MIN_FRAGMENT_BYTES && entry.catalogs.overlaps(self.catalogs))
                 .then(|| (PatternId(id), WHOLE_MESSAGE * shared as f32 / message.len() as f32))
         };
         self.rank(self.tables.patterns.iter().zip(0..).filter_map(coverage).collect())
@@ -95,17 +88,17 @@ impl Model {
 
     /// The calls that hand words of `text` to a printing helper, the longest words first.
     pub fn callers(&self, text: &[u8]) -> Vec<Caller<'_>> {
-        let quoted = |catalog: CatalogSet| -> Vec<_> {
+        let quoted = |catalogs: CatalogSet| -> Vec<_> {
             let entries = self.tables.words.iter();
             entries
-                .filter(|entry| entry.place.catalog == catalog & self.catalogs)
+                .filter(|entry| catalogs.contains(entry.place.catalog))
                 .map(|entry| Caller { origin: self.place(entry.place), words: entry.text.trim() })
                 .filter(|caller| text.contains_str(caller.words))
                 .collect()
         };
-        let mut callers = quoted(USER);
+        let mut callers = quoted(CatalogSet::from_iter([CatalogId::USER]));
         if callers.is_empty() {
-            callers = quoted(self.default_release());
+            callers = quoted(self.default_catalogs());
         }
         callers.sort_by_key(|caller| Reverse(caller.words.len()));
         callers
@@ -113,8 +106,7 @@ impl Model {
 
     /// The built-in release whose line number `origin` has; `None` in any other catalog.
     pub fn release_of(&self, origin: OriginId) -> Option<Release> {
-        let index = self.tables[origin].place.catalog.trailing_zeros();
-        self.releases().get(index as usize).copied()
+        self.tables[self.tables[origin].place.catalog].release()
     }
 
     /// The line of the next site in the same file and catalog.
@@ -130,34 +122,24 @@ impl Model {
             .min()
     }
 
-    /// Matches one line, with no cache.
-    pub(crate) fn read(&self, text: &[u8]) -> Reading {
-        let shape = Shape::of(text);
-        let mut patterns = Vec::new();
-        self.matcher.find(&self.tables, &shape, &mut patterns);
-        patterns.retain(|found| self.tables[found.pattern].pattern.numbers_match(text));
-        Reading::new(&self.tables, shape.look(), shape.is_indented(), &patterns)
-    }
-
     /// The sites that print any of the patterns, each of which comes with its evidence.
     fn rank(&self, matches: Vec<(PatternId, f32)>) -> Vec<Candidate> {
         let tables = &self.tables;
         // The best match may be text that no debug macro prints, which then has no candidate.
         let best = matches.iter().map(|found| found.1).fold(f32::MIN, f32::max);
-        let mut fitter = Fitter::new(self);
+        let mut emitter = Emitter::new(self);
         let mut scored = Vec::new();
         for (pattern, evidence) in matches.into_iter().filter(|found| found.1 > best - HOPELESS) {
             let own = tables[pattern].printers.iter().filter_map(|&printer| {
                 let Printer::Site(site) = printer else { return None };
-                let say = tables[site].speech.says.iter().find(|say| say.pattern == pattern)?;
+                let say = tables[site].emits.says.iter().find(|say| say.pattern == pattern)?;
                 Some((site, say.message, say.role, None))
             });
-            let reaches = fitter.reaches(pattern).iter();
+            let reaches = emitter.reaches(pattern).iter();
             let helped = reaches.map(|to| (to.site, to.message, to.role, Some(to.helper)));
             for (site, message, role, helper) in own.chain(helped) {
                 let Some(origin) = self.origin_in(site, self.default_release()) else { continue };
-                let is_current =
-                    tables[origin].place.catalog & (self.default_release() | USER) != 0;
+                let is_current = self.default_catalogs().contains(tables[origin].place.catalog);
                 let costs = [
                     (!is_current, OTHER_RELEASE),
                     (helper.is_some(), THROUGH_HELPER),
@@ -178,8 +160,14 @@ impl Model {
     }
 
     /// The newest of the releases that may have written a log.
-    fn default_release(&self) -> CatalogSet {
-        self.releases & self.releases.wrapping_neg()
+    fn default_release(&self) -> Option<Release> {
+        self.possible_releases().first().copied()
+    }
+
+    /// That release's catalogs, and the user's.
+    fn default_catalogs(&self) -> CatalogSet {
+        let built_in = self.default_release().map(|release| self.catalogs_of(release));
+        built_in.unwrap_or_default().with(CatalogId::USER)
     }
 
     fn passes_of(&self, origin: OriginId) -> Vec<PassId> {

@@ -1,18 +1,11 @@
 //! Finds the patterns that a line matches, with one automaton over their anchors.
 
-use super::STRONG;
 use crate::catalog::Error;
-use crate::catalog::tables::{CatalogSet, PatternId, Shape, Tables, WEAK};
+use crate::catalog::tables::constants::evidence::{CUT_SHORT, LEAST_OF_OPENING, STRONG, WEAK};
+use crate::catalog::tables::{CatalogSet, PatternId, Shape, Tables};
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use std::ops::RangeInclusive;
-
-/// What it costs a line to part from a message after its opening: a value that runs on for more
-/// lines does that, and so does a fork's rewording.
-const CUT_SHORT: f32 = -5.0;
-/// Such a match counts only with this much evidence, and is never a strong one.
-const OPENING_EVIDENCE: RangeInclusive<f32> = 9.0..=STRONG - 1.0;
 
 /// A pattern that a line matches.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -30,7 +23,7 @@ impl Match {
             return of_whole;
         }
         (entry.pattern.opening_evidence(line_is_indented).min(of_whole) + CUT_SHORT)
-            .min(*OPENING_EVIDENCE.end())
+            .min(STRONG - 1.0)
     }
 }
 
@@ -75,11 +68,11 @@ impl Matcher {
         let [mut anchored, mut weak]: [IndexMap<&[u8], Vec<Screened>, FxBuildHasher>; 2] =
             Default::default();
         for (entry, id) in tables.patterns.iter().zip(0..) {
-            if entry.catalogs & catalogs != 0 || entry.cue.is_some() {
+            if entry.catalogs.overlaps(catalogs) || entry.cue.is_some() {
                 let pattern = &entry.pattern;
                 let is_weak = entry.cue.is_none() && pattern.greatest_evidence() < WEAK;
                 let opening_counts = pattern.begins_with_text()
-                    && pattern.greatest_opening_evidence() + CUT_SHORT > *OPENING_EVIDENCE.start();
+                    && pattern.greatest_opening_evidence() + CUT_SHORT > LEAST_OF_OPENING;
                 let needs =
                     Pairs::of(pattern.literals().take(if opening_counts { 1 } else { usize::MAX }));
                 let group = if is_weak { &mut weak } else { &mut anchored };
@@ -130,9 +123,7 @@ impl Matcher {
                 && !tables[found.pattern].pattern.has_numbers()
         };
         let best = matches.iter().filter(is_sure).map(evidence).fold(0.0, f32::max);
-        matches.retain(|found| {
-            found.is_whole || evidence(found) > best.max(*OPENING_EVIDENCE.start())
-        });
+        matches.retain(|found| found.is_whole || evidence(found) > best.max(LEAST_OF_OPENING));
         if best < STRONG {
             let groups = self.weak.iter().filter(|(anchor, _)| pairs.hold(anchor));
             let screened = groups.flat_map(|(_, group)| group).filter_map(passes);

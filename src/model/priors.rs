@@ -1,32 +1,13 @@
 //! How likely one site is to speak after another: from the source's layout, refined by counts.
 
-use crate::catalog::tables::{
-    Feature, FileId, Look, OriginEntry, OriginId, PatternId, SiteId, Tables, Tally, Transition,
-    UNKNOWN_SITE, USER,
+use crate::catalog::tables::constants::function::{
+    CHANGE_BETWEEN_FILES, CHANGE_WITHIN_FILE, TRUST_IN_DEFAULT,
 };
+use crate::catalog::tables::constants::transition::*;
+use crate::catalog::tables::*;
 use rustc_hash::FxHashMap;
 
-/// Where the next line comes from, as shares of one, when nothing was counted.
-const SAME_SITE: f32 = 0.1;
-const FURTHER_IN_FUNCTION: f32 = 0.3;
-const ANYWHERE_IN_FUNCTION: f32 = 0.015;
-const SAME_FILE: f32 = 0.25;
-const SAME_PASS: f32 = 0.001;
-/// Even a site that was only ever seen in the midst of its function's others may be entered.
-const MIN_SHARE_FROM_OUTSIDE: f32 = 0.03;
-const FILE_SEEN_TO_FOLLOW: f32 = 0.15;
-const ANYWHERE: f32 = 0.1;
-/// However often a site was seen, this share is left for what was not seen to follow it.
-const MIN_UNSEEN: f32 = 0.005;
-const MIN_UNSEEN_IN_OTHER_RELEASE: f32 = 0.3;
-/// The log of the chance that text of no known origin begins.
-const INTO_UNKNOWN: f32 = -11.0;
-
-/// The chance of another IR function between two sites, when nothing was counted.
-const CHANGE_WITHIN_FILE: f32 = 0.0005;
-const CHANGE_BETWEEN_FILES: f32 = 0.03;
-
-/// A look seen this often is that of a dump, and may be the first line of an excerpt.
+/// A signature seen this often is that of a dump, and may be the first line of an excerpt.
 const MIN_DUMP_LINES: u32 = 100;
 
 #[derive(Default, Clone, Copy)]
@@ -38,8 +19,8 @@ struct FileCounts {
 }
 
 #[derive(Default)]
-pub struct LookCounts {
-    /// Its share of all counted looks.
+pub struct SignatureCounts {
+    /// Its share of all counted signatures.
     pub share: f32,
     /// The sites whose dumps have many such lines.
     pub dumps: Vec<SiteId>,
@@ -48,7 +29,7 @@ pub struct LookCounts {
     lines: Tally,
 }
 
-impl LookCounts {
+impl SignatureCounts {
     /// The share of such lines that come after a site's first.
     pub fn share_in_dumps(&self) -> f32 {
         self.lines.later as f32 / (self.lines.total() + MIN_DUMP_LINES / 10) as f32
@@ -77,7 +58,7 @@ pub struct Priors {
     /// For each site, how often it came after one of its own source function.
     from_inside: Vec<u32>,
     total_weight: f32,
-    pub looks: FxHashMap<Look, LookCounts>,
+    pub signatures: FxHashMap<Signature, SignatureCounts>,
     pub patterns: FxHashMap<PatternId, PatternCounts>,
 }
 
@@ -89,10 +70,10 @@ impl Priors {
             between_files: FxHashMap::default(),
             from_inside: vec![0; tables.sites.len()],
             total_weight: 0.0,
-            looks: FxHashMap::default(),
+            signatures: FxHashMap::default(),
             patterns: FxHashMap::default(),
         };
-        let mut looked = 0.0;
+        let mut counted_lines = 0.0;
         for id in tables.site_ids() {
             let site = &tables[id];
             priors.files[site.file.0 as usize].weight += weight(tables, id);
@@ -116,8 +97,8 @@ impl Priors {
                 add(&mut priors.files[tables[next].file.0 as usize].entered, transition);
             }
             for (feature, tally) in &counts.features {
-                let look = match feature {
-                    Feature::Look(look) => look,
+                let signature = match feature {
+                    Feature::Signature(signature) => signature,
                     Feature::Pattern(pattern) => {
                         let entry = priors.patterns.entry(*pattern).or_default();
                         entry.lines += *tally;
@@ -128,14 +109,21 @@ impl Priors {
                         continue;
                     }
                 };
-                let entry = priors.looks.entry(*look).or_default();
+                let entry = priors.signatures.entry(*signature).or_default();
                 entry.lines += *tally;
-                looked += tally.total() as f32;
-                entry.dumps.extend((tally.later >= MIN_DUMP_LINES).then_some(id));
-                entry.beginners.extend((tally.first > 0).then_some(id));
+                counted_lines += tally.total() as f32;
+                if tally.later >= MIN_DUMP_LINES {
+                    entry.dumps.push(id);
+                }
+                if tally.first > 0 {
+                    entry.beginners.push(id);
+                }
             }
         }
-        priors.looks.values_mut().for_each(|look| look.share = look.lines.total() as f32 / looked);
+        priors
+            .signatures
+            .values_mut()
+            .for_each(|signature| signature.share = signature.lines.total() as f32 / counted_lines);
         priors
     }
 
@@ -154,7 +142,7 @@ impl Priors {
         };
         // Witten-Bell: the more kinds of successor were seen, the likelier is yet another.
         let (kinds, total) = (counts.next.len() as f32 + 1.0, counts.lines.last.max(1) as f32);
-        let could_be_seen = tables[to].catalogs & tables.counted_catalog != 0;
+        let could_be_seen = tables[to].catalogs.overlaps(tables.counted_catalogs);
         let unseen = (kinds / (kinds + total)).max(if could_be_seen {
             MIN_UNSEEN
         } else {
@@ -172,7 +160,8 @@ impl Priors {
     /// seen together.
     pub fn function_change(&self, tables: &Tables, from: SiteId, to: SiteId) -> (f32, u32) {
         let rate = |seen: Transition, otherwise: f32| {
-            (seen.function_changes as f32 + 0.5 * otherwise) / (seen.count as f32 + 0.5)
+            (seen.function_changes as f32 + TRUST_IN_DEFAULT * otherwise)
+                / (seen.count as f32 + TRUST_IN_DEFAULT)
         };
         let files = (tables[from].file, tables[to].file);
         let by_files = if files.0 == files.1 {
@@ -230,15 +219,14 @@ impl Priors {
 
 /// Where two sites stand in one catalog: the user's if it has both, else the newest that does.
 fn origins_side_by_side(tables: &Tables, from: SiteId, to: SiteId) -> Option<(OriginId, OriginId)> {
-    let shared = tables[from].catalogs & tables[to].catalogs;
-    let catalog = if shared & USER != 0 { USER } else { shared & shared.wrapping_neg() };
+    let shared = tables[from].catalogs.shared_with(tables[to].catalogs);
     let origin = |site: SiteId| {
+        let catalog = |origin: &&OriginId| tables[**origin].place.catalog;
         let origins = &tables[site].origins;
-        origins
-            .iter()
-            .find(|&&origin| tables[origin].place.catalog == catalog)
-            .or(origins.first())
-            .copied()
+        let in_both = origins.iter().filter(|origin| shared.contains(catalog(origin)));
+        let first =
+            in_both.min_by_key(|origin| (catalog(origin) == CatalogId::LISTINGS, catalog(origin)));
+        first.or(origins.first()).copied()
     };
     origin(from).zip(origin(to))
 }

@@ -4,6 +4,7 @@ pub mod alarms;
 pub mod diff;
 pub mod explain;
 pub mod filter;
+pub mod scores;
 pub mod show;
 pub mod source_tree;
 pub mod summary;
@@ -20,6 +21,10 @@ pub trait View: Sink {
     /// The log has ended, whole or not.
     fn end_log(&mut self) -> io::Result<()> {
         Ok(())
+    }
+    /// The line whose candidates it wants among the findings.
+    fn watched_line(&self) -> Option<u64> {
+        None
     }
     /// Someone is watching, and would rather have uncertain lines than wait for a quiet pipe.
     fn is_live(&self) -> bool {

@@ -154,3 +154,16 @@ fn no_escape_sequence_reaches_the_terminal() {
     let outcome = passtrace(&["explain"], "Inline spilling GR64:\x1b]0;x\x07").expect_status(0);
     assert!(outcome.stdout.starts_with("Inline spilling GR64:␛]0;x␇\n"), "{}", outcome.stdout);
 }
+
+#[test]
+fn scores_show_why_the_neighbours_decided() {
+    let log = excerpt("x86-spills.log.xz", "Inline spilling", 12);
+    let explain =
+        |line| passtrace(&["explain", "--scores", "--line", line, "--format", "json"], &log);
+    let report = explain("2").expect_status(0).json();
+    let best = &report["candidates"][0];
+    assert_eq!((&best["chosen"], &best["pass"]), (&true.into(), &"regalloc".into()));
+    assert!(best["site"].as_str().unwrap().starts_with("InlineSpiller.cpp:"));
+    assert!(best["emission"].as_f64().unwrap() > 10.0, "{report}");
+    explain("13").expect_error("the log has no line 13");
+}

@@ -1,12 +1,13 @@
 //! What was counted in labelled logs, as `catalog/weights.txt` holds it.
 
-use super::{Look, PatternId, SiteId};
+use super::ids::{PatternId, SiteId};
+use super::shape::Signature;
 use serde::{Deserialize, Serialize};
 
 /// Something that a line has.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Feature {
-    Look(Look),
+    Signature(Signature),
     /// The pattern that says most about it.
     Pattern(PatternId),
 }

@@ -1,13 +1,9 @@
 //! Merges catalogs into tables, so that releases share their sites, helpers and messages.
 
-use super::{
-    CatalogSet, FileEntry, FileId, HelperEntry, HelperId, MessageId, NameId, OriginEntry, OriginId,
-};
-use super::{
-    PassChoice, PassId, PassSetId, Pattern, PatternEntry, PatternId, Place, Printer, Say,
-    SiteEntry, SiteId,
-};
-use super::{Speech, Tables, TargetId, WordsEntry};
+use super::entries::*;
+use super::identity::{CatalogId, CatalogSet};
+use super::ids::*;
+use super::pattern::Pattern;
 use crate::catalog::{
     Catalog, Message, Output, Piece, RUN_TIME_PASS, Site, SourceFile, Template, file_name,
 };
@@ -56,22 +52,22 @@ impl Merger {
         self.tables
     }
 
-    /// Adds `catalog` under the given bit.
-    pub fn add(&mut self, catalog: &Catalog, bit: CatalogSet) {
+    /// Adds `catalog` under the given identity.
+    pub fn add(&mut self, catalog: &Catalog, from: CatalogId) {
         let paths: FxHashSet<&str> = catalog.files.iter().map(|file| file.path.as_str()).collect();
         for file in &catalog.files {
             if !file.sites.is_empty() {
                 let id = self
                     .moved_file(&file.path, &paths)
                     .unwrap_or_else(|| self.new_file(&file.path));
-                self.add_sites(file, id, bit);
+                self.add_sites(file, id, from);
             }
             for helper in &file.helpers {
                 let id = self.helper(&helper.name);
-                self.add_output(Printer::Helper(id), &helper.output, bit);
+                self.add_output(Printer::Helper(id), &helper.output, from);
             }
             for words in &file.words {
-                let place = self.place(bit, &file.path, Some(words.line), &words.function);
+                let place = self.place(from, &file.path, Some(words.line), &words.function);
                 self.tables.words.push(WordsEntry { place, text: words.text.clone() });
             }
         }
@@ -103,19 +99,19 @@ impl Merger {
         id
     }
 
-    fn add_sites(&mut self, file: &SourceFile, id: FileId, bit: CatalogSet) {
+    fn add_sites(&mut self, file: &SourceFile, id: FileId, from: CatalogId) {
         for (site, known) in file.sites.iter().zip(self.counterparts(&file.sites, id)) {
             let site_id = known.unwrap_or_else(|| self.new_site(id));
             let origin = OriginEntry {
                 site: site_id,
-                place: self.place(bit, &file.path, site.line, &site.function),
+                place: self.place(from, &file.path, site.line, &site.function),
                 passes: self.pass_set(site, &file.path),
             };
             let origin_id = OriginId(self.tables.origins.len() as u32);
             self.tables.origins.push(origin);
             self.tables[site_id].origins.push(origin_id);
-            self.tables[site_id].catalogs |= bit;
-            self.add_output(Printer::Site(site_id), &site.output, bit);
+            self.tables[site_id].catalogs.insert(from);
+            self.add_output(Printer::Site(site_id), &site.output, from);
             let opening = site
                 .output
                 .messages
@@ -136,7 +132,7 @@ impl Merger {
                 continue;
             };
             let says =
-                tables[site].speech.says.iter().filter(|say| say.catalogs & place.catalog != 0);
+                tables[site].emits.says.iter().filter(|say| say.catalogs.contains(place.catalog));
             let templates: Vec<Template> =
                 says.map(|say| Template::parse(&tables[say.message])).collect();
             for likeness in
@@ -174,9 +170,9 @@ impl Merger {
         let id = SiteId(self.tables.sites.len() as u32);
         self.tables.sites.push(SiteEntry {
             file,
-            speech: Speech::default(),
+            emits: Emissions::default(),
             origins: Vec::new(),
-            catalogs: 0,
+            catalogs: CatalogSet::default(),
             opens_block: false,
             counts: None,
         });
@@ -184,36 +180,41 @@ impl Merger {
         id
     }
 
-    pub fn add_output(&mut self, printer: Printer, output: &Output, bit: CatalogSet) {
+    pub fn add_output(&mut self, printer: Printer, output: &Output, from: CatalogId) {
         for message in &output.messages {
             let (id, pattern) = self.message(&line_template(message));
             let entry = &mut self.tables[pattern];
-            entry.catalogs |= bit;
-            if !self.tables.speech(printer).says.iter().any(|say| say.pattern == pattern) {
+            entry.catalogs.insert(from);
+            if !self.tables.emits(printer).says.iter().any(|say| say.pattern == pattern) {
                 self.tables[pattern].printers.push(printer);
             }
-            let says = &mut self.speech(printer).says;
+            let says = &mut self.emits(printer).says;
             match says.iter_mut().find(|say| say.message == id) {
                 Some(say) => {
                     say.role.absorb(message.role);
-                    say.catalogs |= bit;
+                    say.catalogs.insert(from);
                 }
-                None => says.push(Say { message: id, pattern, role: message.role, catalogs: bit }),
+                None => says.push(Say {
+                    message: id,
+                    pattern,
+                    role: message.role,
+                    catalogs: CatalogSet::from_iter([from]),
+                }),
             }
         }
         for call in &output.calls {
             let helper = self.helper(&call.helper);
-            if !self.speech(printer).calls.contains(&(helper, call.position)) {
-                self.speech(printer).calls.push((helper, call.position));
+            if !self.emits(printer).calls.contains(&(helper, call.position)) {
+                self.emits(printer).calls.push((helper, call.position));
                 self.tables[helper].callers.push((printer, call.position));
             }
         }
     }
 
-    fn speech(&mut self, printer: Printer) -> &mut Speech {
+    fn emits(&mut self, printer: Printer) -> &mut Emissions {
         match printer {
-            Printer::Site(site) => &mut self.tables[site].speech,
-            Printer::Helper(helper) => &mut self.tables[helper].speech,
+            Printer::Site(site) => &mut self.tables[site].emits,
+            Printer::Helper(helper) => &mut self.tables[helper].emits,
         }
     }
 
@@ -225,7 +226,7 @@ impl Merger {
         let entry = |pattern| PatternEntry {
             pattern,
             message: MessageId(message),
-            catalogs: 0,
+            catalogs: CatalogSet::default(),
             printers: Vec::new(),
             seen_from: Vec::new(),
             cue: None,
@@ -243,7 +244,7 @@ impl Merger {
     }
 
     fn helper(&mut self, name: &str) -> HelperId {
-        let entry = |name| HelperEntry { name, speech: Speech::default(), callers: Vec::new() };
+        let entry = |name| HelperEntry { name, emits: Emissions::default(), callers: Vec::new() };
         HelperId(intern(&mut self.helpers, &mut self.tables.helpers, name.to_owned(), entry))
     }
 
@@ -275,7 +276,7 @@ impl Merger {
 
     fn place(
         &mut self,
-        catalog: CatalogSet,
+        catalog: CatalogId,
         path: &str,
         line: Option<u32>,
         function: &Option<String>,

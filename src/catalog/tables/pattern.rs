@@ -1,5 +1,6 @@
 //! A message compiled for matching against shapes.
 
+use super::constants::evidence::*;
 use super::shape::{END, START, Shape, fold};
 use crate::catalog::{Piece, Template};
 use serde::{Deserialize, Serialize};
@@ -8,20 +9,8 @@ use std::cmp::Reverse;
 /// Longer anchors select little better, and make the automaton slower to build.
 const ANCHOR_BYTES: usize = 10;
 
-/// Evidence is in nats: the log of how much likelier a match makes it that this message was printed.
-const PER_BYTE_AT_START: f32 = 1.5;
-const PER_BYTE_ELSEWHERE: f32 = 1.0;
-/// For being tied to each end of the line.
-const AT_START: f32 = 0.8;
-const AT_BOTH_ENDS: f32 = 2.0;
 /// This much of a literal between two holes turns up by chance.
 const CHANCE_BYTES: usize = 2;
-/// Past this, more text adds less: a long message may be quoted, or reworded by a fork.
-const AMPLE: f32 = 26.0;
-const PAST_AMPLE: f32 = 0.45;
-const WRONG_INDENT: f32 = -2.5;
-/// A match with less evidence than this cannot name a site by itself.
-pub const WEAK: f32 = 3.5;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Pattern {

@@ -1,6 +1,7 @@
 //! The rules of `catalog/rules.txt`, which explains each kind.
 
-use super::{CatalogSet, MessageId, PassId, TargetId};
+use super::ids::{MessageId, PassId, TargetId};
+use crate::catalog::Release;
 use serde::{Deserialize, Serialize};
 
 /// What a line tells about the compiler's state, whoever printed it. The message has the holes.
@@ -19,8 +20,8 @@ pub enum Cue {
         keeps_function: bool,
     },
     Target(TargetId),
-    /// Only these releases print such a line.
-    Releases(CatalogSet),
+    /// No earlier release prints such a line.
+    Since(Release),
 }
 
 /// What a line is that no debug macro printed.
@@ -62,6 +63,11 @@ pub struct Rules {
     pub next_executor: Option<MessageId>,
     /// Words of a command line, each with the target that it means.
     pub target_words: Vec<(String, TargetId)>,
+    /// The flags, without dashes, that such a word follows.
+    pub target_flags: Vec<String>,
+    pub unoptimised_flags: Vec<String>,
+    /// What a test runner puts before a tool's lines, and not before its own.
+    pub runner_prefix: String,
 }
 
 impl Rules {

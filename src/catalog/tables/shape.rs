@@ -94,11 +94,11 @@ impl Shape {
     }
 
     /// How the line begins, with every word reduced to a letter for its kind.
-    pub fn look(&self) -> Look {
-        let mut symbols = [if self.indented { b'>' } else { b'|' }; Look::SYMBOLS];
+    pub fn signature(&self) -> Signature {
+        let mut symbols = [if self.indented { b'>' } else { b'|' }; Signature::SYMBOLS];
         let mut count = 1;
         let mut rest = self.bytes().get(2..self.len - 2).unwrap_or_default();
-        while let Some(&first) = rest.first().filter(|_| count < Look::SYMBOLS) {
+        while let Some(&first) = rest.first().filter(|_| count < Signature::SYMBOLS) {
             let in_word = |byte: &u8| {
                 byte.is_ascii_alphanumeric() || b"_.".contains(byte) || !byte.is_ascii()
             };
@@ -116,7 +116,7 @@ impl Shape {
             };
             (count, rest) = (count + 1, &rest[length..]);
         }
-        Look::from_symbols(&symbols[..count])
+        Signature::from_symbols(&symbols[..count])
     }
 }
 
@@ -155,13 +155,17 @@ fn fold_into(out: &mut [u8], mut len: usize, text: &[u8]) -> usize {
 /// The first few symbols of a line, such as `|C(0):` for `SU(12): ...`. It tells the kinds of dump
 /// apart where no message does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Look(u64);
+pub struct Signature(u64);
 
-impl Look {
+impl Signature {
     const SYMBOLS: usize = 7;
 
-    pub fn from_symbols(symbols: &[u8]) -> Look {
-        Look(
+    pub fn is_indented(self) -> bool {
+        self.0.to_be_bytes().into_iter().find(|&symbol| symbol != 0) == Some(b'>')
+    }
+
+    pub fn from_symbols(symbols: &[u8]) -> Signature {
+        Signature(
             symbols
                 .iter()
                 .take(Self::SYMBOLS)
@@ -170,7 +174,7 @@ impl Look {
     }
 }
 
-impl fmt::Display for Look {
+impl fmt::Display for Signature {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0
             .to_be_bytes()

@@ -3,8 +3,8 @@
 use super::labels::LabelledLogs;
 use crate::catalog::Error;
 use crate::catalog::fields::quoted;
-use crate::catalog::tables::{PatternId, Tables, WEAK};
-use crate::model::{Fitter, Model};
+use crate::catalog::tables::{PatternId, Tables, constants::evidence::WEAK};
+use crate::model::{compiled::Model, emission::Emitter};
 use rustc_hash::FxHashMap;
 use std::io::{self, Write};
 
@@ -19,16 +19,16 @@ pub struct Chances {
 
 impl Chances {
     pub fn count(model: &Model, logs: &LabelledLogs) -> Result<Chances, Error> {
-        let (mut chances, mut fitter) = (Chances::default(), Fitter::new(model));
+        let (mut chances, mut emitter) = (Chances::default(), Emitter::new(model));
         logs.for_each(model, |line| {
             chances.lines += 1;
-            let fits =
-                [true, false].map(|is_first| fitter.by_source(line.site, &line.reading, is_first));
+            let fits = [true, false]
+                .map(|is_first| emitter.by_source(line.site, &line.observation, is_first));
             let is_worded = fits.iter().flatten().any(|fit| fit.evidence >= WEAK);
-            for (pattern, _) in line.reading.telling() {
+            for (pattern, _) in line.observation.telling() {
                 // `LV: {}` matches every line of its pass, and that is no chance.
                 let is_kin = is_worded && model.tables[pattern].pattern.begins_with_text();
-                if !is_kin && !fitter.prints(line.site, pattern) {
+                if !is_kin && !emitter.prints(line.site, pattern) {
                     *chances.matches.entry(pattern).or_default() += 1;
                 }
             }

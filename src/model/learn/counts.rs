@@ -1,12 +1,12 @@
 //! Counts which site follows which, and what each one's lines look like.
 
 use super::labels::{LabelledLine, LabelledLogs};
-use crate::catalog::Error;
 use crate::catalog::fields::quoted;
 use crate::catalog::tables::{
-    CatalogSet, Feature, SiteId, Tables, Tally, Transition, UNKNOWN_SITE, WEAK,
+    Feature, SiteId, Tables, Tally, Transition, UNKNOWN_SITE, constants::evidence::WEAK,
 };
-use crate::model::{Fitter, Model};
+use crate::catalog::{Error, Release};
+use crate::model::{compiled::Model, emission::Emitter};
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::rc::Rc;
@@ -35,7 +35,7 @@ struct Counted {
 
 impl Counts {
     pub fn count(model: &Model, logs: &LabelledLogs) -> Result<Counts, Error> {
-        let (mut counts, mut fitter) = (Counts::default(), Fitter::new(model));
+        let (mut counts, mut emitter) = (Counts::default(), Emitter::new(model));
         let has_pass = |line: &Counted| model.tables[line.site].has_pass();
         let (mut previous, mut previous_of_a_pass): (Option<Rc<Counted>>, Option<Rc<Counted>>) =
             (None, None);
@@ -43,7 +43,8 @@ impl Counts {
             if line.begins_log {
                 (previous, previous_of_a_pass) = (None, None);
             }
-            let line = Rc::new(Counted::new(&model.tables, &mut fitter, line, previous.as_deref()));
+            let line =
+                Rc::new(Counted::new(&model.tables, &mut emitter, line, previous.as_deref()));
             counts.add_line(&line);
             if let Some(before) = previous.as_ref().filter(|_| line.begins) {
                 counts.tally(before, |tally| tally.last += 1);
@@ -64,13 +65,8 @@ impl Counts {
     }
 
     /// Writes in an order that depends on names alone.
-    pub fn write(
-        &self,
-        tables: &Tables,
-        catalog: CatalogSet,
-        out: &mut dyn Write,
-    ) -> io::Result<()> {
-        let keys = tables.site_keys(catalog);
+    pub fn write(&self, tables: &Tables, release: Release, out: &mut dyn Write) -> io::Result<()> {
+        let keys = tables.site_keys(release);
         let key = |site: &SiteId| {
             keys[site.0 as usize].as_deref().filter(|_| *site != UNKNOWN_SITE).map(quoted)
         };
@@ -83,7 +79,7 @@ impl Counts {
             let features = counts.features.iter().filter(|(_, tally)| !is_chance(tally));
             let features = features.map(|(feature, tally)| {
                 let (keyword, text) = match *feature {
-                    Feature::Look(look) => ("look", look.to_string()),
+                    Feature::Signature(signature) => ("look", signature.to_string()),
                     Feature::Pattern(pattern) => {
                         ("message", tables[tables[pattern].message].to_string())
                     }
@@ -125,23 +121,23 @@ impl Counted {
     /// Labels do not say where one use of a site ends and the next begins, so its messages decide.
     fn new(
         tables: &Tables,
-        fitter: &mut Fitter,
+        emitter: &mut Emitter,
         line: &LabelledLine,
         previous: Option<&Counted>,
     ) -> Counted {
-        let LabelledLine { site, ref reading, ir_function, .. } = *line;
+        let LabelledLine { site, ref observation, ir_function, .. } = *line;
         let [as_first, as_later] =
-            [true, false].map(|is_first| fitter.by_source(site, reading, is_first));
+            [true, false].map(|is_first| emitter.by_source(site, observation, is_first));
         let later_score = as_later.map(|fit| fit.score).or(tables[site].dumps().then_some(WEAK));
         let begins = previous
             .is_none_or(|before| before.site != site || before.ir_function != ir_function)
             || as_first.is_some_and(|first| later_score.is_none_or(|later| first.score > later));
         let is_worded =
             (if begins { as_first } else { as_later }).is_some_and(|fit| fit.evidence >= WEAK);
-        let pattern = reading.best().map(|(pattern, _)| Feature::Pattern(pattern));
+        let pattern = observation.best().map(|(pattern, _)| Feature::Pattern(pattern));
         let features = pattern
             .into_iter()
-            .chain((!is_worded).then_some(Feature::Look(reading.look)))
+            .chain((!is_worded).then_some(Feature::Signature(observation.signature)))
             .collect();
         Counted { site, features, ir_function: ir_function.to_owned(), begins }
     }

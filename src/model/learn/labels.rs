@@ -1,9 +1,8 @@
 //! Reads logs together with their labels, which `tests/oracle/README.md` describes.
 
-use crate::catalog::Error;
-use crate::catalog::read_text;
-use crate::catalog::tables::{CatalogSet, Printer, SiteId, UNKNOWN_SITE};
-use crate::model::{Fitter, Model, Reading};
+use crate::catalog::tables::{Printer, SiteId, UNKNOWN_SITE};
+use crate::catalog::{Error, Release, read_text};
+use crate::model::{compiled::Model, emission::Emitter, observation::Observation};
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 use std::io::{BufRead, BufReader, Read};
@@ -16,12 +15,12 @@ pub(crate) type OpenLog<'a> = Box<dyn Fn() -> Result<[Box<dyn Read>; 2], Error> 
 pub struct LabelledLogs<'a> {
     pub logs: &'a [OpenLog<'a>],
     /// The release that wrote them.
-    pub catalog: CatalogSet,
+    pub release: Release,
 }
 
 /// A line with visible text.
 pub struct LabelledLine<'a> {
-    pub reading: Reading,
+    pub observation: Observation,
     pub site: SiteId,
     pub ir_function: &'a str,
     pub begins_log: bool,
@@ -38,7 +37,7 @@ struct Label<'t> {
 /// Finds the site that a label means.
 struct Sites<'m> {
     model: &'m Model,
-    fitter: Fitter<'m>,
+    emitter: Emitter<'m>,
     /// The sites of each file, with their lines. Those of all generated files have no path.
     by_path: FxHashMap<&'m str, Vec<(u32, SiteId)>>,
 }
@@ -50,7 +49,7 @@ impl LabelledLogs<'_> {
         mut visit: impl FnMut(&LabelledLine),
     ) -> Result<(), Error> {
         let invalid = |cause: &str| Error::Invalid(cause.to_owned());
-        let mut sites = Sites::new(model, self.catalog);
+        let mut sites = Sites::new(model, self.release);
         for open in self.logs {
             let [log, labels] = open()?;
             let mut lines = BufReader::new(log).split(b'\n');
@@ -63,11 +62,11 @@ impl LabelledLogs<'_> {
                         .next()
                         .ok_or_else(|| invalid("a log is shorter than its labels"))??;
                     if !text.trim().is_empty() {
-                        let reading = model.read(&text);
-                        let site = sites.find(&label, &reading, previous);
+                        let observation = model.observe(&text);
+                        let site = sites.find(&label, &observation, previous);
                         let begins_log = previous.replace(site).is_none();
                         visit(&LabelledLine {
-                            reading,
+                            observation,
                             site,
                             ir_function: label.ir_function,
                             begins_log,
@@ -93,25 +92,35 @@ impl<'t> Label<'t> {
 }
 
 impl<'m> Sites<'m> {
-    fn new(model: &'m Model, catalog: CatalogSet) -> Self {
+    fn new(model: &'m Model, release: Release) -> Self {
         let tables = &model.tables;
         let mut by_path: FxHashMap<&str, Vec<(u32, SiteId)>> = FxHashMap::default();
-        for origin in tables.origins.iter().filter(|origin| origin.place.catalog == catalog) {
+        for origin in tables
+            .origins
+            .iter()
+            .filter(|origin| tables[origin.place.catalog].release() == Some(release))
+        {
             let path = origin.place.line.map_or("", |_| &tables[origin.place.path]);
             by_path.entry(path).or_default().push((origin.place.line.unwrap_or(0), origin.site));
         }
-        Sites { model, fitter: Fitter::new(model), by_path }
+        Sites { model, emitter: Emitter::new(model), by_path }
     }
 
-    fn find(&mut self, label: &Label, reading: &Reading, previous: Option<SiteId>) -> SiteId {
+    fn find(
+        &mut self,
+        label: &Label,
+        observation: &Observation,
+        previous: Option<SiteId>,
+    ) -> SiteId {
         if label.file.is_empty() {
-            return self.of_no_pass(reading, previous);
+            return self.of_no_pass(observation, previous);
         }
         let path = if label.span.0 == 0 { "" } else { label.file };
         let sites = self.by_path.get(path).into_iter().flatten();
         let in_span = sites.filter(|(line, _)| (label.span.0..=label.span.1).contains(line));
         let mut score = |site| {
-            let fits = [true, false].map(|is_first| self.fitter.by_source(site, reading, is_first));
+            let fits =
+                [true, false].map(|is_first| self.emitter.by_source(site, observation, is_first));
             fits.into_iter().flatten().map(|fit| fit.score).fold(0.0, f32::max)
         };
         let scored = in_span.rev().map(|&(_, site)| (score(site), site));
@@ -119,9 +128,9 @@ impl<'m> Sites<'m> {
     }
 
     /// Labels do not tell apart the kinds of text that no debug macro printed, so the rules do.
-    fn of_no_pass(&self, reading: &Reading, previous: Option<SiteId>) -> SiteId {
+    fn of_no_pass(&self, observation: &Observation, previous: Option<SiteId>) -> SiteId {
         let tables = &self.model.tables;
-        let printers = reading.telling().flat_map(|(pattern, _)| &tables[pattern].printers);
+        let printers = observation.telling().flat_map(|(pattern, _)| &tables[pattern].printers);
         let ruled = printers.filter_map(Printer::site).find(|&site| !tables[site].has_pass());
         let dumping = previous.filter(|&site| !tables[site].has_pass() && tables[site].dumps());
         ruled.or(dumping).unwrap_or(UNKNOWN_SITE)

@@ -4,8 +4,8 @@ mod chances;
 mod counts;
 mod labels;
 
-use crate::catalog::Error;
-use crate::model::{Model, Release};
+use super::compiled::Model;
+use crate::catalog::{Error, Release};
 use chances::Chances;
 use counts::Counts;
 use labels::LabelledLogs;
@@ -20,10 +20,10 @@ pub(crate) fn learn(
     logs: &[OpenLog<'_>],
     out: &mut dyn Write,
 ) -> Result<(), Error> {
-    let catalog = model.tables.catalog_of(release);
-    let catalog =
-        catalog.ok_or_else(|| Error::Invalid(format!("LLVM {release} is not built in")))?;
-    let logs = LabelledLogs { logs, catalog };
+    if model.catalogs_of(release).is_empty() {
+        return Err(Error::Invalid(format!("LLVM {release} is not built in")));
+    }
+    let logs = LabelledLogs { logs, release };
     writeln!(out, "# Made by `passtrace catalog learn`. catalog/README.md has the format.")?;
     writeln!(out, "release {release}")?;
 
@@ -31,5 +31,5 @@ pub(crate) fn learn(
     let chances = Chances::count(&model, &logs)?;
     chances.write(&model.tables, out)?;
     chances.apply(&mut model.tables);
-    Ok(Counts::count(&model, &logs)?.write(&model.tables, catalog, out)?)
+    Ok(Counts::count(&model, &logs)?.write(&model.tables, release, out)?)
 }

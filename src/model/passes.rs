@@ -1,9 +1,9 @@
 //! Chooses the pass of a site that has several: one in a header, or in GlobalISel's match table.
 
-use super::setting::{Run, squeezed};
-use crate::catalog::tables::{MessageId, OriginId, PassChoice, PassId, PassSetId};
+use super::command::{Command, squeezed};
+use super::compiled::Model;
+use crate::catalog::tables::{MessageId, OriginId, PassChoice, PassId, PassSetId, TargetId};
 use crate::catalog::{RUN_TIME_PASS, file_name};
-use crate::model::Model;
 use std::sync::Arc;
 
 /// A pass, and whether it can be relied on.
@@ -29,7 +29,10 @@ pub struct Passes<'m> {
 /// What is known at the line in question.
 pub struct Circumstances<'a> {
     pub line: u64,
-    pub run: &'a Run,
+    /// The run's first line, target and command.
+    pub first_line: u64,
+    pub target: Option<TargetId>,
+    pub command: &'a Command,
     pub running_pass: Option<&'a Arc<str>>,
     /// The message that the line begins, if it begins one.
     pub begun: Option<MessageId>,
@@ -92,7 +95,7 @@ impl<'m> Passes<'m> {
         let mut choices: Vec<PassChoice> = all
             .iter()
             .copied()
-            .filter(|choice| choice.target.zip(now.run.target).is_none_or(|(own, run)| own == run))
+            .filter(|choice| choice.target.zip(now.target).is_none_or(|(own, run)| own == run))
             .collect();
         if choices.is_empty() {
             choices.clone_from(all);
@@ -148,15 +151,18 @@ impl<'m> Passes<'m> {
             named.next().filter(|_| named.next().is_none())
         };
         let stage = &stages[self.stage.unwrap_or(0)];
-        let in_order =
-            if now.run.is_unoptimised { &stage.unoptimised_executors } else { &stage.executors };
+        let in_order = if now.command.is_unoptimised {
+            &stage.unoptimised_executors
+        } else {
+            &stage.executors
+        };
         let in_order: Vec<&PassChoice> = in_order.iter().filter_map(ending_in).collect();
         let by_order = in_order.get(self.executors_begun.saturating_sub(1) % in_order.len().max(1));
         let is_selecting = self.stage == Some(stages.len() - 1) && self.executors_begun == 0;
         let named = now
             .running_pass
             .and_then(|pass| named_by(&squeezed(pass)))
-            .or_else(|| named_by(&now.run.command));
+            .or_else(|| named_by(&now.command.text));
         Some(match (named.filter(|_| !is_selecting), by_order) {
             (Some(named), _) => (named.pass, true),
             (None, Some(choice)) => (choice.pass, is_target_known && self.stage.is_some()),
@@ -174,7 +180,7 @@ impl<'m> Passes<'m> {
         let passes = || choices.iter().map(|choice| choice.pass);
         let last_seen = |pass: &PassId| self.last_seen[pass.0 as usize];
         let recent =
-            passes().filter(|pass| last_seen(pass) >= now.run.first_line).max_by_key(last_seen);
+            passes().filter(|pass| last_seen(pass) >= now.first_line).max_by_key(last_seen);
         let only = passes().next().filter(|&first| passes().all(|pass| pass == first));
         match (only, ruled, recent) {
             (Some(only), ..) => (only, true),

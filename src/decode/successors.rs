@@ -1,10 +1,7 @@
 //! Remembers the steps from each site to each class of line, so that each is worked out once.
 
-use super::classes::ClassId;
-use super::setting::Setting;
-use super::steps::{ScoredStep, Steps};
-use crate::catalog::tables::SiteId;
-use crate::model::{Model, Reading};
+use crate::catalog::tables::{SiteId, constants::search::EXPECTED};
+use crate::model::{ClassId, Model, Observation, ScoredStep, Setting, Steps};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -13,12 +10,9 @@ use std::ops::Range;
 const MAX_STEPS: usize = 400_000;
 const MAX_SETTINGS: usize = 1000;
 
-/// A step is expected if it costs no more than this.
-const EXPECTED: f32 = -5.0;
-
-/// The steps after one site. They stand in a row: going on, and then the beginnings, best first.
+/// The candidate steps after one site. They stand in a row: going on, and then the beginnings, best first.
 #[derive(Clone, Copy)]
-pub struct Answer {
+pub struct Candidates {
     pub going_on: u32,
     /// How much less going on scores than it would in a dump that is known for such lines.
     pub shortfall: f32,
@@ -27,7 +21,7 @@ pub struct Answer {
     pub is_expected: bool,
 }
 
-impl Answer {
+impl Candidates {
     pub fn beginnings(self) -> Range<u32> {
         self.going_on + 1..self.going_on + 1 + u32::from(self.beginnings)
     }
@@ -35,20 +29,20 @@ impl Answer {
 
 /// A setting, a class of line, and what came before it, packed for quick hashing.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Question(u64);
+pub struct CacheKey(u64);
 
-pub struct Answers<'m> {
+pub struct Successors<'m> {
     steps: Steps<'m>,
-    known: FxHashMap<Question, Answer>,
+    known: FxHashMap<CacheKey, Candidates>,
     scored: Vec<ScoredStep>,
     settings: IndexSet<Setting>,
     /// The setting in force, and its number.
     setting: (Setting, u64),
 }
 
-impl<'m> Answers<'m> {
+impl<'m> Successors<'m> {
     pub fn new(model: &'m Model, setting: Setting) -> Self {
-        Answers {
+        Successors {
             steps: Steps::new(model),
             known: FxHashMap::default(),
             scored: Vec::new(),
@@ -69,8 +63,8 @@ impl<'m> Answers<'m> {
     }
 
     #[inline]
-    pub fn question(&self, before: u32, class: ClassId) -> Question {
-        Question(self.setting.1 << 48 | u64::from(class.0) << 32 | u64::from(before))
+    pub fn key(&self, before: u32, class: ClassId) -> CacheKey {
+        CacheKey(self.setting.1 << 48 | u64::from(class.0) << 32 | u64::from(before))
     }
 
     #[inline]
@@ -81,11 +75,11 @@ impl<'m> Answers<'m> {
     }
 
     #[inline]
-    pub fn after(&mut self, from: SiteId, class: ClassId, reading: &Reading) -> Answer {
-        let key = self.question(from.0, class);
+    pub fn after(&mut self, from: SiteId, class: ClassId, observation: &Observation) -> Candidates {
+        let key = self.key(from.0, class);
         match self.known.get(&key) {
-            Some(&answer) => answer,
-            None => self.work_out(key, from, class, reading),
+            Some(&candidates) => candidates,
+            None => self.work_out(key, from, class, observation),
         }
     }
 
@@ -97,23 +91,23 @@ impl<'m> Answers<'m> {
     #[inline(never)]
     fn work_out(
         &mut self,
-        key: Question,
+        key: CacheKey,
         from: SiteId,
         class: ClassId,
-        reading: &Reading,
-    ) -> Answer {
+        observation: &Observation,
+    ) -> Candidates {
         let first = self.scored.len();
-        let (going_on, shortfall) = self.steps.going_on(from, reading);
+        let (going_on, shortfall) = self.steps.going_on(from, observation);
         self.scored.push(going_on);
-        self.steps.add_beginnings(from, class, reading, self.setting.0, &mut self.scored);
+        self.steps.add_beginnings(from, class, observation, self.setting.0, &mut self.scored);
         let steps = &self.scored[first..];
-        let answer = Answer {
+        let candidates = Candidates {
             going_on: first as u32,
             shortfall,
             beginnings: (steps.len() - 1) as u8,
-            is_expected: steps.iter().any(|step| step.score > reading.evidence() + EXPECTED),
+            is_expected: steps.iter().any(|step| step.score > observation.evidence() + EXPECTED),
         };
-        self.known.insert(key, answer);
-        answer
+        self.known.insert(key, candidates);
+        candidates
     }
 }

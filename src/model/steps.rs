@@ -1,42 +1,36 @@
-//! The likely ways to get from one site to a line of some class.
+//! The candidates for a line: the likely steps to it from one state, with their scores.
 
-use super::classes::ClassId;
-use super::setting::Setting;
+use super::class::ClassId;
+use super::compiled::Model;
+use super::emission::{Emission, Emitter};
+use super::observation::Observation;
 use crate::catalog::FUNCTION_HOLE;
-use crate::catalog::tables::{FileId, MessageId, Printer, RULES, SiteId, UNKNOWN_SITE, USER, WEAK};
-use crate::model::{Emission, Fitter, Model, Reading, STRONG};
+use crate::catalog::tables::constants::evidence::{STRONG, WEAK};
+use crate::catalog::tables::constants::transition::{MIDWAY, MIDWAY_AT_START, MIDWAY_IN_NO_PASS};
+use crate::catalog::tables::constants::{function::MODULE_SHARE, prior::*, search::*};
+use crate::catalog::tables::*;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
-/// Steps this far behind the best are dropped.
-pub const BEAM: f32 = 13.0;
 const MAX_BEGINNINGS: usize = 5;
-
-const OTHER_RELEASE: f32 = -7.0;
-const OTHER_TARGET: f32 = -8.0;
-const USERS_SITE: f32 = 1.5;
-/// With no neighbour to go by, the user's site wins even over the loudest built-in one.
-const USERS_SITE_AT_START: f32 = 5.0;
-/// No site scores more for a line that holds none of its words.
-const BEST_WITHOUT_WORDS: f32 = 1.0;
-/// For a site whose output is entered in the middle, as when its first line was glued to another.
-const MIDWAY: f32 = -7.0;
-const MIDWAY_AT_START: f32 = -1.5;
-/// Few logs have `-print-after-all`, so a dump with no heading is more often a pass's.
-const MIDWAY_IN_NO_PASS: f32 = -4.0;
 /// Of the sites that could print a line midway, only the commonest are tried.
 const MAX_MIDWAY: usize = 8;
-/// A site that speaks outside any one function this often belongs to a module pass.
-const MODULE_SHARE: f32 = 0.8;
 
-/// After a beginning that scores less than the first, no line is certain until one scores the second.
-const SURPRISING: f32 = -6.0;
-const FIRM: f32 = 0.5;
+/// What makes some sites likelier than others throughout a run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Setting {
+    /// The catalogs of the releases that may have written it.
+    pub releases: CatalogSet,
+    pub target: Option<TargetId>,
+}
 
 /// One site printing one line.
 #[derive(Debug, Clone, Copy)]
 pub struct Step {
     pub site: SiteId,
+    /// The site's file and its likeliest pass, unless it is of no pass.
+    pub file: Option<FileId>,
+    pub pass: Option<PassId>,
     /// The message that the line matches, or with which the site is known to begin.
     pub message: Option<MessageId>,
     /// The chance that the IR function changed just before, if `begins`.
@@ -48,8 +42,8 @@ pub struct Step {
     pub names_function: bool,
     /// Nothing says that the site prints such a line.
     pub is_guess: bool,
-    /// Whether the step gives the path a footing, takes it away, or leaves it as it is.
-    pub footing: Option<bool>,
+    /// Whether the step is evidence for its path, or against it.
+    pub supports_path: Option<bool>,
     /// `function_change` rests on enough counts.
     pub is_change_known: bool,
     pub in_module: bool,
@@ -59,11 +53,12 @@ pub struct Step {
 pub struct ScoredStep {
     pub step: Step,
     pub score: f32,
+    /// Two terms of that. The rest is the transition's.
+    pub emission: f32,
+    pub prior: f32,
     /// What it then scores for the site to end, and to go on.
     pub end: f32,
     pub go_on: f32,
-    /// The site's file, unless it is of no pass.
-    pub file: Option<FileId>,
 }
 
 /// A site that a line names by its text, however it is reached.
@@ -75,7 +70,7 @@ struct Named {
 
 pub struct Steps<'m> {
     model: &'m Model,
-    fitter: Fitter<'m>,
+    emitter: Emitter<'m>,
     named: FxHashMap<ClassId, Rc<[Named]>>,
     /// For each site, those with no words of their own that may well follow it.
     wordless_neighbours: FxHashMap<SiteId, Rc<[SiteId]>>,
@@ -86,7 +81,7 @@ pub struct Steps<'m> {
 impl<'m> Steps<'m> {
     pub fn new(model: &'m Model) -> Self {
         let (named, wordless_neighbours, found) = Default::default();
-        Steps { model, fitter: Fitter::new(model), named, wordless_neighbours, found }
+        Steps { model, emitter: Emitter::new(model), named, wordless_neighbours, found }
     }
 
     pub fn forget_classes(&mut self) {
@@ -94,15 +89,15 @@ impl<'m> Steps<'m> {
     }
 
     /// The step in which `site` goes on with the line, and how far it falls short of a dump's.
-    pub fn going_on(&mut self, site: SiteId, reading: &Reading) -> (ScoredStep, f32) {
+    pub fn going_on(&mut self, site: SiteId, observation: &Observation) -> (ScoredStep, f32) {
         let emission =
-            self.fitter.fit(site, reading, false).expect("any line may go on with a site");
+            self.emitter.best(site, observation, false).expect("any line may go on with a site");
         let shortfall = if emission.is_guess {
             0.0
         } else {
-            self.fitter.best_in_a_dump(reading) - emission.score
+            self.emitter.best_in_a_dump(observation) - emission.score
         };
-        (self.scored(None, site, reading, &emission, emission.score), shortfall.max(0.0))
+        (self.scored(None, site, observation, &emission, emission.score), shortfall.max(0.0))
     }
 
     /// Adds the steps in which a site begins with the line after `from`, best first.
@@ -110,7 +105,7 @@ impl<'m> Steps<'m> {
         &mut self,
         from: SiteId,
         class: ClassId,
-        reading: &Reading,
+        observation: &Observation,
         setting: Setting,
         steps: &mut Vec<ScoredStep>,
     ) {
@@ -122,10 +117,12 @@ impl<'m> Steps<'m> {
             UNKNOWN_SITE => MIDWAY_AT_START + MIDWAY_IN_NO_PASS,
             _ => MIDWAY,
         };
-        for named in self.named(class, reading).iter() {
+        for named in self.named(class, observation).iter() {
             let cost = match from {
                 _ if named.is_midway => midway(named.site),
-                UNKNOWN_SITE if tables[named.site].catalogs & USER != 0 => USERS_SITE_AT_START,
+                UNKNOWN_SITE if tables[named.site].catalogs.contains(CatalogId::USER) => {
+                    USERS_SITE_AT_START
+                }
                 _ => 0.0,
             };
             self.consider(
@@ -137,12 +134,17 @@ impl<'m> Steps<'m> {
             );
         }
         if best - BEAM < BEST_WITHOUT_WORDS {
-            let look =
-                self.model.priors.looks.get(&reading.look).filter(|_| reading.evidence() < STRONG);
-            let beginners = look.iter().flat_map(|look| look.beginners.iter().take(MAX_MIDWAY));
+            let signature = self
+                .model
+                .priors
+                .signatures
+                .get(&observation.signature)
+                .filter(|_| observation.evidence() < STRONG);
+            let beginners =
+                signature.iter().flat_map(|signature| signature.beginners.iter().take(MAX_MIDWAY));
             let neighbours = self.wordless_neighbours(from);
             for &site in neighbours.iter().chain(beginners).chain(&[UNKNOWN_SITE]) {
-                if let Some(emission) = self.fitter.fit(site, reading, true) {
+                if let Some(emission) = self.emitter.best(site, observation, true) {
                     self.consider(
                         from,
                         site,
@@ -152,8 +154,12 @@ impl<'m> Steps<'m> {
                     );
                 }
             }
-            for &site in look.iter().filter(|_| from == UNKNOWN_SITE).flat_map(|look| &look.dumps) {
-                if let Some(emission) = self.fitter.fit(site, reading, false) {
+            for &site in signature
+                .iter()
+                .filter(|_| from == UNKNOWN_SITE)
+                .flat_map(|signature| &signature.dumps)
+            {
+                if let Some(emission) = self.emitter.best(site, observation, false) {
                     let guess = Emission { is_guess: true, ..emission };
                     self.consider(
                         from,
@@ -171,7 +177,11 @@ impl<'m> Steps<'m> {
         for (site, emission, score) in &self.found {
             let taken = &steps[first..];
             if taken.len() < MAX_BEGINNINGS && taken.iter().all(|other| other.step.site != *site) {
-                steps.push(self.scored(Some(from), *site, reading, emission, *score));
+                let scored = self.scored(Some(from), *site, observation, emission, *score);
+                steps.push(ScoredStep {
+                    prior: self.in_setting(*site, emission.message, setting),
+                    ..scored
+                });
             }
         }
     }
@@ -185,7 +195,7 @@ impl<'m> Steps<'m> {
         best: &mut f32,
     ) {
         let Model { tables, priors, catalogs, .. } = self.model;
-        if emission.score + cost > *best - BEAM && tables[site].catalogs & catalogs != 0 {
+        if emission.score + cost > *best - BEAM && tables[site].catalogs.overlaps(*catalogs) {
             let score = emission.score + cost + priors.follows(tables, from, site);
             *best = best.max(score);
             self.found.push((site, emission, score));
@@ -197,7 +207,7 @@ impl<'m> Steps<'m> {
         &self,
         after: Option<SiteId>,
         site: SiteId,
-        reading: &Reading,
+        observation: &Observation,
         emission: &Emission,
         score: f32,
     ) -> ScoredStep {
@@ -207,10 +217,13 @@ impl<'m> Steps<'m> {
         let counts = tables[site].counts.as_deref();
         // A line that any dump may hold does not say whose dump it is.
         let is_firm = score >= FIRM
-            && self.fitter.best_in_a_dump(reading) == 0.0
+            && self.emitter.best_in_a_dump(observation) == 0.0
             && (after.is_none() || emission.role.first);
+        let origin = tables[site].origins.first();
         let step = Step {
             site,
+            file: origin.and(Some(tables[site].file)),
+            pass: origin.map(|&origin| tables[tables[origin].passes][0].pass),
             message: emission.message,
             function_change,
             newlines_before: emission.role.newlines_before,
@@ -218,7 +231,7 @@ impl<'m> Steps<'m> {
             names_function: emission.evidence >= WEAK
                 && emission.message.is_some_and(|message| tables[message].contains(FUNCTION_HOLE)),
             is_guess: emission.is_guess,
-            footing: match score {
+            supports_path: match score {
                 _ if site == UNKNOWN_SITE => Some(false),
                 _ if is_firm => Some(true),
                 ..SURPRISING if after.is_some() => Some(false),
@@ -229,11 +242,10 @@ impl<'m> Steps<'m> {
                 counts.in_module as f32 > MODULE_SHARE * counts.lines.first as f32
             }),
         };
-        let end = self.fitter.chance_of_end(site, reading, emission, after.is_some());
+        let end = self.emitter.chance_of_end(site, observation, emission, after.is_some());
         // A dump goes on for nothing, or its length would count against sites that were never seen.
         let go_on = if after.is_none() && end < 0.5 { 0.0 } else { (1.0 - end).ln() };
-        let file = tables[site].has_pass().then_some(tables[site].file);
-        ScoredStep { step, score, end: end.ln(), go_on, file }
+        ScoredStep { step, score, emission: emission.score, prior: 0.0, end: end.ln(), go_on }
     }
 
     fn in_setting(&self, site: SiteId, message: Option<MessageId>, setting: Setting) -> f32 {
@@ -244,28 +256,28 @@ impl<'m> Steps<'m> {
             .zip(setting.target)
             .is_some_and(|(own, current)| own != current);
         // A site that was reworded has its old messages too.
-        let say = message.and_then(|message| entry.speech.say(message));
+        let say = message.and_then(|message| entry.emits.say(message));
         let by_catalog = match say.map_or(entry.catalogs, |say| say.catalogs) {
-            catalogs if catalogs & USER != 0 => USERS_SITE,
-            catalogs if catalogs & (setting.releases | RULES) != 0 => 0.0,
+            catalogs if catalogs.contains(CatalogId::USER) => USERS_SITE,
+            catalogs if catalogs.overlaps(setting.releases.with(CatalogId::RULES)) => 0.0,
             _ => OTHER_RELEASE,
         };
         by_catalog + if is_other_target { OTHER_TARGET } else { 0.0 }
     }
 
-    fn named(&mut self, class: ClassId, reading: &Reading) -> Rc<[Named]> {
+    fn named(&mut self, class: ClassId, observation: &Observation) -> Rc<[Named]> {
         if let Some(named) = self.named.get(&class) {
             return named.clone();
         }
         let Model { tables, priors, .. } = self.model;
         let (mut first, mut midway) = (Vec::new(), Vec::new());
-        for (pattern, _) in reading.telling() {
+        for (pattern, _) in observation.telling() {
             let own = tables[pattern].printers.iter().filter_map(Printer::site);
             first.extend(
                 own.chain(tables[pattern].seen_from.iter().copied())
                     .inspect(|&site| midway.push(site)),
             );
-            for reach in self.fitter.reaches(pattern) {
+            for reach in self.emitter.reaches(pattern) {
                 if reach.role.first { &mut first } else { &mut midway }.push(reach.site);
             }
         }
@@ -281,7 +293,7 @@ impl<'m> Steps<'m> {
             let fitting = sites.into_iter().filter_map(|site| {
                 Some(Named {
                     site,
-                    emission: self.fitter.fit(site, reading, !is_midway)?,
+                    emission: self.emitter.best(site, observation, !is_midway)?,
                     is_midway,
                 })
             });
@@ -300,7 +312,7 @@ impl<'m> Steps<'m> {
             let seen =
                 tables[from].counts.iter().flat_map(|counts| &counts.next).map(|(site, _)| site);
             let is_wordless = |site: &SiteId| {
-                let mut says = tables[*site].speech.says.iter().filter(|say| say.role.first);
+                let mut says = tables[*site].emits.says.iter().filter(|say| say.role.first);
                 says.any(|say| {
                     tables[say.pattern].evidence(false).min(tables[say.pattern].evidence(true))
                         < WEAK

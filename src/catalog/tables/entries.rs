@@ -1,0 +1,242 @@
+//! The tables and their entries.
+
+use super::constants::evidence::{CLUSTERING, LEAST_AT_START, OPENS_RUN};
+use super::counts::SiteCounts;
+use super::identity::{CatalogId, CatalogSet, Identity};
+use super::ids::*;
+use super::pattern::Pattern;
+use super::rules::{Cue, Rules};
+use crate::catalog::{CallPosition, Release, Role};
+use serde::{Deserialize, Serialize};
+use std::ops::{Index, IndexMut};
+
+macro_rules! indices {
+    ($($id:ident => $table:ident: $entry:ty,)*) => {$(
+        impl Index<$id> for Tables {
+            type Output = $entry;
+            fn index(&self, id: $id) -> &$entry {
+                &self.$table[id.0 as usize]
+            }
+        }
+
+        impl IndexMut<$id> for Tables {
+            fn index_mut(&mut self, id: $id) -> &mut $entry {
+                &mut self.$table[id.0 as usize]
+            }
+        }
+    )*};
+}
+
+indices! {
+    CatalogId => catalogs: Identity,
+    PassId => passes: String,
+    SiteId => sites: SiteEntry,
+    OriginId => origins: OriginEntry,
+    MessageId => messages: String,
+    TargetId => targets: String,
+    NameId => names: String,
+    FileId => files: FileEntry,
+    HelperId => helpers: HelperEntry,
+    PatternId => patterns: PatternEntry,
+    PassSetId => pass_sets: Vec<PassChoice>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Tables {
+    pub catalogs: Vec<Identity>,
+    pub passes: Vec<String>,
+    pub targets: Vec<String>,
+    pub names: Vec<String>,
+    /// In their written form.
+    pub messages: Vec<String>,
+    pub patterns: Vec<PatternEntry>,
+    pub files: Vec<FileEntry>,
+    pub sites: Vec<SiteEntry>,
+    pub helpers: Vec<HelperEntry>,
+    pub origins: Vec<OriginEntry>,
+    pub pass_sets: Vec<Vec<PassChoice>>,
+    pub words: Vec<WordsEntry>,
+    pub rules: Rules,
+    /// The catalogs of the releases whose logs the weights were counted in.
+    pub counted_catalogs: CatalogSet,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PatternEntry {
+    pub pattern: Pattern,
+    /// The first of the messages that compile to it.
+    pub message: MessageId,
+    /// The catalogs that hold it.
+    pub catalogs: CatalogSet,
+    pub printers: Vec<Printer>,
+    /// The sites that printed it in the labelled logs, whether or not the source shows how.
+    pub seen_from: Vec<SiteId>,
+    pub cue: Option<Cue>,
+    /// The log of how many lines there are in the labelled logs for each that matches it by chance.
+    pub rarity: f32,
+}
+
+impl PatternEntry {
+    /// How much a match says. A pattern that often matches by chance says little, however long.
+    pub fn evidence(&self, line_is_indented: bool) -> f32 {
+        let least = if self.pattern.begins_with_text() { LEAST_AT_START } else { 0.0 };
+        if self.cue == Some(Cue::Run) && !line_is_indented {
+            return OPENS_RUN;
+        }
+        self.pattern.evidence(line_is_indented).min((self.rarity - CLUSTERING).max(least))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Printer {
+    Site(SiteId),
+    Helper(HelperId),
+}
+
+impl Printer {
+    pub fn site(&self) -> Option<SiteId> {
+        match *self {
+            Printer::Site(site) => Some(site),
+            Printer::Helper(_) => None,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct FileEntry {
+    pub path: NameId,
+    pub target: Option<TargetId>,
+    pub sites: Vec<SiteId>,
+}
+
+/// What a site or helper prints in any catalog.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Emissions {
+    pub says: Vec<Say>,
+    pub calls: Vec<(HelperId, CallPosition)>,
+}
+
+impl Emissions {
+    /// How it says `message` itself, and not through a helper.
+    pub fn say(&self, message: MessageId) -> Option<&Say> {
+        self.says.iter().find(|say| say.message == message)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Say {
+    pub message: MessageId,
+    pub pattern: PatternId,
+    pub role: Role,
+    pub catalogs: CatalogSet,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SiteEntry {
+    pub file: FileId,
+    pub emits: Emissions,
+    /// Newest release first. None for text that no debug macro prints.
+    pub origins: Vec<OriginId>,
+    pub catalogs: CatalogSet,
+    pub opens_block: bool,
+    pub counts: Option<Box<SiteCounts>>,
+}
+
+impl SiteEntry {
+    pub fn has_pass(&self) -> bool {
+        !self.origins.is_empty()
+    }
+
+    /// Whether its source shows that it may print many lines.
+    pub fn dumps(&self) -> bool {
+        self.emits.says.iter().any(|say| say.role.dumps)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct HelperEntry {
+    pub name: String,
+    pub emits: Emissions,
+    pub callers: Vec<(Printer, CallPosition)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct OriginEntry {
+    pub site: SiteId,
+    pub place: Place,
+    pub passes: PassSetId,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Place {
+    pub catalog: CatalogId,
+    pub path: NameId,
+    pub line: Option<u32>,
+    pub function: Option<NameId>,
+}
+
+/// One of the passes under which a site may print.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PassChoice {
+    pub pass: PassId,
+    pub includer: Option<NameId>,
+    pub target: Option<TargetId>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct WordsEntry {
+    pub place: Place,
+    pub text: String,
+}
+
+impl Tables {
+    pub fn emits(&self, printer: Printer) -> &Emissions {
+        match printer {
+            Printer::Site(site) => &self[site].emits,
+            Printer::Helper(helper) => &self[helper].emits,
+        }
+    }
+
+    pub fn site_ids(&self) -> impl Iterator<Item = SiteId> + use<> {
+        (0..self.sites.len() as u32).map(SiteId)
+    }
+
+    /// The built-in releases, newest first.
+    pub fn releases(&self) -> Vec<Release> {
+        let mut releases: Vec<_> = self.catalogs.iter().filter_map(Identity::release).collect();
+        releases.dedup();
+        releases
+    }
+
+    /// The built-in catalogs, of all projects, whose release passes `test`.
+    pub fn catalogs_where(&self, test: impl Fn(Release) -> bool) -> CatalogSet {
+        let ids = (0..self.catalogs.len()).map(|index| CatalogId(index as u8));
+        ids.filter(|&id| self[id].release().is_some_and(&test)).collect()
+    }
+
+    /// How the weights name each site of one release, and the rules' sites.
+    pub fn site_keys(&self, release: Release) -> Vec<Option<String>> {
+        let key = |id: SiteId| {
+            let site = &self[id];
+            let place = site
+                .origins
+                .iter()
+                .map(|&origin| self[origin].place)
+                .find(|place| self[place.catalog].release() == Some(release));
+            let path = &self[place.map_or(self[site.file].path, |place| place.path)];
+            let short = path
+                .rmatch_indices('/')
+                .nth(1)
+                .map_or(path.as_str(), |(slash, _)| &path[slash + 1..]);
+            match place.map(|place| place.line) {
+                Some(Some(line)) => Some(format!("{short}:{line}")),
+                Some(None) => Some(format!(
+                    "{short}#{}",
+                    self[site.file].sites.iter().position(|&other| other == id)?
+                )),
+                None => site.origins.is_empty().then(|| short.to_owned()),
+            }
+        };
+        self.site_ids().map(key).collect()
+    }
+}

@@ -1,0 +1,95 @@
+//! Which catalog something is from.
+
+use crate::catalog::Release;
+use serde::{Deserialize, Serialize};
+
+/// What a catalog is a catalog of.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Identity {
+    /// `rules.txt`, which holds the text that no debug macro prints.
+    Rules,
+    /// All that the user gave.
+    User,
+    /// Single files of old releases.
+    Listings,
+    BuiltIn {
+        project: String,
+        release: Release,
+    },
+}
+
+impl Identity {
+    pub fn release(&self) -> Option<Release> {
+        match *self {
+            Identity::BuiltIn { release, .. } => Some(release),
+            _ => None,
+        }
+    }
+}
+
+/// The index of a catalog's identity. Built-in ones come in order of release, newest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct CatalogId(pub u8);
+
+impl CatalogId {
+    pub const RULES: CatalogId = CatalogId(0);
+    pub const USER: CatalogId = CatalogId(1);
+    pub const LISTINGS: CatalogId = CatalogId(2);
+}
+
+/// Holds any of the first 128 catalogs.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CatalogSet([u64; 2]);
+
+impl CatalogSet {
+    pub const ALL: CatalogSet = CatalogSet([u64::MAX; 2]);
+
+    pub fn with(mut self, id: CatalogId) -> CatalogSet {
+        self.insert(id);
+        self
+    }
+
+    pub fn insert(&mut self, id: CatalogId) {
+        self.0[usize::from(id.0 / 64)] |= 1 << (id.0 % 64);
+    }
+
+    pub fn contains(self, id: CatalogId) -> bool {
+        self.0[usize::from(id.0 / 64)] & 1 << (id.0 % 64) != 0
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == CatalogSet::default()
+    }
+
+    pub fn union(self, other: CatalogSet) -> CatalogSet {
+        CatalogSet([0, 1].map(|half| self.0[half] | other.0[half]))
+    }
+
+    pub fn shared_with(self, other: CatalogSet) -> CatalogSet {
+        CatalogSet([0, 1].map(|half| self.0[half] & other.0[half]))
+    }
+
+    pub fn overlaps(self, other: CatalogSet) -> bool {
+        !self.shared_with(other).is_empty()
+    }
+}
+
+impl FromIterator<CatalogId> for CatalogSet {
+    fn from_iter<I: IntoIterator<Item = CatalogId>>(ids: I) -> CatalogSet {
+        ids.into_iter().fold(CatalogSet::default(), CatalogSet::with)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{CatalogId, CatalogSet};
+
+    #[test]
+    fn a_set_holds_ten_releases_of_seven_projects() {
+        let odd: CatalogSet = (0..73).filter(|id| id % 2 == 1).map(CatalogId).collect();
+        assert!((0..128).all(|id| odd.contains(CatalogId(id)) == (id < 73 && id % 2 == 1)));
+        let last = CatalogSet::default().with(CatalogId(72));
+        assert!(!odd.overlaps(last));
+        assert_eq!(odd.union(last).shared_with(last), last);
+    }
+}

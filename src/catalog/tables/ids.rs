@@ -1,0 +1,32 @@
+//! Dense indices into the tables.
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $id:ident,)*) => {$(
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        pub struct $id(pub u32);
+    )*};
+}
+
+ids! {
+    PassId,
+    /// A site is the same in all releases that print much the same from it.
+    SiteId,
+    /// A site's place in one catalog.
+    OriginId,
+    /// Sites may share a message.
+    MessageId,
+    /// A back end, such as `X86`.
+    TargetId,
+    /// A path or the name of a source function.
+    NameId,
+    FileId,
+    HelperId,
+    PatternId,
+    PassSetId,
+}
+
+/// Stands for text that nothing accounts for. It has no pass and no message.
+pub const UNKNOWN_SITE: SiteId = SiteId(0);

@@ -1,0 +1,86 @@
+//! A class of lines: all that the decoder needs to know of those that match the same patterns.
+
+use super::compiled::Model;
+use super::matcher::Match;
+use super::observation::Observation;
+use crate::catalog::tables::constants::evidence::{NEARLY_BEST, STRONG};
+use crate::catalog::tables::{
+    CatalogSet, Cue, FileId, PatternId, Printer, Signature, Tables, TargetId,
+};
+
+/// The decoder's number for a class.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+pub struct ClassId(pub u16);
+
+pub struct Class {
+    pub observation: Observation,
+    pub cue: Option<Cue>,
+    pub vote: Option<Vote>,
+    /// Some message matches it strongly.
+    pub is_recognised: bool,
+    pub matches: Vec<Match>,
+    /// A pattern has digits, which the shape cannot check.
+    pub has_numbers: bool,
+}
+
+/// What a line says about the compiler that printed it.
+#[derive(Clone, Copy)]
+pub struct Vote {
+    /// The pattern that says it, who prints that, and the file of a site that does.
+    pub witness: PatternId,
+    pub printer: Option<Printer>,
+    pub file: Option<FileId>,
+    /// The catalogs that know such a line.
+    pub catalogs: CatalogSet,
+    /// The one back end that prints such a line, if there is one.
+    pub target: Option<TargetId>,
+}
+
+impl Class {
+    pub fn new(model: &Model, signature: Signature, matches: Vec<Match>) -> Class {
+        let tables = &model.tables;
+        let observation = Observation::new(tables, signature, &matches);
+        let whole = matches.iter().filter(|found| found.is_whole);
+        let cues = whole.filter_map(|found| Some((tables[found.pattern].cue?, found.pattern)));
+        let evidence =
+            |pattern: PatternId| tables[pattern].pattern.evidence(signature.is_indented());
+        let others = cues.clone().filter(|(cue, _)| !matches!(cue, Cue::Since(_)));
+        let cue = others.max_by(|a, b| evidence(a.1).total_cmp(&evidence(b.1))).map(|(cue, _)| cue);
+        Class {
+            vote: Vote::new(tables, &observation, cue, cues),
+            is_recognised: observation.evidence() >= STRONG,
+            has_numbers: matches.iter().any(|found| tables[found.pattern].pattern.has_numbers()),
+            observation,
+            cue,
+            matches,
+        }
+    }
+}
+
+impl Vote {
+    fn new(
+        tables: &Tables,
+        line: &Observation,
+        cue: Option<Cue>,
+        mut cues: impl Iterator<Item = (Cue, PatternId)>,
+    ) -> Option<Vote> {
+        let least = if line.evidence() < STRONG { f32::MAX } else { line.evidence() - NEARLY_BEST };
+        let best = || line.telling().filter(|found| found.1 >= least).map(|found| &tables[found.0]);
+        let target_of = |printer: &Printer| tables[tables[printer.site()?].file].target;
+        let targets = || best().flat_map(|entry| &entry.printers).map(target_of);
+        let target = match cue {
+            Some(Cue::Target(target)) => Some(target),
+            _ => targets().next().flatten().filter(|&one| targets().all(|all| all == Some(one))),
+        };
+        let ruled = cues.find_map(|(cue, pattern)| match cue {
+            Cue::Since(first) => Some((tables.catalogs_where(|release| release >= first), pattern)),
+            _ => None,
+        });
+        let known = best().fold(CatalogSet::default(), |set, entry| set.union(entry.catalogs));
+        let (catalogs, witness) = ruled.or(line.best().map(|(pattern, _)| (known, pattern)))?;
+        let printers = &tables[witness].printers;
+        let file = printers.iter().find_map(Printer::site).map(|site| tables[site].file);
+        let vote = Vote { witness, printer: printers.first().copied(), file, catalogs, target };
+        (!catalogs.is_empty() || target.is_some()).then_some(vote)
+    }
+}

@@ -1,0 +1,209 @@
+//! The catalogs in use, compiled for decoding.
+
+use super::holes::Holes;
+use super::matcher::{Match, Matcher};
+use super::observation::Observation;
+use super::priors::Priors;
+use crate::catalog::tables::rules::TextKind;
+use crate::catalog::tables::*;
+use crate::catalog::{Catalog, Error, Release, Template};
+use std::ops::Range;
+
+static BUILT_IN: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tables"));
+
+/// A place in C++ source.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Origin<'a> {
+    /// The path from the root of the source tree.
+    pub file: &'a str,
+    /// The macro's first line. Sites in TableGen's output have none.
+    pub line: Option<u32>,
+    /// The source function, with its class.
+    pub function: Option<&'a str>,
+}
+
+/// Which catalogs to decode with.
+#[derive(Debug, Default)]
+pub struct CatalogChoice {
+    /// The user's catalogs, which win over the built-in ones.
+    pub catalogs: Vec<Catalog>,
+    /// Leaves the built-in catalogs out.
+    pub no_builtin: bool,
+    /// The release in use. One that is not built in stands for the nearest that is.
+    pub release: Option<Release>,
+}
+
+/// How a site is told in one release.
+#[derive(Clone, Copy, Default)]
+pub struct Placement {
+    pub origin: Option<OriginId>,
+    /// `None` for a site that has several.
+    pub only_pass: Option<PassId>,
+    pub opens_block: bool,
+}
+
+/// Immutable and `Sync`: one serves any number of decoders.
+pub struct Model {
+    pub(super) tables: Tables,
+    pub(super) priors: Priors,
+    matcher: Matcher,
+    /// The catalogs in use.
+    pub(super) catalogs: CatalogSet,
+    /// The built-in releases, and those of them that may have written a log. Newest first.
+    releases: Vec<Release>,
+    possible_releases: Vec<Release>,
+}
+
+impl Model {
+    pub fn new(choice: CatalogChoice) -> Result<Model, Error> {
+        let mut tables: Tables =
+            postcard::from_bytes(BUILT_IN).expect("the build script wrote these tables");
+        if !choice.catalogs.is_empty() {
+            let mut merger = Merger::new(tables);
+            choice.catalogs.iter().for_each(|catalog| merger.add(catalog, CatalogId::USER));
+            tables = merger.finish();
+        }
+        let own = CatalogSet::from_iter([CatalogId::USER, CatalogId::RULES]);
+        let catalogs = if choice.no_builtin { own } else { CatalogSet::ALL };
+        let releases = tables.releases();
+        let distance = |release: &Release| choice.release.map(|wanted| wanted.abs_diff(*release));
+        let least = releases.iter().map(distance).min().filter(|_| !choice.no_builtin);
+        let nearest = releases.iter().filter(|release| Some(distance(release)) == least);
+        Ok(Model {
+            matcher: Matcher::new(&tables, catalogs)?,
+            priors: Priors::new(&tables),
+            possible_releases: nearest.copied().collect(),
+            tables,
+            catalogs,
+            releases,
+        })
+    }
+
+    /// The built-in releases that may have written a log, newest first.
+    pub fn possible_releases(&self) -> &[Release] {
+        &self.possible_releases
+    }
+
+    pub fn catalogs_of(&self, release: Release) -> CatalogSet {
+        self.tables.catalogs_where(|other| other == release)
+    }
+
+    /// Replaces `matches` with the patterns that `shape` matches. Their digits are not checked.
+    pub fn find_matches(&self, shape: &Shape, matches: &mut Vec<Match>) {
+        self.matcher.find(&self.tables, shape, matches);
+    }
+
+    /// Whether a line whose shape gave this match has the right digits too.
+    pub fn numbers_match(&self, found: &Match, text: &[u8]) -> bool {
+        self.tables[found.pattern].pattern.numbers_match(text)
+    }
+
+    /// Matches one line, with no cache.
+    pub fn observe(&self, text: &[u8]) -> Observation {
+        let (shape, mut matches) = (Shape::of(text), Vec::new());
+        self.find_matches(&shape, &mut matches);
+        matches.retain(|found| self.numbers_match(found, text));
+        Observation::new(&self.tables, shape.signature(), &matches)
+    }
+
+    pub fn begins_with_text(&self, pattern: PatternId) -> bool {
+        self.tables[pattern].pattern.begins_with_text()
+    }
+
+    pub fn runner_prefix(&self) -> &[u8] {
+        self.tables.rules.runner_prefix.as_bytes()
+    }
+
+    pub fn pass_count(&self) -> usize {
+        self.tables.passes.len()
+    }
+
+    pub fn site_count(&self) -> usize {
+        self.tables.sites.len()
+    }
+
+    pub fn origin_count(&self) -> usize {
+        self.tables.origins.len()
+    }
+
+    pub fn pattern_count(&self) -> usize {
+        self.tables.patterns.len()
+    }
+
+    pub fn message_count(&self) -> usize {
+        self.tables.messages.len()
+    }
+
+    pub fn pass_name(&self, pass: PassId) -> &str {
+        &self.tables[pass]
+    }
+
+    pub fn origin(&self, origin: OriginId) -> Origin<'_> {
+        self.place(self.tables[origin].place)
+    }
+
+    pub fn site_of(&self, origin: OriginId) -> SiteId {
+        self.tables[origin].site
+    }
+
+    /// One line of text with `{}` for each hole and no line end, as in `Inline spilling {}:{}`.
+    pub fn message(&self, message: MessageId) -> String {
+        Template::parse(&self.tables[message]).for_people()
+    }
+
+    /// What fills each hole of `message` in `text`, or `None` if it does not match.
+    pub fn holes(&self, message: MessageId, text: &[u8]) -> Option<Vec<Range<usize>>> {
+        self.holes_of(message).find(text)
+    }
+
+    pub fn holes_of(&self, message: MessageId) -> Holes {
+        Holes::new(&self.tables[message])
+    }
+
+    /// The passes that print on behalf of `pass`, as `loop-accesses` does for `loop-vectorize`.
+    pub fn nested_passes(&self, pass: PassId) -> &[PassId] {
+        self.tables.rules.nested.iter().find(|rule| rule.0 == pass).map_or(&[], |rule| &rule.1)
+    }
+
+    /// The name that the rules give a site of no pass.
+    pub fn name_of_no_pass(&self, site: SiteId) -> &str {
+        &self.tables[self.tables[self.tables[site].file].path]
+    }
+
+    /// What a site of no pass prints.
+    pub fn text_kind(&self, site: SiteId) -> Option<TextKind> {
+        self.tables.rules.text_kinds.get(site.0 as usize).copied().flatten()
+    }
+
+    /// Where a site stands: in the user's catalog, else in `release`, else in the nearest other
+    /// release, else in a listing.
+    pub(super) fn origin_in(&self, site: SiteId, release: Option<Release>) -> Option<OriginId> {
+        let catalog = |origin: &OriginId| self.tables[*origin].place.catalog;
+        let age =
+            |release| self.releases.iter().position(|&known| Some(known) == release).unwrap_or(0);
+        let rank = |origin: &OriginId| match self.tables[catalog(origin)] {
+            Identity::BuiltIn { release: own, .. } => 1 + age(Some(own)).abs_diff(age(release)),
+            Identity::User => 0,
+            _ => usize::MAX,
+        };
+        let origins = self.tables[site].origins.iter().copied();
+        origins.filter(|origin| self.catalogs.contains(catalog(origin))).min_by_key(rank)
+    }
+
+    pub fn placement(&self, site: SiteId, release: Option<Release>) -> Placement {
+        let (tables, origin) = (&self.tables, self.origin_in(site, release));
+        let only_pass = origin.and_then(|origin| match tables[tables[origin].passes][..] {
+            [only] => Some(only.pass),
+            _ => None,
+        });
+        Placement { origin, only_pass, opens_block: tables[site].opens_block }
+    }
+
+    pub(super) fn place(&self, place: Place) -> Origin<'_> {
+        Origin {
+            file: &self.tables[place.path],
+            line: place.line,
+            function: place.function.map(|name| self.tables[name].as_str()),
+        }
+    }
+}

@@ -1,0 +1,266 @@
+//! Emission scores: how well a line fits a site, as its first line or as a later one. Each way in
+//! which the site could have printed it is a hypothesis, and the best one counts.
+
+use super::compiled::Model;
+use super::observation::Observation;
+use super::priors::{PatternCounts, SignatureCounts};
+use super::reach::{Reach, follow_callers};
+use crate::catalog::Role;
+use crate::catalog::tables::constants::emission::*;
+use crate::catalog::tables::constants::evidence::{HOPELESS, WEAK};
+use crate::catalog::tables::{
+    Cue, Feature, MessageId, PatternId, SiteCounts, SiteEntry, SiteId, Tally, UNKNOWN_SITE,
+};
+use rustc_hash::FxHashMap;
+
+/// Of a site with this many counted lines, it means something that it never printed a message.
+const WELL_KNOWN_LINES: u32 = 30;
+
+/// One way for a site to have printed a line.
+#[derive(Debug, Clone, Copy)]
+pub struct Emission {
+    pub score: f32,
+    /// The evidence of the message's text alone.
+    pub evidence: f32,
+    pub message: Option<MessageId>,
+    pub role: Role,
+    /// Nothing says that the site prints such a line.
+    pub is_guess: bool,
+}
+
+pub struct Emitter<'m> {
+    model: &'m Model,
+    /// Sorted by site.
+    reaches: FxHashMap<PatternId, Vec<Reach>>,
+}
+
+impl<'m> Emitter<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        Emitter { model, reaches: FxHashMap::default() }
+    }
+
+    /// The best way for the site to print the line, by its source or as it was seen to.
+    pub fn best(&mut self, site: SiteId, line: &Observation, is_first: bool) -> Option<Emission> {
+        let tables = &self.model.tables;
+        let case = Case { model: self.model, site: &tables[site], line, is_first };
+        if site == UNKNOWN_SITE {
+            return Some(case.unworded(UNKNOWN_TEXT, true));
+        }
+        if !is_first && line.best().is_some_and(|(best, _)| tables[best].cue == Some(Cue::Run)) {
+            return Some(case.unworded(-HOPELESS, true));
+        }
+        let worded = self.by_source(site, line, is_first).map(|found| case.own_message(found));
+        [case.by_signature(), case.line_of_any_dump(), case.seen_message(worded), worded]
+            .into_iter()
+            .flatten()
+            .max_by(|a, b| a.score.total_cmp(&b.score))
+    }
+
+    /// The sites that print a pattern through helpers.
+    pub fn reaches(&mut self, pattern: PatternId) -> &[Reach] {
+        self.reaches.entry(pattern).or_insert_with(|| follow_callers(&self.model.tables, pattern))
+    }
+
+    /// Whether the site's source shows how it prints the pattern.
+    pub fn prints(&mut self, site: SiteId, pattern: PatternId) -> bool {
+        self.model.tables[site].emits.says.iter().any(|say| say.pattern == pattern)
+            || self.reaches(pattern).binary_search_by_key(&site, |reach| reach.site).is_ok()
+    }
+
+    /// The best message of the site's source for the line.
+    pub fn by_source(
+        &mut self,
+        site: SiteId,
+        line: &Observation,
+        is_first: bool,
+    ) -> Option<Emission> {
+        let emits = &self.model.tables[site].emits;
+        let fits = |role: Role| if is_first { role.first } else { role.later };
+        let mut best: Option<Emission> = None;
+        for &(pattern, evidence) in &line.matches {
+            if best.is_some_and(|best| best.score >= evidence) {
+                break;
+            }
+            let emission = |score, message, role| {
+                Some(Emission { score, evidence, message: Some(message), role, is_guess: false })
+            };
+            if let Some(say) = emits.says.iter().find(|s| s.pattern == pattern && fits(s.role)) {
+                return emission(evidence, say.message, say.role);
+            }
+            if evidence >= WEAK && !emits.calls.is_empty() && best.is_none() {
+                let reaches = self.reaches(pattern);
+                let from = reaches.partition_point(|reach| reach.site < site);
+                let mut own = reaches[from..].iter().take_while(|reach| reach.site == site);
+                best = own.find(|reach| fits(reach.role)).and_then(|reach| {
+                    emission(evidence + THROUGH_HELPER, reach.message, reach.role)
+                });
+            }
+        }
+        best
+    }
+
+    /// The score of a later line for a dump that is known to have many like it.
+    pub fn best_in_a_dump(&self, line: &Observation) -> f32 {
+        common_in_dumps(self.model, line).map_or(0.0, |(_, evidence)| evidence + THROUGH_HELPER)
+    }
+
+    /// The chance that the site's output ends with this line.
+    pub fn chance_of_end(
+        &self,
+        site: SiteId,
+        line: &Observation,
+        emission: &Emission,
+        is_first: bool,
+    ) -> f32 {
+        let entry = &self.model.tables[site];
+        let pattern = line.best().map(|(pattern, _)| pattern);
+        let by_source = match emission.role {
+            Role { last: false, .. } => END_TOO_EARLY,
+            Role { dumps: true, .. } if !is_first => {
+                let counts = pattern.and_then(|pattern| self.model.priors.patterns.get(&pattern));
+                counts.map_or(END_OF_DUMP, |PatternCounts { in_dumps, .. }| {
+                    (in_dumps.last as f32 + END_OF_DUMP) / (in_dumps.later + 1) as f32
+                })
+            }
+            Role { dumps: true, .. } => END_BEFORE_DUMP,
+            _ if entry.emits.says.iter().any(|say| say.role.later) => END_OR_MORE,
+            _ => END_OF_ALL,
+        };
+        let tally = |counts: &SiteCounts| {
+            let by_pattern = pattern.map(|pattern| counts.tally(Feature::Pattern(pattern)));
+            by_pattern
+                .filter(|tally| tally.total() > 0)
+                .unwrap_or_else(|| counts.tally(Feature::Signature(line.signature)))
+        };
+        let seen = entry.counts.as_deref().map(tally).unwrap_or_default();
+        let chance = (seen.last as f32 + by_source) / (seen.total() + 1) as f32;
+        let is_round = !is_first
+            && emission.role.last
+            && emission.evidence >= WEAK
+            && emission.message.is_some_and(|message| entry.emits.say(message).is_some());
+        let by_program = if is_round { AFTER_ANY_ROUND } else { SOMETIMES };
+        if seen.total() > 0 && by_program.contains(&chance) {
+            EITHER_WAY
+        } else {
+            chance.clamp(END_MARGIN, 1.0 - END_MARGIN)
+        }
+    }
+}
+
+/// One site and one line, with a method for each hypothesis.
+struct Case<'a> {
+    model: &'a Model,
+    site: &'a SiteEntry,
+    line: &'a Observation,
+    is_first: bool,
+}
+
+impl Case<'_> {
+    /// The line is a message that the site's source shows.
+    fn own_message(&self, mut emission: Emission) -> Emission {
+        if emission.evidence < WEAK {
+            emission.score = WEAK_SHARE * emission.evidence + self.signature_score(0.0);
+            // A message that is all holes fits any text.
+            emission.is_guess = self.is_strange() && emission.evidence <= 0.0;
+        } else if emission.score < emission.evidence
+            && self.is_first
+            && self.total() >= WELL_KNOWN_LINES
+            && self.seen_pattern() == 0
+        {
+            emission.score += UNSEEN_HELPER;
+        }
+        emission
+    }
+
+    /// The line is a message that the site printed in the labelled logs.
+    fn seen_message(&self, worded: Option<Emission>) -> Option<Emission> {
+        let seen = self.seen_pattern();
+        let (pattern, evidence) = self.line.best().filter(|_| seen > 0)?;
+        // The site's own message says more than a rival's that happens to match.
+        let own = worded.and_then(|worded| worded.message);
+        Some(Emission {
+            score: evidence + THROUGH_HELPER + (seen as f32 / (self.total() + 1) as f32).ln(),
+            message: own.or(Some(self.model.tables[pattern].message)),
+            ..worded.unwrap_or(self.unworded(0.0, false))
+        })
+    }
+
+    /// The line is one that many dumps hold. The source does not show all that a dump holds.
+    fn line_of_any_dump(&self) -> Option<Emission> {
+        let (pattern, evidence) = common_in_dumps(self.model, self.line)?;
+        let unseen = match self.seen_pattern() {
+            _ if self.is_first => return None,
+            0 if !self.site.dumps() => return None,
+            0 => (self.total() as f32 / WELL_KNOWN_LINES as f32).ln_1p(),
+            _ => 0.0,
+        };
+        let emission = self.unworded(evidence + THROUGH_HELPER - unseen, false);
+        Some(Emission { message: Some(self.model.tables[pattern].message), ..emission })
+    }
+
+    /// The line has none of the site's words, and only looks like its lines.
+    fn by_signature(&self) -> Option<Emission> {
+        if self.is_first {
+            let score = || self.signature_score(GUESS) + WORDLESS_BEGINNING;
+            return (self.seen_signature() > 0).then(|| self.unworded(score(), false));
+        }
+        // A value of any site may run on, as a `switch` does, or a constant that is a function.
+        let runs_on = || (GUESS.exp() + RUNNING_ON * self.share_in_dumps()).ln();
+        let by_source = if self.site.dumps() { 0.0 } else { runs_on() };
+        Some(self.unworded(self.signature_score(by_source), self.is_strange()))
+    }
+
+    fn unworded(&self, score: f32, is_guess: bool) -> Emission {
+        let message = self.site.emits.says.first().filter(|_| self.is_first).map(|say| say.message);
+        let role = Role { last: true, dumps: true, ..Role::default() };
+        Emission { score, evidence: 0.0, message, role, is_guess }
+    }
+
+    /// How often the site had the line's signature, smoothed with what the source alone gives.
+    fn signature_score(&self, by_source: f32) -> f32 {
+        let counts = self.signature_counts();
+        let seen = self.seen_signature() as f32 / counts.map_or(1.0, |counts| counts.share);
+        let ratio =
+            (seen + TRUST_IN_SOURCE * by_source.exp()) / (self.total() as f32 + TRUST_IN_SOURCE);
+        // One that no site was seen to have says less against this one.
+        let most_loss = MAX_SIGNATURE_LOSS / if counts.is_some() { 1.0 } else { 2.0 };
+        ratio.ln().clamp((by_source - most_loss).max(GUESS), 0.0)
+    }
+
+    fn is_strange(&self) -> bool {
+        !self.is_first && self.seen_signature() == 0 && self.share_in_dumps() < DUMP_SHARE
+    }
+
+    fn signature_counts(&self) -> Option<&SignatureCounts> {
+        self.model.priors.signatures.get(&self.line.signature)
+    }
+
+    fn share_in_dumps(&self) -> f32 {
+        self.signature_counts().map_or(0.0, SignatureCounts::share_in_dumps)
+    }
+
+    fn seen_signature(&self) -> u32 {
+        self.counted(|counts| counts.tally(Feature::Signature(self.line.signature)))
+    }
+
+    fn seen_pattern(&self) -> u32 {
+        let seen = |(pattern, _)| self.counted(|counts| counts.tally(Feature::Pattern(pattern)));
+        self.line.best().map_or(0, seen)
+    }
+
+    fn total(&self) -> u32 {
+        self.counted(|counts| counts.lines)
+    }
+
+    /// The site's counted lines of some kind that were first, or later, as this one is.
+    fn counted(&self, kind: impl Fn(&SiteCounts) -> Tally) -> u32 {
+        let tally = self.site.counts.as_deref().map(kind).unwrap_or_default();
+        if self.is_first { tally.first } else { tally.later }
+    }
+}
+
+fn common_in_dumps(model: &Model, line: &Observation) -> Option<(PatternId, f32)> {
+    line.best().filter(|(pattern, _)| {
+        model.priors.patterns.get(pattern).is_some_and(PatternCounts::is_common_in_dumps)
+    })
+}
