@@ -70,7 +70,9 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
         Outcome::of_reading(&args.reading.reader(&model)?, inputs.into(), &mut selection)?;
     if selection.is_empty {
         outcome.explain_no_selection(&selection.filter);
-        return outcome.conclude(output, true, false);
+        if args.format != TableFormat::Json {
+            return outcome.conclude(output, true, false);
+        }
     }
     let comparison = Comparison::new(&model, names, selection.logs, args.reading.demangle);
     let differs = if args.lines {
@@ -89,7 +91,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
         page::write(&mut output, args.format, &report)?;
         report.differs()
     };
-    outcome.conclude(output, true, !differs)
+    outcome.conclude(output, true, !differs && !selection.is_empty)
 }
 
 /// Keeps the selected lines of both logs.

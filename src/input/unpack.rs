@@ -1,4 +1,4 @@
-//! Undoes compression and UTF-16.
+//! Undoes compression, UTF-16, and line ends of CR alone.
 
 use bzip2::bufread::MultiBzDecoder;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -9,19 +9,30 @@ use ruzstd::decoding::{BlockDecodingStrategy::UptoBlocks, FrameDecoder};
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 const MAGIC_BYTES: u64 = 5;
+/// How each begins, its name, and what unpacks it.
+const UNREAD_FORMATS: [(&[u8], &str, &str); 6] = [
+    (b"PK\x03\x04", "a zip archive", "unzip -p"),
+    (b"\x5d\0\0", "an .lzma file", "xz -dc"),
+    (b"7z\xbc\xaf\x27", "a 7z archive", "7z x -so"),
+    (b"\x04\x22\x4d\x18", "an lz4 file", "lz4 -dc"),
+    (b"LZIP\x01", "an lzip file", "lzip -dc"),
+    (b"\x1f\x9d", "a .Z file", "gzip -dc"),
+];
+/// A log with a CR and no LF in this many bytes ends its lines in CR.
+const MAX_FIRST_LINE_BYTES: u64 = 64 << 10;
 /// That of `zstd --long=31`, the largest there is. Only as much as the log fills is allocated.
 const MAX_ZSTD_WINDOW: u64 = 1 << 31;
 /// An empty last block, and a checksum.
 const END_OF_ZSTD_FRAME: &[u8] = &[1, 0, 0, 0, 0, 0, 0];
 
-/// Reads every member of an archive. Bytes that are neither compressed nor UTF-16 pass unchanged.
+/// Reads every member of an archive. A plain log passes unchanged.
 pub fn unpack<'r>(mut stored: impl Read + 'r) -> io::Result<impl Read + 'r> {
     let mut head = Vec::new();
     stored.by_ref().take(MAGIC_BYTES).read_to_end(&mut head)?;
     let all = BufReader::new(Cursor::new(head.clone()).chain(stored));
     let bytes: Box<dyn Read + 'r> = match head[..] {
         [0x1f, 0x8b, _, _, _] => Box::new(Archive(MultiGzDecoder::new(all))),
-        [b'B', b'Z', b'h', _, _] => Box::new(Archive(MultiBzDecoder::new(all))),
+        [b'B', b'Z', b'h', b'1'..=b'9', _] => Box::new(Archive(MultiBzDecoder::new(all))),
         [0xfd, b'7', b'z', b'X', b'Z'] => Box::new(Archive(XzReader::new(all, true))),
         // pzstd begins with a skippable frame.
         [0x28, 0xb5, 0x2f, 0xfd, _] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, _] => {
@@ -29,9 +40,50 @@ pub fn unpack<'r>(mut stored: impl Read + 'r) -> io::Result<impl Read + 'r> {
             frame.set_max_window_size(MAX_ZSTD_WINDOW);
             Box::new(Archive(Zstd { stored: all, frame, fault: None }))
         }
-        _ => Box::new(all),
+        _ => match UNREAD_FORMATS.iter().find(|(magic, ..)| head.starts_with(magic)) {
+            Some((_, kind, cure)) => {
+                return Err(io::Error::other(format!(
+                    "this is {kind}: pipe it in through `{cure}`"
+                )));
+            }
+            None => Box::new(all),
+        },
     };
-    Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).build(bytes))
+    let mut text = BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).build(bytes));
+    let mut first = Vec::new();
+    text.by_ref().take(MAX_FIRST_LINE_BYTES).read_until(b'\n', &mut first)?;
+    let ends_in_cr = !first.ends_with(b"\n") && first.contains(&b'\r');
+    Ok(LineEnds { text: Cursor::new(first).chain(text), ends_in_cr, is_after_cr: false })
+}
+
+/// Turns each CR into LF, if that is how lines end.
+struct LineEnds<R> {
+    text: R,
+    ends_in_cr: bool,
+    is_after_cr: bool,
+}
+
+impl<R: Read> Read for LineEnds<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let length = self.text.read(buffer)?;
+            if !self.ends_in_cr || length == 0 {
+                return Ok(length);
+            }
+            let mut kept = 0;
+            for index in 0..length {
+                let byte = buffer[index];
+                if !(byte == b'\n' && self.is_after_cr) {
+                    buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
+                    kept += 1;
+                }
+                self.is_after_cr = byte == b'\r';
+            }
+            if kept > 0 {
+                return Ok(kept);
+            }
+        }
+    }
 }
 
 /// Gives a decompressor's terse errors their cause.
@@ -74,7 +126,13 @@ impl<R: BufRead> Read for Zstd<R> {
                 match frame.reset(&mut *stored) {
                     Err(FrameDecoderError::ReadFrameHeaderError(
                         ReadFrameHeaderError::SkipFrame { length, .. },
-                    )) => _ = io::copy(&mut stored.take(length.into()), &mut io::sink())?,
+                    )) => {
+                        if io::copy(&mut stored.take(length.into()), &mut io::sink())?
+                            < length.into()
+                        {
+                            return Err(io::ErrorKind::UnexpectedEof.into());
+                        }
+                    }
                     begun => *fault = begun.err(),
                 }
             }

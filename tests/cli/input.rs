@@ -59,7 +59,7 @@ fn other_forms_give_the_same_records_and_stay_as_they_are_in_raw() {
 
 #[test]
 fn text_is_not_taken_for_an_archive() {
-    for log in ["x", "ab\n", "BZ2_bzCompress: no final newline"] {
+    for log in ["x", "ab\n", "BZ2_bzCompress: no final newline", "BZhash\n"] {
         assert_eq!(raw(log), log.as_bytes());
     }
 }
@@ -156,8 +156,60 @@ fn input_that_was_not_meant_gets_a_hint() {
 
         let fork: String = (0..300).map(|n| format!("ZORK frobnicates widget {n}\n")).collect();
         assert!(hint(&(log() + &fork), 0).contains("catalog build"));
-        assert!(hint(&log().replace('\n', "\r"), 0).contains("lone CR"));
+        assert!(hint(&(log().replace('\n', "\r") + "\n"), 0).contains("lone CR"));
         assert!(!hint(&log(), 0).contains("warning"));
         assert!(!hint(&log().replace('\n', "\r\n"), 0).contains("warning"));
     }
+}
+
+#[test]
+fn every_member_of_an_archive_is_read() {
+    let log = log();
+    for format in ARCHIVES {
+        let members =
+            [packed(log.as_bytes(), format), packed(b"", format), packed(b"end\n", format)];
+        assert!(raw(members.concat()) == format!("{log}end\n").as_bytes(), "{format:?}");
+    }
+}
+
+#[test]
+fn zstd_may_have_skippable_frames_and_a_long_window() {
+    let log = log();
+    let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    encoder.window_log(28).unwrap();
+    encoder.include_checksum(true).unwrap();
+    encoder.write_all(log.as_bytes()).unwrap();
+    let mut frame = encoder.finish().unwrap();
+    // As pzstd writes one before each frame.
+    let skippable =
+        [&[0x50, 0x2a, 0x4d, 0x18, 4, 0, 0, 0][..], &(frame.len() as u32).to_le_bytes()].concat();
+    assert!(raw(&frame) == log.as_bytes());
+    assert!(raw([&skippable[..], &frame].concat().repeat(2)) == log.repeat(2).as_bytes());
+
+    let cut = [&skippable[..], &frame, &skippable[..10]].concat();
+    passtrace(&["show", "--format=raw"], cut).expect_error("truncated or damaged");
+    *frame.last_mut().unwrap() ^= 1;
+    passtrace(&["show", "--format=raw"], frame).expect_error("wrong checksum");
+}
+
+#[test]
+fn an_archive_that_is_not_read_is_named() {
+    passtrace(&[], b"PK\x03\x04\x14\0\0\0\x08\0").expect_error("a zip archive");
+    passtrace(&[], b"\x5d\0\0\x80\0\xff\xff\xff\xff").expect_error("an .lzma file");
+}
+
+#[test]
+fn a_log_with_no_lf_is_split_at_its_crs() {
+    for log in [log(), excerpt(SPILLS, "Args:", 5000)] {
+        assert!(records(&[], log.replace('\n', "\r")) == records(&[], &log));
+    }
+    assert_eq!(records(&[], "10%\r20%\rdone\nArgs: llc\n").len(), 2);
+}
+
+#[test]
+fn diff_writes_its_json_when_no_line_is_selected() {
+    let log = "samples/crash.log.xz";
+    let outcome = passtrace(&["diff", "--format=json", "--pass=loop-vectorize", log, log], "");
+    let report = outcome.expect_status(1).json();
+    assert!(report["first"].is_null() && report["functions"] == serde_json::json!([]));
 }
