@@ -6,14 +6,16 @@ use anyhow::Context;
 use std::env;
 use std::process::Command;
 
-/// `$EDITOR +LINE FILE`. The variable may hold options, but no shell reads it or the file's name.
+/// `$VISUAL +LINE FILE`, or `$EDITOR`. It may hold options, but no shell reads it or the file's name.
 pub fn command(setting: &Setting<'_>, site: OriginId) -> anyhow::Result<Command> {
     let tree = setting.tree.as_ref().context("opening a site needs --source-root DIR")?;
     let origin = setting.model.origin(site);
     let path = tree.find(origin.file)?;
-    let words = shlex::split(&env::var("EDITOR").unwrap_or_default());
-    let words = words.context("$EDITOR has an open quotation")?;
-    let (program, options) = words.split_first().context("$EDITOR is not set")?;
+    let is_set = |name: &&str| env::var(name).is_ok_and(|value| !value.trim().is_empty());
+    let variable = ["VISUAL", "EDITOR"].into_iter().find(is_set).unwrap_or("EDITOR");
+    let words = shlex::split(&env::var(variable).unwrap_or_default());
+    let words = words.with_context(|| format!("${variable} has an open quotation"))?;
+    let (program, options) = words.split_first().context("$EDITOR is not set, nor $VISUAL")?;
     let mut command = Command::new(program);
     command.args(options).args(origin.line.map(|line| format!("+{line}"))).arg(path);
     command.stdin(crate::sys::keyboard()?);

@@ -15,12 +15,12 @@ const LOOKS: usize = 2400;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(25);
 
 /// A shell in a tmux server of its own, in a folder that has `passtrace` and `x.log`.
-struct Window {
+pub struct Window {
     folder: TempDir,
 }
 
 impl Window {
-    fn new() -> Option<Window> {
+    pub fn new() -> Option<Window> {
         if skipped_without("tmux") {
             return None;
         }
@@ -34,7 +34,7 @@ impl Window {
         Some(window)
     }
 
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
         let path = self.folder.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, bytes).unwrap();
@@ -45,7 +45,7 @@ impl Window {
         let mut command = Command::new("tmux");
         command.args(["-u", "-L", "test"]).current_dir(&self.folder);
         command.env("TMUX_TMPDIR", self.folder.path()).env("LC_ALL", "C.UTF-8");
-        command.env_remove("TMUX").env_remove("EDITOR");
+        command.env_remove("TMUX").env_remove("EDITOR").env_remove("VISUAL");
         command
     }
 
@@ -59,12 +59,12 @@ impl Window {
         self.tmux(&["send-keys", key]);
     }
 
-    fn enter(&self, line: &str) {
+    pub fn enter(&self, line: &str) {
         self.tmux(&["send-keys", line, "Enter"]);
     }
 
     #[track_caller]
-    fn wait_for(&self, text: &str) -> String {
+    pub fn wait_for(&self, text: &str) -> String {
         let mut screen = String::new();
         for _ in 0..LOOKS {
             screen = self.tmux(&["capture-pane", "-p"]);
@@ -158,7 +158,7 @@ fn quotes_the_site_and_opens_it_in_the_editor() {
     let source: String = (1..2000).map(|number| format!("statement({number});\n")).collect();
     window.write("a $b/llvm/lib/CodeGen/InlineSpiller.cpp", source);
     window.write("my editor", "#!/bin/sh\nprintf '<%s>\\n' \"$@\"\nread reply\nexit $reply\n");
-    window.start("cat x.log | EDITOR='\"./my editor\" -R' ./passtrace browse --source-root 'a $b'");
+    window.start("cat x.log | EDITOR=false VISUAL='\"./my editor\" -R' ./passtrace browse --source-root 'a $b'");
     window.wait_for(WHOLLY_READ);
     window.enter("/inline spilling");
     window.wait_for("1317> statement(1317);");

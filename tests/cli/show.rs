@@ -104,7 +104,7 @@ fn quickfix_gives_places_that_an_editor_can_open() {
         ["show", "--llvm=21", "--format=quickfix", "--grep=^Inline spilling", "--source-root=src"];
     let list = passtrace(&args, sample(SPILLS)).expect_status(0).stdout;
     let is_entry = |line: &str| {
-        line.starts_with("src/llvm/lib/CodeGen/InlineSpiller.cpp:1317: Inline spilling ")
+        line.starts_with("src/llvm/lib/CodeGen/InlineSpiller.cpp:1317:1: Inline spilling ")
     };
     assert!(list.lines().all(is_entry), "{list}");
     passtrace(&["show", "--source-root=nowhere"], "").expect_error("nowhere");

@@ -179,7 +179,8 @@ impl<'a> Rows<'a> {
             (Rows::Text(margin), _) => margin.label(pass, source),
             (Rows::Jsonl(_), _) => Records::label(pass, source),
             (Rows::Quickfix { source_root }, Source { file: Some(file), line: Some(line), .. }) => {
-                let place = format!("{}:{line}: ", source_root.join(file).display());
+                // Without a column, vim takes a `:12:` in the text for the line.
+                let place = format!("{}:{line}:1: ", source_root.join(file).display());
                 safe(place.as_bytes()).into_owned().into_bytes()
             }
             _ => Vec::new(),
