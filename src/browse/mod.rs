@@ -31,7 +31,7 @@ use crate::views::filter::Filter;
 use actions::Request;
 use anyhow::Context;
 use index::Index;
-use ratatui::crossterm::event::{self, Event};
+use ratatui::crossterm::event;
 use state::State;
 use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
@@ -102,7 +102,8 @@ impl<'a> Browser<'a> {
             };
             // All the keys that are waiting, so that a slow terminal does not fall behind.
             while event::poll(std::mem::take(&mut patience))? {
-                let Event::Key(key) = event::read()? else { continue };
+                // Windows also tells when a key is released.
+                let Some(key) = event::read()?.as_key_press_event() else { continue };
                 let request = state.press(key, &self.index())?;
                 match request {
                     Some(Request::Quit) => return Ok(()),

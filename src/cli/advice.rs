@@ -26,6 +26,8 @@ const LONE_CR: &str = "warning: most lines end in a lone CR, and were read as on
                        pipe the log through `tr '\\r' '\\n'`";
 const NOT_LLVM: &str = "warning: this does not look like LLVM's -debug output \
                         (which goes to stderr, so a pipe needs `2>&1`)";
+const INTERLEAVED: &str = "warning: the lines of several threads or processes are interleaved, so \
+                           some have the wrong pass: use --mlir-disable-threading, or make -j1";
 const SILENT_TOOL: &str = "the tool printed no -debug output: does this command run any LLVM pass?";
 
 /// Watches one log.
@@ -35,6 +37,7 @@ pub struct Advice {
     uncertain_lines: u64,
     /// Inside the opening lines.
     carriage_returns: u64,
+    mixed_lines: u64,
     has_pass: bool,
     binary: bool,
     refused_debug: bool,
@@ -53,6 +56,10 @@ impl Advice {
         self.uncertain_lines += u64::from(!line.certain);
         self.has_pass |= line.pass().is_some();
         self.binary |= line.is_binary();
+        // Only `run`, which waits for its compiler anyway, has the time to test every line.
+        if self.is_stderr || !line.certain {
+            self.mixed_lines += u64::from(tags::INTERLEAVED.is_on(line.text));
+        }
         if self.lines <= OPENING_LINES {
             self.carriage_returns += line.text.find_iter("\r").count() as u64;
             self.refused_debug |= tags::REFUSES_DEBUG.is_on(line.body());
@@ -86,7 +93,9 @@ impl Advice {
         } else if !self.has_pass || is_chance || recognised * MUCH_UNKNOWN < unknown {
             hints.push(unless_run(NOT_LLVM));
         }
-        if is_much_unknown && self.has_pass {
+        if self.mixed_lines > RECOGNISED_BY_CHANCE {
+            hints.push(INTERLEAVED.to_owned());
+        } else if is_much_unknown && self.has_pass {
             hints.push(format!(
                 "warning: {} of the {} lines fit no catalog well; for a fork or an out-of-tree pass, \
                  run `passtrace catalog build TREE -o my.catalog` and add `--catalog my.catalog`",

@@ -11,6 +11,7 @@ mod explain;
 mod job;
 mod man;
 mod options;
+mod overwrite;
 mod progress;
 pub mod reader;
 mod run;
@@ -18,15 +19,16 @@ mod show;
 mod status;
 mod summary;
 
-use crate::catalog::Error;
-use clap::{CommandFactory, Parser, Subcommand};
-use status::{Status, tell};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use status::{Status, is_closed_pipe, tell};
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 /// Runs the `passtrace` command. Not part of the library's stable surface.
 pub fn run_command_line() -> ExitCode {
-    match run(Cli::parse()) {
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    match overwrite::refuse(&matches).and_then(|()| run(cli)) {
         Ok(status) => status.into(),
         Err(error) if is_closed_pipe(&error) => Status::Success.into(),
         Err(error) => {
@@ -95,14 +97,4 @@ fn short_help() -> anyhow::Result<Status> {
                     `passtrace --help` lists the options.";
     Cli::command().help_template(template).print_help()?;
     Ok(Status::Success)
-}
-
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.chain().any(|cause| {
-        let cause = match cause.downcast_ref() {
-            Some(Error::Io(cause)) => Some(cause),
-            _ => cause.downcast_ref::<io::Error>(),
-        };
-        cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
-    })
 }

@@ -8,7 +8,7 @@ use crate::render::output::Output;
 use crate::views::filter::{self, Criteria};
 use anyhow::{Context, bail};
 use clap::ValueHint;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
@@ -106,17 +106,11 @@ pub struct OutputArgs {
 }
 
 impl OutputArgs {
-    /// Opens the output. Refuses to replace one of `inputs`.
-    pub fn open(&self, inputs: &[PathBuf]) -> anyhow::Result<Output> {
+    /// Opens the output.
+    pub fn open(&self, _inputs: &[PathBuf]) -> anyhow::Result<Output> {
         let Some(path) = &self.output else {
             return Ok(Output::stdout());
         };
-        let real_file = |path: &PathBuf| fs::canonicalize(path).ok().filter(|real| real.is_file());
-        if let Some(target) = real_file(path)
-            && inputs.iter().filter_map(real_file).any(|real| real == target)
-        {
-            bail!("{} is both the input and the output", path.display());
-        }
         Ok(Output::create(path)?)
     }
 }

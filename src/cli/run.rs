@@ -3,7 +3,7 @@
 use super::browse::Browsing;
 use super::job::Job;
 use super::options::{OutputArgs, ReadingArgs};
-use super::status::{Status, tell};
+use super::status::{Status, is_closed_pipe, tell};
 use super::{show, summary};
 use crate::render::table::TableFormat;
 use crate::run::{Compiler, Started};
@@ -15,7 +15,6 @@ use clap::{ArgGroup, ValueEnum, ValueHint};
 use std::ffi::OsString;
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,8 +23,11 @@ Examples:
   passtrace run --save x.log -- opt -O2 -disable-output x.ll     keep the log for more questions
   passtrace run --browse -- llc x.ll                             look around in the terminal
   passtrace run --by function -- clang -O2 -c x.c
+  passtrace run -- python kernel.py                              Numba or Triton, with no edit
 
-Knows llc, opt, clang, lld, llvm-bolt and rustc; any other tool is given -debug alone.
+Knows llc, opt, clang, clang-cl, flang, lld, wasm-ld, llvm-bolt, rustc, mlir-opt and its kin, and
+Python with Numba, llvmlite or Triton, also behind env, timeout, nice or ccache. Any other tool is
+given -debug alone. On Linux, and only there, addresses are the same in every run.
 The exit status is the compiler's.";
 
 const NOT_FOR_BROWSING: [&str; 8] =
@@ -50,6 +52,9 @@ pub struct Args {
     /// Open the log in the browser, in place of the summary
     #[arg(long, conflicts_with_all = NOT_FOR_BROWSING)]
     browse: bool,
+    /// Add no flag and set no variable: the command prints its debug output by itself
+    #[arg(long)]
+    as_is: bool,
     /// Keep the raw log in this file
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     save: Option<PathBuf>,
@@ -79,32 +84,39 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
         false => Presentation::Summary(format(&args, "needs --show")?),
     };
     let words: Vec<_> = args.command.iter().map(PathBuf::from).collect();
-    let compiler = Compiler::prepare(&words[0], &args.command[1..])?;
+    let compiler = Compiler::prepare(&args.command, args.as_is)?;
+    compiler.warnings.iter().for_each(tell);
     let catalogs = &mut args.reading.catalogs;
     catalogs.llvm = catalogs.llvm.or(compiler.release());
     let model = catalogs.model()?;
     if args.browse {
         let source_root = args.show_options.source_root.as_deref();
         let browsing = Browsing::new(&args.reading, &model, source_root)?;
-        return browse(browsing, &compiler, args.save.as_deref(), &words[0]);
+        return browse(browsing, &compiler, args.save.as_deref(), compiler.tool());
     }
     let job = Job::new(&args.reading, &model)?;
     let output = args.output.open(&words)?;
 
-    let (started, log) = compiler.start(args.save.as_deref(), Stdio::inherit())?;
+    let (started, log) = compiler.start(args.save.as_deref(), None)?;
     let status = match presentation {
         Presentation::Summary(format) => {
-            summary::print(job, &args.summary_options, format, vec![log], output)?
+            summary::print(job, &args.summary_options, format, vec![log], output)
         }
         Presentation::Lines(format) => {
-            show::print(job, &args.show_options, format, vec![log], output)?
+            show::print(job, &args.show_options, format, vec![log], output)
         }
     };
-    // The rest of the log has no reader, so the compiler ends at its next write.
-    if matches!(status, Status::Failure | Status::Interrupted) {
-        return Ok(status);
+    if args.save.is_some() && !matches!(status, Ok(Status::Interrupted)) {
+        started.complete_saved_log()?;
+        if status.as_ref().is_err_and(is_closed_pipe) {
+            return wait(started, compiler.tool());
+        }
     }
-    wait(started, &words[0])
+    match status? {
+        // The rest of the log has no reader, so the compiler ends at its next write.
+        cut_short @ (Status::Failure | Status::Interrupted) => Ok(cut_short),
+        _ => wait(started, compiler.tool()),
+    }
 }
 
 fn browse(
@@ -115,7 +127,7 @@ fn browse(
 ) -> anyhow::Result<Status> {
     // The compiler's stdout waits until the browser has left the screen.
     let mut held = tempfile::tempfile()?;
-    let (mut started, log) = compiler.start(save, held.try_clone()?.into())?;
+    let (mut started, log) = compiler.start(save, Some(held.try_clone()?))?;
     let status = match browsing.open(log) {
         Ok(Status::Success | Status::Negative) => wait(started, program),
         cut_short => {
@@ -129,7 +141,7 @@ fn browse(
     status
 }
 
-fn wait(Started { mut child, tail }: Started, program: &Path) -> anyhow::Result<Status> {
+fn wait(Started { mut child, tail, .. }: Started, program: &Path) -> anyhow::Result<Status> {
     let ending = child.wait()?;
     if !ending.success() {
         // A tool may word its error in a way of its own.

@@ -1,5 +1,6 @@
 //! Exit statuses, and messages on stderr.
 
+use crate::catalog::Error;
 use crate::render;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -35,4 +36,15 @@ impl From<Status> for ExitCode {
 pub fn tell(message: impl AsRef<str>) {
     let message = render::safe(message.as_ref().as_bytes());
     let _ = writeln!(io::stderr(), "passtrace: {message}");
+}
+
+/// Whether the reader of our output has left, as `head` does.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let cause = match cause.downcast_ref() {
+            Some(Error::Io(cause)) => Some(cause),
+            _ => cause.downcast_ref::<io::Error>(),
+        };
+        cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+    })
 }

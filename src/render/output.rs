@@ -135,8 +135,9 @@ impl Destination {
         };
         // Made like any new file, so that the umask applies.
         let create = |path: &Path| File::create_new(path);
-        let draft =
-            tempfile::Builder::new().prefix(".passtrace-").make_in(folder(&target), create)?;
+        let draft = sys::removed_on_signal(|| {
+            tempfile::Builder::new().prefix(".passtrace-").make_in(folder(&target), create)
+        })?;
         if let Some(permissions) = permissions {
             draft.as_file().set_permissions(permissions)?;
         }
@@ -162,7 +163,7 @@ impl Write for Destination {
 }
 
 /// Where `path` leads, even if nothing is there yet. Stops at a file descriptor.
-fn follow_links(path: &Path) -> io::Result<PathBuf> {
+pub fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = path.to_owned();
     for _ in 0..MAX_SYMLINKS {
         if sys::holds_descriptors(folder(&path)) || !path.is_symlink() {
@@ -173,7 +174,8 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
     Ok(path)
 }
 
-fn folder(path: &Path) -> &Path {
+/// The folder that holds `path`.
+pub fn folder(path: &Path) -> &Path {
     let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty());
     parent.unwrap_or(Path::new("."))
 }

@@ -3,20 +3,32 @@
 mod plan;
 mod tap;
 mod tools;
+mod words;
 
 use crate::input::Input;
 use crate::model::Release;
-use anyhow::{Context, ensure};
+use crate::sys;
+use anyhow::Context;
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use tap::{Tail, Tap};
+use std::{env, sync::mpsc};
+use tap::{Saved, Tail, Tap};
+use tempfile::TempDir;
+use tools::Tools;
+use words::Words;
+
+const SCRATCH: &str = "{scratch}";
 
 /// A compiler that has not been started.
 pub struct Compiler {
-    program: PathBuf,
-    plan: plan::Plan,
+    words: Words,
+    release: Option<Release>,
+    /// What the user should know before it starts.
+    pub warnings: Vec<String>,
+    scratch: Option<TempDir>,
 }
 
 /// A compiler that has been started.
@@ -24,56 +36,111 @@ pub struct Started {
     pub child: Child,
     /// Whole once the log has been read.
     pub tail: Tail,
+    saved: mpsc::Receiver<io::Result<()>>,
 }
 
 impl Compiler {
-    /// Asks `program` for its version, and works out the flags to add to `arguments`.
-    pub fn prepare(program: &Path, arguments: &[OsString]) -> anyhow::Result<Compiler> {
-        let ask = |question: &[&str]| {
-            let answer = Command::new(program).args(question).output()?;
-            Ok(String::from_utf8_lossy(&answer.stdout).into_owned())
+    /// Works out what to add to `command`, which is not empty; `as_is` adds nothing.
+    pub fn prepare(command: &[OsString], as_is: bool) -> anyhow::Result<Compiler> {
+        let tools = Tools::builtin();
+        let words = Words::new(command, &tools);
+        let ask = |question: &[String]| {
+            // rustup takes its toolchain from the first argument.
+            let toolchain =
+                words.arguments.first().filter(|word| word.as_encoded_bytes().starts_with(b"+"));
+            let arguments = toolchain.cloned().into_iter().chain(question.iter().map(Into::into));
+            let mut asking = words.clone();
+            asking.arguments = arguments.collect();
+            // If it cannot be run, `start` says so.
+            let answer = asking.command().output();
+            String::from_utf8_lossy(&answer.map_or(Vec::new(), |answer| answer.stdout)).into_owned()
         };
-        let plan = plan::plan(program, arguments, ask).with_context(|| cannot_run(program))?;
-        Ok(Compiler { program: program.to_owned(), plan })
+        let plan = plan::plan(&tools, &words, words.script_line(), &ask);
+        let mut compiler =
+            Compiler { words, release: plan.release, warnings: Vec::new(), scratch: None };
+        if !as_is {
+            (compiler.words.arguments, compiler.warnings) = (plan.arguments, plan.warnings);
+            for (keyword, name, value) in plan.variables {
+                let mut value = compiler.with_scratch(&value).context("cannot write to $TMPDIR")?;
+                let old = compiler.words.inherited(&name).filter(|old| !old.is_empty());
+                if let Some(old) = old.filter(|_| keyword == "prepend") {
+                    value =
+                        env::join_paths([value.into()].into_iter().chain(env::split_paths(&old)))?;
+                }
+                compiler.words.variables.push((name, value));
+            }
+        }
+        Ok(compiler)
     }
 
     /// Its LLVM release, if it tells.
     pub fn release(&self) -> Option<Release> {
-        self.plan.release
+        self.release
     }
 
-    /// Starts it with our stdin. The log is its stderr, of which `save` gets a copy.
-    pub fn start(&self, save: Option<&Path>, stdout: Stdio) -> anyhow::Result<(Started, Input)> {
-        let copy = save.map(|path| self.create_copy(path)).transpose()?;
-        let mut command = Command::new(&self.program);
-        command.args(&self.plan.arguments).stdout(stdout).stderr(Stdio::piped());
-        crate::sys::fix_addresses(&mut command);
-        let mut child = command.spawn().with_context(|| cannot_run(&self.program))?;
+    /// The tool behind any wrappers, as the user named it.
+    pub fn tool(&self) -> &Path {
+        &self.words.tool
+    }
+
+    /// With its wrappers, flags and variables. It needs `self` for as long as it runs.
+    pub fn command(&self) -> Command {
+        let mut command = self.words.command();
+        sys::fix_addresses(&mut command);
+        command
+    }
+
+    /// Starts it with our stdin, and our stdout unless that is `held` in a file. The log is its
+    /// stderr, of which `save` gets a copy as it arrives, to outlast a compiler that never ends.
+    pub fn start(
+        &self,
+        save: Option<&Path>,
+        held: Option<File>,
+    ) -> anyhow::Result<(Started, Input)> {
+        let (done, saved) = mpsc::channel();
+        let copy = save.map(|path| Saved::open(path, done)).transpose()?;
+        let is_pipe = !io::stdout().is_terminal() && sys::file_size(io::stdout()).is_none();
+        let stdout = match held {
+            Some(file) => file.into(),
+            // If our reader left, the compiler's next write there would end it, and the copy.
+            None if copy.is_some() && is_pipe => Stdio::piped(),
+            None => Stdio::inherit(),
+        };
+        let mut command = self.command();
+        command.stdout(stdout).stderr(Stdio::piped());
+        let cannot_run = format!("cannot run {}", command.get_program().display());
+        let mut child = command.spawn().context(cannot_run)?;
         let log = child.stderr.take().expect("stderr is piped");
-        let name = self.program.display().to_string();
         let tail = Tail::default();
-        let input = Input::stderr_of(&name, Tap { log, copy, tail: tail.clone() });
-        Ok((Started { child, tail }, input))
+        let tap = Tap::new(log, copy, tail.clone(), child.stdout.take())?;
+        let input = Input::stderr_of(&self.tool().display().to_string(), tap);
+        Ok((Started { child, tail, saved }, input))
     }
 
-    /// The copy is written as the log arrives, so that it outlasts a compiler that never ends.
-    fn create_copy(&self, path: &Path) -> anyhow::Result<(File, PathBuf)> {
-        if let Ok(target) = fs::canonicalize(path)
-            && target.is_file()
-        {
-            let mut arguments = self.plan.arguments.iter().flat_map(fs::canonicalize);
-            ensure!(
-                !arguments.any(|argument| argument == target),
-                "--save would overwrite {}, which the compiler is given",
-                path.display()
-            );
-        }
-        let file =
-            File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
-        Ok((file, path.to_owned()))
+    fn with_scratch(&mut self, value: &str) -> io::Result<OsString> {
+        let Some(rest) = value.strip_prefix(SCRATCH) else {
+            return Ok(value.into());
+        };
+        let folder = match &mut self.scratch {
+            Some(folder) => folder,
+            none => {
+                let folder = sys::removed_on_signal(|| TempDir::with_prefix("passtrace-"))?;
+                fs::write(
+                    folder.path().join("sitecustomize.py"),
+                    include_str!("sitecustomize.py"),
+                )?;
+                none.insert(folder)
+            }
+        };
+        let mut path = OsString::from(folder.path());
+        path.push(rest);
+        Ok(path)
     }
 }
 
-fn cannot_run(program: &Path) -> String {
-    format!("cannot run {}", program.display())
+impl Started {
+    /// Once the log has no reader, waits until `--save` has had the rest of it.
+    pub fn complete_saved_log(&self) -> io::Result<()> {
+        self.saved.recv().unwrap_or(Ok(()))
+    }
 }

@@ -1,52 +1,75 @@
-//! `catalog/tools.txt`: what is known of each tool.
+//! `catalog/tools.txt`, which describes its rows.
 
-use crate::catalog::fields::{Cause, Fields, entries};
-use regex::Regex;
-use std::sync::LazyLock;
+use crate::catalog::fields::{Fields, entries};
+use regex::{Regex, RegexBuilder};
+
+const FILE: &str = include_str!("../../catalog/tools.txt");
+const SECTIONS: [&str; 3] = ["tool", "for-all", "for-python"];
+
+/// A keyword and its fields.
+#[derive(Debug)]
+pub struct Row {
+    pub keyword: &'static str,
+    pub fields: Vec<String>,
+}
 
 /// The whole file.
-pub static TOOLS: LazyLock<Tools> =
-    LazyLock::new(|| read(include_str!("../../catalog/tools.txt")).expect("tools.txt is valid"));
+pub struct Tools(Vec<Row>);
 
-/// The file describes each row.
-#[derive(Default)]
-pub struct Tools {
-    pub release: Option<Regex>,
-    pub legacy_passes: Option<Regex>,
-    pub tools: Vec<Tool>,
-}
+impl Tools {
+    /// Tests read every row, so a fault in the file cannot be released.
+    pub fn builtin() -> Tools {
+        let row = |(text, _)| {
+            let mut rest = Fields(text);
+            let keyword = rest.word();
+            let fields = std::iter::from_fn(|| rest.optional(Fields::string).expect(text));
+            Row { keyword, fields: fields.collect() }
+        };
+        Tools(entries(FILE).map(row).collect())
+    }
 
-/// A kind of tool, by how it takes LLVM's options.
-pub struct Tool {
-    pub name: Regex,
-    /// Each keyword with its fields.
-    rows: Vec<(&'static str, Vec<String>)>,
-}
+    /// All rows that have this keyword.
+    pub fn rows(&self, keyword: &str) -> impl Iterator<Item = &Row> {
+        self.0.iter().filter(move |row| row.keyword == keyword)
+    }
 
-impl Tool {
-    /// The fields of each row that has this keyword.
-    pub fn rows(&self, keyword: &str) -> impl Iterator<Item = &[String]> {
-        self.rows.iter().filter(move |(key, _)| *key == keyword).map(|(_, fields)| &fields[..])
+    /// The sections that `keyword` opens, each with that row first.
+    pub fn sections(&self, keyword: &str) -> impl Iterator<Item = &[Row]> {
+        let sections = self.0.chunk_by(|_, next| !SECTIONS.contains(&next.keyword));
+        sections.filter(move |section| section[0].keyword == keyword)
+    }
+
+    /// The pattern of the one row that has this keyword.
+    pub fn wording(&self, keyword: &str) -> Regex {
+        pattern(&self.rows(keyword).next().expect(keyword).fields[0])
     }
 }
 
-fn read(text: &'static str) -> Result<Tools, Cause> {
-    let mut all = Tools::default();
-    for (row, _) in entries(text) {
-        let mut fields = Fields(row);
-        let keyword = fields.word();
-        let texts = std::iter::from_fn(|| fields.optional(Fields::string).transpose());
-        let texts: Vec<_> = texts.collect::<Result<_, _>>()?;
-        let pattern = |text: &str| Regex::new(text).or(Err("invalid pattern"));
-        match keyword {
-            "release" => all.release = Some(pattern(&texts[0])?),
-            "legacy-passes" => all.legacy_passes = Some(pattern(&texts[0])?),
-            "tool" => {
-                let name = pattern(&format!("(^|[-.])({})($|[-.])", texts[0]))?;
-                all.tools.push(Tool { name, rows: Vec::new() });
-            }
-            _ => all.tools.last_mut().ok_or("a row before any tool")?.rows.push((keyword, texts)),
-        }
+/// The fields of the section's first row that has this keyword.
+pub fn fields<'t>(section: &'t [Row], keyword: &str) -> Option<&'t [String]> {
+    section.iter().find(|row| row.keyword == keyword).map(|row| &row.fields[..])
+}
+
+/// Compiles a field. A run needs few of them, so none is compiled ahead.
+pub fn pattern(field: &str) -> Regex {
+    let ascii = field.replace(r"\w", "[[:word:]]").replace(r"\d", "[0-9]");
+    RegexBuilder::new(&ascii).multi_line(true).crlf(true).build().expect(field)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_pattern_compiles() {
+        let tools = Tools::builtin();
+        let has_patterns =
+            ["release", "target", "legacy-passes", "wrapper", "tool", "says", "before"];
+        let tests = tools.rows("when").chain(tools.rows("and")).flat_map(|row| &row.fields);
+        let whole = has_patterns.iter().flat_map(|keyword| tools.rows(keyword));
+        let patterns = whole.flat_map(|row| &row.fields).map(String::as_str);
+        let compiled =
+            patterns.chain(tests.map(|test| test.split_once('=').unwrap().1)).map(pattern);
+        assert!(compiled.count() > 40);
     }
-    Ok(all)
 }

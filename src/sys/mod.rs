@@ -1,7 +1,9 @@
-//! What differs by operating system.
+//! What differs by operating system. `unix.rs` and `windows.rs` have the same functions.
 
-mod interrupt;
-mod unix;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod os;
+mod signals;
 
-pub use interrupt::Interrupt;
-pub use unix::*;
+pub use os::{exit_code, file_size, fix_addresses, holds_descriptors, keyboard, suspend};
+pub use signals::{Interrupt, before_fatal_signal, ignoring_keyboard_signals, removed_on_signal};

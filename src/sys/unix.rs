@@ -7,13 +7,12 @@ use signal_hook::{iterator::Signals, low_level};
 use std::fs::{self, File};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::{io, os::fd::AsFd, path::Path, thread};
 
-/// Another program has the terminal, and its Ctrl-C is not meant for this one.
-static IS_LENT: AtomicBool = AtomicBool::new(false);
+/// Those of Ctrl-C and Ctrl-\.
+pub const KEYBOARD_SIGNALS: [i32; 2] = [SIGINT, SIGQUIT];
 
-/// The size of the regular file behind a standard stream.
+/// The size of the regular file behind a descriptor.
 pub fn file_size(stream: impl AsFd) -> Option<u64> {
     let file = fstat(stream).ok().filter(|file| FileType::from_raw_mode(file.st_mode).is_file())?;
     file.st_size.try_into().ok()
@@ -34,26 +33,27 @@ pub fn suspend() {
     let _ = kill_current_process_group(Signal::TSTP);
 }
 
-/// Has `tidy` called when a signal is about to end the process.
-pub fn before_fatal_signal(tidy: fn()) -> io::Result<()> {
-    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+/// From now on a signal ends the process only if `is_fatal`, called on another thread, says so.
+pub fn watch_signals(is_fatal: fn(i32) -> bool) -> io::Result<()> {
+    let watched =
+        [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter().filter(|&signal| !is_ignored(signal));
+    let mut signals = Signals::new(watched)?;
     let watch = move || {
-        for signal in &mut signals {
-            if !(IS_LENT.load(Ordering::SeqCst) && [SIGINT, SIGQUIT].contains(&signal)) {
-                tidy();
-                let _ = low_level::emulate_default_handler(signal);
-            }
+        if let Some(signal) = signals.forever().find(|&signal| is_fatal(signal)) {
+            let _ = low_level::emulate_default_handler(signal);
         }
     };
     thread::Builder::new().spawn(watch).map(drop)
 }
 
-/// Runs `borrower`, which starts a program that takes Ctrl-C for itself.
-pub fn ignoring_keyboard_signals<T>(borrower: impl FnOnce() -> T) -> T {
-    IS_LENT.store(true, Ordering::SeqCst);
-    let result = borrower();
-    IS_LENT.store(false, Ordering::SeqCst);
-    result
+/// As `nohup` has SIGHUP.
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: with no new action, `sigaction` only fills the old one, which is plain numbers.
+    unsafe {
+        let mut old: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut old) == 0
+            && old.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 /// The status as a shell would report it.

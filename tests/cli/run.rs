@@ -1,7 +1,7 @@
 //! `passtrace run`, with a script that replays a sample standing for the compiler.
 #![cfg(unix)]
 
-use crate::support::{Outcome, passtrace, sample};
+use crate::support::{Outcome, command, passtrace, sample};
 use std::{fs, os::unix::fs::PermissionsExt, process::Command};
 use tempfile::TempDir;
 
@@ -124,4 +124,62 @@ fn a_mistake_is_refused_before_the_compiler_runs() {
     llc.run(&["--block"], &[]).expect_status(2);
     llc.run(&["--show", "--top=3"], &[]).expect_status(2);
     assert!(!fs::exists(llc.path("arguments")).unwrap());
+}
+
+#[test]
+fn a_closed_stdout_ends_the_display_and_not_the_saved_log() {
+    let llc = Replay::of_spills("cat log >&2; cat log || exit 9; cat log >&2; exit 3");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut passtrace =
+        command(&["run", "--show", "--save", &llc.path("saved"), "--", &llc.path("llc")]);
+    assert_eq!(passtrace.stdout(writer).output().unwrap().status.code(), Some(3));
+    assert!(fs::read(llc.path("saved")).unwrap() == sample("x86-spills.log.xz").repeat(3));
+}
+
+#[test]
+fn finds_the_tool_behind_wrappers_and_its_variables_outlast_env() {
+    let llc = Replay::new(19, &sample("crash.log.xz"), "echo $A $CCACHE_DISABLE");
+    let (path, summary) = (format!("PATH={}:/usr/bin:/bin", llc.path("")), llc.path("summary"));
+    let wrapped = ["nice", "-n", "1", "env", "-i", &path, "A=a", "llc", "x.ll"];
+    let outcome =
+        passtrace(&[&["run", "--format=json", "-o", &summary, "--"], &wrapped[..]].concat(), "");
+    assert_eq!(outcome.expect_status(0).stdout, "a 1\n");
+    assert_eq!(
+        fs::read_to_string(llc.path("arguments")).unwrap(),
+        "x.ll\n-debug\n-debug-pass=Executions\n"
+    );
+    assert!(fs::read_to_string(summary).unwrap().contains(r#""llvm":19"#));
+}
+
+#[test]
+fn as_is_adds_nothing() {
+    let llc = Replay::of_spills("");
+    llc.run(&["--as-is"], &["-debug-only=isel"]).expect_status(0);
+    assert_eq!(fs::read_to_string(llc.path("arguments")).unwrap(), "-debug-only=isel\n");
+}
+
+#[test]
+fn a_script_of_the_user_s_is_run_once() {
+    let folder = Replay::of_spills("");
+    fs::write(folder.path("script"), "#!/bin/sh\necho \"$@\" >>\"$0.runs\"\n").unwrap();
+    let installed =
+        Command::new("install").args([folder.path("script"), folder.path("build")]).status();
+    assert!(installed.unwrap().success());
+    passtrace(&["run", "--", &folder.path("build"), "x"], "").expect_status(0);
+    assert_eq!(fs::read_to_string(folder.path("build.runs")).unwrap(), "-debug x\n");
+}
+
+#[test]
+fn lines_that_are_mixed_get_a_note() {
+    let log = sample("triton-rms-norm.log.xz");
+    let lines: Vec<_> = log.split_inclusive(|&byte| byte == b'\n').take(2000).collect();
+    let stderr = |log: &[u8]| Replay::new(21, log, "").run(&[], &[]).stderr;
+    assert!(!stderr(&lines.concat()).contains("interleaved"));
+    // Each line of a second writer lands in the middle of one of the first's.
+    let mixed = lines.iter().zip(&lines[500..]).flat_map(|(first, second)| {
+        let (start, end) = first.split_at(first.len() / 2);
+        [start, second, end].concat()
+    });
+    assert!(stderr(&mixed.collect::<Vec<_>>()).contains("interleaved"));
 }

@@ -113,15 +113,25 @@ pub fn texts(records: &[Value]) -> Vec<&str> {
     records.iter().map(|record| record["text"].as_str().unwrap()).collect()
 }
 
-/// Whether `program` is missing, in which case the test is to return. Says so past the harness's
-/// capture. CI sets `PASSTRACE_TEST_STRICT`, so that nothing is skipped there.
+/// Whether `program` is missing, in which case the test is to return.
 pub fn skipped_without(program: &str) -> bool {
-    let found = Command::new("sh").args(["-c", "command -v \"$0\"", program]).output();
-    let is_missing = !found.is_ok_and(|output| output.status.success());
+    skipped_unless(Command::new("sh").args(["-c", "command -v \"$0\"", program]), program)
+}
+
+/// The Python of `PASSTRACE_TEST_PYTHON`, or `python3`. Without `module`, the test is to return.
+pub fn python_with(module: &str) -> Option<String> {
+    let python = std::env::var("PASSTRACE_TEST_PYTHON").unwrap_or_else(|_| "python3".into());
+    let search = format!("import importlib.util as u; assert u.find_spec('{module}')");
+    (!skipped_unless(Command::new(&python).args(["-c", &search]), module)).then_some(python)
+}
+
+/// Says so past the harness's capture. CI sets `PASSTRACE_TEST_STRICT`, so that nothing is skipped.
+fn skipped_unless(search: &mut Command, wanted: &str) -> bool {
+    let is_missing = !search.output().is_ok_and(|output| output.status.success());
     if is_missing {
-        assert!(std::env::var_os("PASSTRACE_TEST_STRICT").is_none(), "{program} is not installed");
+        assert!(std::env::var_os("PASSTRACE_TEST_STRICT").is_none(), "{wanted} is not installed");
         let test = std::thread::current();
-        let _ = writeln!(std::io::stderr(), "skipped {}: no {program}", test.name().unwrap_or(""));
+        let _ = writeln!(std::io::stderr(), "skipped {}: no {wanted}", test.name().unwrap_or(""));
     }
     is_missing
 }
