@@ -76,6 +76,7 @@ fn parse_role(letters: &str) -> Result<Role, Cause> {
             '$' => role.last = true,
             '>' => role.open = true,
             '*' => role.dumps = true,
+            's' => role.stated = true,
             '-' => {}
             _ => return Err("unknown letter in a message's role"),
         }

@@ -17,7 +17,7 @@ pub(crate) use template::{FUNCTION_HOLE, Piece, Template};
 pub type Release = u32;
 
 /// The version of the file format that this build writes, and the latest that it reads.
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 const FORMAT_NAME: &str = "passtrace-catalog";
 
 /// The pass of a site whose debug type is known only at run time.
@@ -26,8 +26,12 @@ pub(crate) const RUN_TIME_PASS: &str = "?";
 /// The debug sites of one source tree or listing, as `passtrace catalog` writes them.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub struct Catalog {
+    /// Such as `llvm` or `mlir`.
+    pub(crate) project: Option<String>,
     pub(crate) release: Option<Release>,
     pub(crate) files: Vec<SourceFile>,
+    /// The text of each `decision` row, which `why` reads.
+    pub(crate) decisions: Vec<String>,
 }
 
 impl Catalog {
@@ -50,13 +54,14 @@ pub(crate) struct SourceFile {
     pub words: Vec<Words>,
 }
 
-/// One use of a debug macro.
+/// One use of a debug macro, or a print that only builds with assertions have.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub(crate) struct Site {
     /// Sites in TableGen's output have none.
     pub line: Option<u32>,
     pub function: Option<String>,
-    /// Never empty. Several for a site that is compiled into several files.
+    /// None for a print outside any debug macro. Several for a site that is compiled into several
+    /// files.
     pub passes: Vec<SitePass>,
     pub output: Output,
 }
@@ -113,6 +118,8 @@ pub(crate) struct Role {
     pub open: bool,
     /// A hole of it may run on for more lines.
     pub dumps: bool,
+    /// The compiler puts a prefix before it that states its pass, as `LDBG` does.
+    pub stated: bool,
     /// The line ends that are written before it when it is first.
     pub newlines_before: u8,
 }
@@ -125,6 +132,7 @@ impl Role {
         self.last |= other.last;
         self.open |= other.open;
         self.dumps |= other.dumps;
+        self.stated |= other.stated;
         self.newlines_before = self.newlines_before.max(other.newlines_before);
     }
 }

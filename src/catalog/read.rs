@@ -52,9 +52,9 @@ pub(crate) fn read_pasted(reader: impl Read, kind: &str, limit_mib: u64) -> Resu
 
 fn check_header(line: &str) -> Result<(), String> {
     match line.strip_prefix(FORMAT_NAME).map(|version| version.trim().parse::<u32>()) {
-        Some(Ok(FORMAT_VERSION)) => Ok(()),
+        Some(Ok(1..=FORMAT_VERSION)) => Ok(()),
         Some(Ok(version)) if version > FORMAT_VERSION => Err(format!(
-            "catalog format version {version} needs a later passtrace: this one reads version {FORMAT_VERSION}"
+            "catalog format version {version} needs a later passtrace: this one reads up to version {FORMAT_VERSION}"
         )),
         _ => Err(format!(
             "not a catalog: it does not begin with `{FORMAT_NAME} {FORMAT_VERSION}` (`passtrace catalog import` makes one from a listing)"
@@ -65,7 +65,7 @@ fn check_header(line: &str) -> Result<(), String> {
 #[derive(Default)]
 struct Parser {
     catalog: Catalog,
-    passes: Vec<SitePass>,
+    passes: Option<Vec<SitePass>>,
     function: Option<String>,
     in_helper: bool,
     ended: bool,
@@ -78,26 +78,28 @@ impl Parser {
         }
         let mut fields = Fields(line);
         match fields.word() {
+            "project" => self.catalog.project = Some(fields.string()?),
             "release" => self.catalog.release = Some(fields.number()?),
             "file" => {
                 let path = fields.string()?;
                 self.catalog.files.push(SourceFile { path, ..SourceFile::default() });
-                (self.passes, self.function) = (Vec::new(), None);
+                (self.passes, self.function) = (None, None);
             }
             keyword @ ("pass" | "or-pass") => {
+                let passes = self.passes.get_or_insert_default();
                 if keyword == "pass" {
-                    self.passes.clear();
+                    passes.clear();
                 }
-                self.passes.push(SitePass {
+                passes.push(SitePass {
                     name: fields.string()?,
                     includer: fields.optional(Fields::string)?,
                 });
             }
+            "no-pass" => self.passes = Some(Vec::new()),
             "function" => self.function = fields.optional(Fields::string)?,
-            "site" if self.passes.is_empty() => return Err("a site before any `pass` line"),
             "site" => {
-                let line = fields.optional(Fields::number)?;
-                let (function, passes) = (self.function.clone(), self.passes.clone());
+                let passes = self.passes.clone().ok_or("a site before any `pass` line")?;
+                let (line, function) = (fields.optional(Fields::number)?, self.function.clone());
                 self.file()?.sites.push(Site { line, function, passes, output: Output::default() });
                 self.in_helper = false;
             }
@@ -117,6 +119,7 @@ impl Parser {
                     function: fields.optional(Fields::string)?,
                 });
             }
+            "decision" => self.catalog.decisions.push(std::mem::take(&mut fields.0).to_owned()),
             "end" => self.ended = true,
             _ => return Err("unknown keyword"),
         }

@@ -12,18 +12,25 @@ pub(crate) enum Piece {
 }
 
 pub(crate) const FUNCTION_HOLE: &str = "{f}";
+const ANY_INDENT: &str = "{i}";
 
 /// One line of literal text with holes, written `Inline spilling {}:{}`. `{f}` is a function hole,
-/// and literal braces are doubled. No two literals or holes are adjacent.
+/// `{i}` at the start is an indent of any depth, and literal braces are doubled. No two literals or
+/// holes are adjacent.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Template {
     pieces: Vec<Piece>,
+    any_indent: bool,
 }
 
 impl Template {
     /// Reads the written form. A lone brace stands for itself.
     pub fn parse(mut text: &str) -> Template {
         let mut template = Template::default();
+        if let Some(rest) = text.strip_prefix(ANY_INDENT) {
+            template.push_any_indent();
+            text = rest;
+        }
         while let Some(brace) = text.find(['{', '}']) {
             template.push_text(&text[..brace]);
             text = &text[brace..];
@@ -45,6 +52,16 @@ impl Template {
 
     pub fn pieces(&self) -> &[Piece] {
         &self.pieces
+    }
+
+    /// Whether the line may be indented to any depth, or not at all.
+    pub fn has_any_indent(&self) -> bool {
+        self.any_indent
+    }
+
+    /// Has no effect after visible text.
+    pub fn push_any_indent(&mut self) {
+        self.any_indent |= self.is_blank();
     }
 
     pub fn push_text(&mut self, text: &str) {
@@ -98,6 +115,9 @@ impl Template {
 
 impl fmt::Display for Template {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.any_indent {
+            out.write_str(ANY_INDENT)?;
+        }
         self.pieces.iter().try_for_each(|piece| match piece {
             Piece::Literal(text) => out.write_str(&text.replace('{', "{{").replace('}', "}}")),
             Piece::Hole => out.write_str("{}"),

@@ -7,11 +7,17 @@ use std::io::{self, Write};
 impl Catalog {
     pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{FORMAT_NAME} {FORMAT_VERSION}")?;
+        if let Some(project) = &self.project {
+            writeln!(out, "project {}", quoted(project))?;
+        }
         if let Some(release) = self.release {
             writeln!(out, "release {release}")?;
         }
         for file in &self.files {
             write_file(file, out)?;
+        }
+        for row in &self.decisions {
+            writeln!(out, "decision {row}")?;
         }
         writeln!(out, "\nend")
     }
@@ -20,11 +26,13 @@ impl Catalog {
 fn write_file(file: &SourceFile, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "\nfile {}", quoted(&file.path))?;
     // Passes and functions hold until the next is given, which keeps the file small.
-    let (mut passes, mut function) = (&[][..], &None);
+    let (mut passes, mut function) = (None, &None);
     for site in &file.sites {
-        if site.passes != passes {
-            passes = &site.passes;
-            for (index, pass) in passes.iter().enumerate() {
+        if passes.replace(&site.passes) != Some(&site.passes) {
+            if site.passes.is_empty() {
+                writeln!(out, "no-pass")?;
+            }
+            for (index, pass) in site.passes.iter().enumerate() {
                 let keyword = if index == 0 { "pass" } else { "or-pass" };
                 write!(out, "{keyword} {}", quoted(&pass.name))?;
                 end_with(&pass.includer, out)?;
@@ -70,6 +78,7 @@ fn role_letters(role: Role) -> String {
         (role.last, '$'),
         (role.open, '>'),
         (role.dumps, '*'),
+        (role.stated, 's'),
     ];
     let mut letters = "n".repeat(role.newlines_before.into());
     letters.extend(flags.iter().filter(|flag| flag.0).map(|flag| flag.1));

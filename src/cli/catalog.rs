@@ -4,7 +4,7 @@ use super::catalog_list;
 use super::options::OutputArgs;
 use super::status::{Status, tell};
 use crate::catalog::Catalog;
-use crate::extract::{self, Listing, Note};
+use crate::extract::{self, Extracted, Listing, Note};
 use crate::input::{Input, unpack};
 use crate::model::learn::{self, OpenLog};
 use crate::model::{CatalogChoice, Model, Release};
@@ -14,7 +14,9 @@ use clap::ValueHint;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+const MISSED_SHOWN: usize = 3;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -60,6 +62,12 @@ struct BuildArgs {
     /// Read only this folder of the tree
     #[arg(long, value_name = "FOLDER")]
     folder: Vec<PathBuf>,
+    /// The project's name, as `catalog list` shows it
+    #[arg(long, value_name = "NAME")]
+    project: Option<String>,
+    /// Name each statement that looks like debug output and was not understood
+    #[arg(short, long)]
+    verbose: bool,
     #[command(flatten)]
     output: OutputArgs,
 }
@@ -117,10 +125,11 @@ fn build(args: &BuildArgs) -> anyhow::Result<Status> {
     let files = grouped(tree.sources.len() as u64);
     bar.set_length(tree.sources.len() as u64 * extract::STEPS_PER_FILE);
     bar.set_message(format!("of {files} files"));
-    let (mut catalog, notes) = extract::extract(&tree.sources, &|| bar.inc(1));
+    let Extracted { mut catalog, notes, missed } = extract::extract(&tree.sources, &|| bar.inc(1));
     bar.finish_and_clear();
-    catalog.release = tree.release;
+    (catalog.project, catalog.release) = (args.project.clone(), tree.release);
     report(&catalog, &[tree.notes, notes].concat(), &format!("{files} files"));
+    warn_of_missed(&missed, args.verbose);
     if catalog.site_count() == 0 {
         bail!("{}: no C++ file there uses a debug macro", args.tree.display());
     }
@@ -152,12 +161,37 @@ fn report(catalog: &Catalog, notes: &[Note], source: &str) {
     tell(format!("found {} sites in {source}", grouped(catalog.site_count() as u64)));
 }
 
+fn warn_of_missed(missed: &[Note], verbose: bool) {
+    let count = match missed.len() {
+        0 => return,
+        1 => "1 statement looks like debug output and was".to_owned(),
+        count => format!("{} statements look like debug output and were", grouped(count as u64)),
+    };
+    let shown = if verbose { missed } else { &missed[..missed.len().min(MISSED_SHOWN)] };
+    let hint = if shown.len() < missed.len() { " (--verbose names them all)" } else { "" };
+    tell(format!("warning: {count} not understood{hint}:"));
+    shown.iter().for_each(|note| tell(format!("  {note}")));
+}
+
+/// `NAME.labels.xz` for `NAME.log.xz`.
+fn labels_of(log: &Path) -> anyhow::Result<PathBuf> {
+    let has_ending = |path: &Path| path.extension().is_some_and(|ending| ending == "log");
+    let unpacked = log.with_extension("");
+    match log.extension() {
+        _ if has_ending(log) => Ok(log.with_extension("labels")),
+        Some(packing) if has_ending(&unpacked) => {
+            Ok(unpacked.with_extension(Path::new("labels").with_extension(packing)))
+        }
+        _ => bail!("{}: a labelled log is named NAME.log or NAME.log.xz", log.display()),
+    }
+}
+
 fn learn(args: &LearnArgs) -> anyhow::Result<Status> {
     let model = Model::new(CatalogChoice { release: Some(args.llvm), ..CatalogChoice::default() })?;
     let mut output = args.output.open(&args.logs)?;
     let mut logs: Vec<OpenLog> = Vec::new();
     for log in &args.logs {
-        let labels = PathBuf::from(log.to_string_lossy().replace(".log", ".labels"));
+        let labels = labels_of(log)?;
         [log, &labels].into_iter().try_for_each(|path| Input::named(path).map(drop))?;
         let open = |path: &PathBuf| -> io::Result<Box<dyn Read>> {
             Ok(Box::new(unpack(File::open(path)?)?))

@@ -1,19 +1,33 @@
 //! Resolves `#if` and its kin without knowing the build's configuration.
 
 use super::token::{Kind, Token, bracket_step, lex, lex_directive};
+use std::ops::Range;
 
-/// The tokens of `source` as a build with assertions sees them. Where a condition is unknown all
-/// branches are kept, but only the first may leave brackets open, so that they still match.
-pub fn active_tokens(source: &str) -> Vec<Token<'_>> {
-    let mut tokens = Vec::new();
+/// A file as a build with assertions sees it.
+pub struct Active<'a> {
+    pub tokens: Vec<Token<'a>>,
+    /// The lines under `#ifndef NDEBUG`.
+    pub assertions_only: Vec<Range<u32>>,
+}
+
+/// Where a condition is unknown all branches are kept, but only the first may leave brackets open,
+/// so that they still match.
+pub fn active(source: &str) -> Active<'_> {
+    let (mut tokens, mut assertions_only) = (Vec::new(), Vec::new());
     let mut conditionals: Vec<Conditional> = Vec::new();
     for token in lex(source) {
         let words =
             if token.kind == Kind::Directive { lex_directive(token.text) } else { Vec::new() };
-        match words.first().map_or("", |word| word.text) {
+        let keyword = words.first().map_or("", |word| word.text);
+        if let ("elif" | "else" | "endif", Some(conditional)) = (keyword, conditionals.last_mut()) {
+            assertions_only.extend(conditional.assertions_from.take().map(|line| line..token.line));
+        }
+        match keyword {
             "if" | "ifdef" | "ifndef" => {
                 let settled = conditionals.last().is_some_and(|outer| !outer.active);
-                let mut conditional = Conditional { settled, ..Conditional::default() };
+                let assertions_from = needs_assertions(&words).then_some(token.line);
+                let mut conditional =
+                    Conditional { settled, assertions_from, ..Conditional::default() };
                 conditional.begin_branch(evaluate(&words), tokens.len());
                 conditionals.push(conditional);
             }
@@ -34,7 +48,7 @@ pub fn active_tokens(source: &str) -> Vec<Token<'_>> {
             _ => {}
         }
     }
-    tokens
+    Active { tokens, assertions_only }
 }
 
 #[derive(Default)]
@@ -44,6 +58,8 @@ struct Conditional {
     settled: bool,
     branches_kept: usize,
     branch_start: usize,
+    /// The line at which this branch begins, if it is only for builds with assertions.
+    assertions_from: Option<u32>,
 }
 
 impl Conditional {
@@ -74,9 +90,19 @@ impl Conditional {
     }
 }
 
+fn without_brackets<'a>(directive: &[Token<'a>]) -> Vec<&'a str> {
+    directive.iter().map(|word| word.text).filter(|word| !["(", ")"].contains(word)).collect()
+}
+
+fn needs_assertions(directive: &[Token]) -> bool {
+    matches!(
+        without_brackets(directive)[..],
+        ["ifndef", "NDEBUG"] | ["if", "!", "defined", "NDEBUG"] | ["if", "!", "NDEBUG"]
+    )
+}
+
 fn evaluate(directive: &[Token]) -> Option<bool> {
-    let words = directive.iter().map(|word| word.text).filter(|word| !["(", ")"].contains(word));
-    match words.collect::<Vec<_>>()[..] {
+    match without_brackets(directive)[..] {
         ["if" | "elif", "0"] | ["ifdef", "NDEBUG"] | ["if" | "elif", "defined", "NDEBUG"] => {
             Some(false)
         }

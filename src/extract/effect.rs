@@ -1,6 +1,6 @@
 //! What a call or an object does to the line being printed.
 
-use super::print::{Callee, Print};
+use super::print::{Callee, Print, Subject};
 
 /// Types that print as one line. Their printers are so large that following them gives only noise.
 const ONE_LINE_TYPES: [&str; 14] = [
@@ -44,9 +44,21 @@ pub fn effect_of_unfollowed(leaf: &Print, declared: Option<&str>) -> Effect {
         Print::Object { .. } if prints_one_line(leaf, declared) => {
             prints(declared == Some(MACHINE_INSTRUCTION), false)
         }
+        Print::Object { subject, .. } if is_operation(subject, declared) => prints(true, true),
         Print::Object { is_pointee, .. } => prints(*is_pointee, *is_pointee),
         _ => prints(true, true),
     }
+}
+
+/// Whether it is one of MLIR's operations, which print their regions too. MLIR's variables begin
+/// in lower case, and so differ from LLVM's operands.
+fn is_operation(subject: &Subject, declared: Option<&str>) -> bool {
+    let name = match subject {
+        Subject::Named(name) if name.starts_with(char::is_lowercase) => Some(name.as_str()),
+        _ => None,
+    };
+    let is_op = |name: &str| name == "op" || name.ends_with("Op") || name.ends_with("OpInterface");
+    declared.into_iter().chain(name).any(is_op)
 }
 
 pub fn prints_one_line(leaf: &Print, declared: Option<&str>) -> bool {

@@ -1,8 +1,9 @@
 //! Expands the macros that matter, and turns each debug macro into a `Site` token.
 
-use super::conditional::active_tokens;
+use super::conditional::active;
 use super::includes::Includes;
-use super::macros::{DEBUG_FLAG, DEBUG_MACROS, DEBUG_TYPE, Directive, Macros};
+use super::macros::{DEBUG_MACROS, DEBUG_TYPE, Directive, Macros, STATING_MACROS, is_debug_flag};
+use super::stating;
 use super::token::{Kind, MAX_NESTING, Token, group, holds};
 
 /// Macros may make this many tokens in one file. LLVM's largest need is under a tenth of it.
@@ -36,7 +37,16 @@ impl<'a, 'i> Expander<'a, 'i> {
     }
 
     pub fn expand(&mut self, tokens: Vec<Token<'a>>) -> Result<Vec<Token<'a>>, Refusal> {
-        self.expand_within(tokens, 0)
+        self.expand_block(tokens, 0)
+    }
+
+    /// Expands whole statements. A macro's body may be only the start of one.
+    fn expand_block(
+        &mut self,
+        tokens: Vec<Token<'a>>,
+        depth: usize,
+    ) -> Result<Vec<Token<'a>>, Refusal> {
+        self.expand_within(tokens, depth).map(stating::gather_statements)
     }
 
     fn expand_within(
@@ -53,12 +63,22 @@ impl<'a, 'i> Expander<'a, 'i> {
             }
             let name = token.name().filter(|name| !self.active.contains(name)).unwrap_or("");
             let definition = self.macros.get(name);
-            let is_builtin = DEBUG_MACROS.contains(&name) && definition.is_none();
+            let is_builtin = (DEBUG_MACROS.contains(&name) || STATING_MACROS.contains(&name))
+                && definition.is_none();
             let takes_arguments =
                 is_builtin || definition.is_some_and(|definition| definition.parameters.is_some());
             let arguments =
                 tokens.next_if(|next| takes_arguments && next.is("(")).map(|group| group.inner);
             match (definition, arguments) {
+                (None, Some(arguments)) if STATING_MACROS.contains(&name) => {
+                    let arguments = self.expand_block(arguments, depth + 2)?;
+                    let default_pass = vec![Token::new(Kind::Name, DEBUG_TYPE, line)];
+                    let default_pass = self.expand_within(default_pass, depth + 1)?;
+                    let is_streamed_to = tokens.peek().is_none_or(|next| next.is("<<"));
+                    let usage =
+                        stating::Use { name: token, arguments, default_pass, path: self.path };
+                    result.extend(usage.tokens(is_streamed_to));
+                }
                 (_, Some(mut arguments)) if is_builtin => {
                     let comma = arguments
                         .iter()
@@ -68,7 +88,7 @@ impl<'a, 'i> Expander<'a, 'i> {
                     result.push(self.site(pass, arguments, line, depth)?);
                 }
                 (Some(definition), arguments) if arguments.is_some() == takes_arguments => {
-                    let is_site = holds(&definition.body, &|token| token.is(DEBUG_FLAG));
+                    let is_site = holds(&definition.body, &is_debug_flag);
                     let arguments = arguments.unwrap_or_default();
                     let body = definition.substitute(&arguments, line);
                     let has_arguments = !arguments.is_empty();
@@ -87,7 +107,7 @@ impl<'a, 'i> Expander<'a, 'i> {
                 }
                 _ => {
                     if !token.inner.is_empty() {
-                        token.inner = self.expand_within(token.inner, depth + 1)?;
+                        token.inner = self.expand_block(token.inner, depth + 1)?;
                     }
                     result.push(token);
                 }
@@ -104,14 +124,9 @@ impl<'a, 'i> Expander<'a, 'i> {
         depth: usize,
     ) -> Result<Token<'a>, Refusal> {
         let pass = pass.unwrap_or_else(|| vec![Token::new(Kind::Name, DEBUG_TYPE, line)]);
-        let mut site = Token::new(Kind::Site, self.path, line);
-        for part in [pass, body] {
-            site.inner.push(Token {
-                inner: self.expand_within(part, depth + 2)?,
-                ..Token::new(Kind::Group, "{", line)
-            });
-        }
-        Ok(site)
+        let (pass, body) =
+            (self.expand_block(pass, depth + 2)?, self.expand_block(body, depth + 2)?);
+        Ok(Token::site(self.path, line, pass, body))
     }
 
     fn directive(&mut self, text: &'a str, depth: usize) -> Result<Vec<Token<'a>>, Refusal> {
@@ -137,7 +152,7 @@ impl<'a, 'i> Expander<'a, 'i> {
             && !self.active.contains(&source.path.as_str())
             && self.macros.prints_in(&source.text)
         {
-            let tokens = group(active_tokens(&source.text))
+            let tokens = group(active(&source.text).tokens)
                 .map_err(|line| Refusal::TooDeep { line })?
                 .tokens;
             self.budget = self.budget.saturating_sub(count(&tokens));

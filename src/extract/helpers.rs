@@ -101,6 +101,13 @@ impl<'f> Helpers<'f> {
         self.resolve(leaf, scope).1
     }
 
+    /// The printers that have a call's name, if that name is rare.
+    pub fn namesakes(&self, leaf: &Print) -> Vec<Target<'f>> {
+        let Print::Call(callee) = leaf else { return Vec::new() };
+        let named = self.by_name.get(callee.name.as_str());
+        named.filter(|named| named.len() <= MAX_TARGETS_BY_NAME).cloned().unwrap_or_default()
+    }
+
     fn effect(&self, leaf: &Print, scope: Scope) -> Effect {
         let (declared, targets) = self.resolve(leaf, scope);
         if targets.is_empty() {

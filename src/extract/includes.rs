@@ -1,8 +1,8 @@
 //! Who includes whom, and which macros cross from one file to another.
 
 use super::Source;
-use super::conditional::active_tokens;
-use super::macros::{DEBUG_TYPE, Directive, Macros};
+use super::conditional::active;
+use super::macros::{DEBUG_TYPE, Directive, Macros, STATING_HEADER};
 use super::token::Kind;
 use crate::catalog::file_name;
 use rayon::prelude::*;
@@ -40,7 +40,8 @@ impl<'a> Includes<'a> {
         }
         let read_directives = |source: &'a Source| {
             progress();
-            let tokens = active_tokens(&source.text)
+            let tokens = active(&source.text)
+                .tokens
                 .into_iter()
                 .filter(|token| token.kind == Kind::Directive);
             tokens.filter_map(|token| Directive::parse(token.text)).collect()
@@ -118,6 +119,8 @@ impl<'a> Includes<'a> {
                 }
             }
         }
-        self.exported[file] = Some(macros);
+        if file_name(&self.sources[file].path) != STATING_HEADER {
+            self.exported[file] = Some(macros);
+        }
     }
 }

@@ -54,6 +54,8 @@ impl Cutter<'_> {
                     }
                 }
             }
+            Print::Indent => lines.iter_mut().for_each(|line| line.template.push_any_indent()),
+            Print::Stated => lines.iter_mut().for_each(|line| line.role.stated = true),
             Print::Value => push_hole(&mut lines, Piece::Hole),
             Print::FunctionName => push_hole(&mut lines, Piece::FunctionHole),
             Print::Call(_) | Print::Object { .. } | Print::Unknown => self.call(print, &mut lines),
@@ -116,7 +118,7 @@ impl Cutter<'_> {
     fn stays_in_line(&self, print: &Print) -> bool {
         !print.any(&mut |leaf| match leaf {
             Print::Text(text) => text.contains('\n'),
-            Print::Value | Print::FunctionName => false,
+            Print::Value | Print::FunctionName | Print::Indent | Print::Stated => false,
             Print::Return => true,
             leaf => matches!((self.effect)(leaf), Effect::Prints { may_end_line: true, .. }),
         })
@@ -134,7 +136,7 @@ impl Cutter<'_> {
         entry.or_default().absorb(line.role);
         Unfinished {
             template: Template::default(),
-            role: Role { later: true, ..Role::default() },
+            role: Role { later: true, stated: line.role.stated, ..Role::default() },
             previous,
         }
     }

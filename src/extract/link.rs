@@ -4,9 +4,10 @@ use super::helpers::{Helpers, Scope, Target};
 use super::includes::{Includes, Inclusion};
 use super::print::Print;
 use super::scan::{Facts, FoundSite, PassSource};
-use super::{Note, handed};
+use super::{Extracted, Note, handed};
 use crate::catalog::{
     Call, CallPosition, Catalog, Helper, Output, RUN_TIME_PASS, Site, SitePass, SourceFile,
+    file_name,
 };
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,18 +16,23 @@ use std::collections::BTreeMap;
 /// A helper's message with less literal text than this says nothing about who printed a line.
 const MIN_HELPER_TEXT: usize = 3;
 
-pub fn link<'f>(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> (Catalog, Vec<Note>) {
+pub fn link<'f>(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> Extracted {
     let helpers = Helpers::new(includes, facts);
+    let serving = Serving::of(&helpers, facts);
     let found: Vec<(usize, &FoundSite)> = facts
         .iter()
         .enumerate()
         .flat_map(|(file, facts)| facts.sites.iter().map(move |site| (file, site)))
+        .filter(|(file, site)| match &site.pass {
+            PassSource::NoPass { holders } => !serving.has_any(*file, holders),
+            _ => true,
+        })
         .collect();
     let link_site = |&(file, found): &(usize, &FoundSite)| {
         let scope = Scope { file, class: found.class.as_deref() };
         let mut output = site_output(&found.print, |print| helpers.output(print, scope));
         handed::add_messages(&mut output, found, &facts[file], &helpers, scope);
-        let passes = passes(includes, facts, file, &found.pass);
+        let passes = passes(includes, facts, file, found);
         Site { line: found.line, function: found.function.clone(), passes, output }
     };
     let mut sites: Vec<Site> = found.par_iter().map(link_site).collect();
@@ -48,7 +54,11 @@ pub fn link<'f>(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> (Catalog,
         }
     }
     for (path, file) in &files {
-        let open = || file.sites.iter().filter(|site| site.passes[0].name == RUN_TIME_PASS);
+        let open = || {
+            file.sites
+                .iter()
+                .filter(|site| site.passes.iter().any(|pass| pass.name == RUN_TIME_PASS))
+        };
         if let Some(first) = open().map(|site| site.line).min() {
             let text = format!(
                 "the pass of {} sites is chosen at run time: kept as `{RUN_TIME_PASS}`",
@@ -62,7 +72,62 @@ pub fn link<'f>(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> (Catalog,
         file.sites.dedup();
         SourceFile { path: path.to_owned(), ..file }
     };
-    (Catalog { release: None, files: files.into_iter().map(finished).collect() }, notes)
+    let catalog =
+        Catalog { files: files.into_iter().map(finished).collect(), ..Catalog::default() };
+    Extracted { catalog, notes, missed: missed(includes, facts, &serving) }
+}
+
+fn missed(includes: &Includes, facts: &[Facts], serving: &Serving) -> Vec<Note> {
+    let mut missed = Vec::new();
+    for (file, (source, facts)) in includes.sources.iter().zip(facts).enumerate() {
+        let unguarded =
+            facts.unguarded.iter().filter(|(_, holders)| !serving.has_any(file, holders));
+        let mut lines: BTreeMap<u32, &str> = unguarded
+            .map(|&(line, _)| (line, "`dbgs()` outside any debug macro or `#ifndef NDEBUG`"))
+            .collect();
+        let macros = facts.unknown_macros.iter();
+        lines.extend(macros.map(|&line| (line, "a debug macro whose definition was not found")));
+        missed.extend(
+            lines.into_iter().map(|(line, text)| Note::new(&source.path, Some(line), text)),
+        );
+    }
+    missed
+}
+
+/// The functions that may run inside a debug macro, by file and name. What they print is that
+/// macro's.
+struct Serving<'f>(FxHashSet<(usize, &'f str)>);
+
+impl<'f> Serving<'f> {
+    fn of(helpers: &Helpers<'f>, facts: &'f [Facts]) -> Self {
+        let mut pending = Vec::new();
+        for (file, facts) in facts.iter().enumerate() {
+            for site in
+                facts.sites.iter().filter(|site| !matches!(site.pass, PassSource::NoPass { .. }))
+            {
+                pending.push((&site.print, Scope { file, class: site.class.as_deref() }));
+            }
+        }
+        let (mut serving, mut seen) = (FxHashSet::default(), FxHashSet::default());
+        while let Some((print, scope)) = pending.pop() {
+            print.any(&mut |leaf| {
+                for target in
+                    helpers.called_by(leaf, scope).into_iter().chain(helpers.namesakes(leaf))
+                {
+                    serving.insert((target.file, target.printer.name.as_str()));
+                    if seen.insert(std::ptr::from_ref(target.printer)) {
+                        pending.push((&target.printer.print, target.scope()));
+                    }
+                }
+                false
+            });
+        }
+        Serving(serving)
+    }
+
+    fn has_any(&self, file: usize, functions: &[String]) -> bool {
+        functions.iter().any(|name| self.0.contains(&(file, name)))
+    }
 }
 
 /// A site in which no printing can be seen is there to print all the same.
@@ -72,7 +137,7 @@ pub fn site_output(print: &Print, output: impl Fn(&Print) -> Output) -> Output {
     if seen.messages.is_empty() && !prints_white_space { output(&Print::Unknown) } else { seen }
 }
 
-fn passes(includes: &Includes, facts: &[Facts], file: usize, source: &PassSource) -> Vec<SitePass> {
+fn passes(includes: &Includes, facts: &[Facts], file: usize, site: &FoundSite) -> Vec<SitePass> {
     let through = |inclusion: &Inclusion, name: Option<&String>| {
         Some(SitePass {
             name: name?.clone(),
@@ -80,9 +145,10 @@ fn passes(includes: &Includes, facts: &[Facts], file: usize, source: &PassSource
         })
     };
     let own = |name: &str| SitePass { name: name.to_owned(), includer: None };
-    let mut passes: Vec<SitePass> = match source {
+    let mut passes: Vec<SitePass> = match &site.pass {
         PassSource::Named(name) => vec![own(name)],
-        PassSource::Includer => includes
+        PassSource::NoPass { .. } => return Vec::new(),
+        PassSource::Includer | PassSource::IncluderOrFile => includes
             .inclusions_of(file)
             .into_iter()
             .filter_map(|inclusion| through(inclusion, inclusion.pass.as_ref()))
@@ -108,6 +174,12 @@ fn passes(includes: &Includes, facts: &[Facts], file: usize, source: &PassSource
         }
         PassSource::RunTime => Vec::new(),
     };
+    if site.pass == PassSource::IncluderOrFile {
+        let is_plain = |inclusion: &&Inclusion| inclusion.pass.is_none();
+        if passes.is_empty() || includes.inclusions_of(file).iter().any(is_plain) {
+            passes.push(own(file_name(&site.path)));
+        }
+    }
     passes.sort();
     passes.dedup();
     if passes.is_empty() { vec![own(RUN_TIME_PASS)] } else { passes }

@@ -1,6 +1,5 @@
 //! Imports a listing: the lines of one source file that a search for debug macros found.
 
-use super::declarations::Types;
 use super::effect::effect_of_unfollowed;
 use super::expand::Expander;
 use super::link::site_output;
@@ -73,7 +72,7 @@ pub(crate) fn import(reader: impl Read, listing: &Listing) -> Result<(Catalog, V
     }
     notes.sort_by_key(|note| note.line);
     let file = SourceFile { path: listing.file.to_owned(), sites, ..SourceFile::default() };
-    Ok((Catalog { release: None, files: vec![file] }, notes))
+    Ok((Catalog { files: vec![file], ..Catalog::default() }, notes))
 }
 
 fn entries<'t>(text: &'t str, listing: &Listing, notes: &mut Vec<Note>) -> Vec<Entry<'t>> {
@@ -111,7 +110,8 @@ fn statement_length(entries: &[Entry]) -> usize {
         depth > 0
             && pair[0].line.checked_add(1) == Some(pair[1].line)
             && !lex(pair[1].code)
-                .any(|token| token.text.contains("DEBUG") && token.kind == Kind::Name)
+                .filter_map(|token| token.name())
+                .any(|name| name.contains("DEBUG") || name.contains("LDBG"))
     };
     1 + entries.windows(2).take(MAX_STATEMENT_LINES).take_while(goes_on).count()
 }
@@ -122,7 +122,7 @@ fn parse(code: &str) -> Result<Vec<(Option<String>, Print)>, String> {
     let grouped = group(lex(code)).map_err(|_| too_deep())?;
     let tokens = Expander::new("", None).expand(grouped.tokens).map_err(|_| too_deep())?;
     let site = |pass: &[Token], body: &[Token], is_cut_off: bool| {
-        let print = Parser { types: &Types::default() }.block(body);
+        let print = Parser::default().block(body);
         let pass = match pass_source(pass, &Default::default()) {
             PassSource::Named(name) => Some(name),
             _ => None,

@@ -6,8 +6,15 @@ use rustc_hash::FxHashMap;
 pub const DEBUG_TYPE: &str = "DEBUG_TYPE";
 /// LLVM's own macros, whose definitions are known and never read.
 pub const DEBUG_MACROS: [&str; 3] = ["LLVM_DEBUG", "DEBUG", "DEBUG_WITH_TYPE"];
-/// A macro that tests this global is a debug macro in its own right, as `ISEL_DUMP` is.
-pub const DEBUG_FLAG: &str = "DebugFlag";
+/// LLVM's macros that state their origin on each line. A file may define its own `LDBG` instead.
+pub const STATING_MACROS: [&str; 2] = ["LDBG", "LDBG_OS"];
+/// Where LLVM defines those. Its definitions are known, and never read.
+pub const STATING_HEADER: &str = "DebugLog.h";
+
+/// A macro that tests such a flag is a debug macro in its own right, as `ISEL_DUMP` is.
+pub fn is_debug_flag(token: &Token) -> bool {
+    token.name().is_some_and(|name| name.ends_with("DebugFlag"))
+}
 
 pub enum Directive<'a> {
     Define(&'a str, Macro<'a>),
@@ -151,7 +158,9 @@ impl<'a> Macros<'a> {
     fn prints(&self, definition: &Macro) -> bool {
         holds(&definition.body, &|token| {
             token.is_any(&DEBUG_MACROS)
-                || token.is_any(&[DEBUG_FLAG, "dbgs", "OS"])
+                || token.is_any(&STATING_MACROS)
+                || is_debug_flag(token)
+                || token.is_any(&["dbgs", "OS"])
                 || token
                     .name()
                     .and_then(|name| self.get(name))

@@ -4,6 +4,7 @@
 //! and `statement` to become the facts of `scan`. `link` joins the files, and `lines` cuts what
 //! each site prints into messages.
 
+mod bare;
 mod conditional;
 mod declarations;
 mod effect;
@@ -20,6 +21,7 @@ mod outline;
 mod print;
 mod scan;
 mod statement;
+mod stating;
 mod tablegen;
 #[cfg(test)]
 mod tests;
@@ -67,8 +69,16 @@ impl fmt::Display for Note {
 /// How often `extract` reports progress for each file.
 pub(crate) const STEPS_PER_FILE: u64 = 2;
 
-/// The catalog of a tree.
-pub(crate) fn extract(sources: &[Source], progress: &(dyn Fn() + Sync)) -> (Catalog, Vec<Note>) {
+/// The catalog of a tree, and what it lacks.
+#[derive(Default)]
+pub(crate) struct Extracted {
+    pub catalog: Catalog,
+    pub notes: Vec<Note>,
+    /// What looks like debug output and was not understood.
+    pub missed: Vec<Note>,
+}
+
+pub(crate) fn extract(sources: &[Source], progress: &(dyn Fn() + Sync)) -> Extracted {
     let includes = Includes::new(sources, progress);
     let scan_file = |file| {
         progress();

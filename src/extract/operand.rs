@@ -2,7 +2,7 @@
 
 use super::declarations::Types;
 use super::print::{Print, Subject};
-use super::token::{Kind, MAX_NESTING, Token, joined_literals};
+use super::token::{Kind, MAX_NESTING, Token, holds, joined_literals};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -40,6 +40,13 @@ pub fn parse(tokens: &[Token], types: &Types, depth: usize) -> Print {
     if depth > MAX_NESTING {
         return Print::Value;
     }
+    // Literals joined to a macro that is not known here, such as a header's `DEBUG_TYPE`.
+    if tokens.iter().all(|token| matches!(token.kind, Kind::String | Kind::Name))
+        && tokens.iter().any(|token| token.kind == Kind::String)
+    {
+        let part = |token: &Token| token.literal().map_or(Print::Value, Print::Text);
+        return Print::sequence(tokens.iter().map(part));
+    }
     if let Some(question) = tokens.iter().position(|token| token.is("?"))
         && let Some(colon) = tokens[question..].iter().position(|token| token.is(":"))
     {
@@ -74,6 +81,14 @@ pub fn parse(tokens: &[Token], types: &Types, depth: usize) -> Print {
             })
         }
         [.., name, _] if name.is("indent") => Print::Text(" ".into()),
+        [.., name, arguments] if name.is("OpWithFlags") => {
+            let is_one_line = holds(&arguments.inner, &|token| token.is("skipRegions"));
+            if is_one_line {
+                Print::Value
+            } else {
+                Print::Object { subject: Subject::Unknown, is_pointee: true }
+            }
+        }
         [receiver @ .., name, _]
             if name.is_any(&["getName", "getPrintName"])
                 && is_current_function(receiver, types) =>

@@ -10,6 +10,10 @@ pub enum Print {
     Value,
     /// The name of the IR function being compiled.
     FunctionName,
+    /// A logger's indent, of any depth.
+    Indent,
+    /// From here on, each line gets a prefix that states its pass.
+    Stated,
     /// Something given to `<<` that may have a printer of its own, such as `*MI`.
     Object {
         subject: Subject,

@@ -1,7 +1,10 @@
 //! What one file says by itself: its sites, the functions that print, and its types.
 
-use super::conditional::active_tokens;
-use super::declarations::{Types, collect_string_constants, collect_types};
+use super::bare::{Finder, collect_unknown_macros, is_named_for_printing};
+use super::conditional::{Active, active};
+use super::declarations::{
+    Texts, Types, collect_pointers, collect_string_constants, collect_types, local_texts,
+};
 use super::expand::{Expander, MAX_EXPANDED_TOKENS, Refusal};
 use super::includes::Includes;
 use super::macros::DEBUG_TYPE;
@@ -12,6 +15,7 @@ use super::token::{Kind, MAX_NESTING, Token, group, holds, joined_literals};
 use super::{Note, tablegen};
 use crate::catalog::Words;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
 
 /// Where a site's pass comes from.
 #[derive(Debug, Clone, PartialEq)]
@@ -23,7 +27,14 @@ pub enum PassSource {
     Getter(String),
     /// The `DEBUG_TYPE` of whichever file includes TableGen's output with a name that ends so.
     IncluderOfGenerated(String),
+    /// As `Includer`; but with no `DEBUG_TYPE`, `LDBG` takes the name of the file.
+    IncluderOrFile,
     RunTime,
+    /// No debug macro holds the site. It is one only if no other site calls the function, or the
+    /// named lambda, that holds it.
+    NoPass {
+        holders: Vec<String>,
+    },
 }
 
 pub struct FoundSite {
@@ -62,20 +73,23 @@ pub struct Facts<'a> {
     pub word_takers: Vec<String>,
     /// Phrases given to functions, with the function's name.
     pub phrases: Vec<(&'a str, Words)>,
+    /// The lines that print to `dbgs()` in every build, each with its function and lambda.
+    pub unguarded: Vec<(u32, Vec<String>)>,
+    /// The lines that use a debug macro whose definition was not found.
+    pub unknown_macros: Vec<u32>,
     pub notes: Vec<Note>,
 }
 
 pub fn scan<'a>(includes: &Includes<'a>, file: usize) -> Facts<'a> {
     let source = &includes.sources[file];
-    let mut scanner = Scanner::default();
+    let Active { tokens, assertions_only } = active(&source.text);
+    let loggers_state = tokens.iter().any(|token| token.is("raw_ldbg_ostream"));
+    let mut scanner = Scanner { assertions_only, loggers_state, ..Scanner::default() };
     let note = |line, text: &str| Note::new(&source.path, Some(line), text);
-    let expanded = group(active_tokens(&source.text))
-        .map_err(|line| Refusal::TooDeep { line })
-        .and_then(|grouped| {
-            let tokens =
-                Expander::new(&source.path, Some((includes, file))).expand(grouped.tokens)?;
-            Ok((tokens, grouped.unmatched))
-        });
+    let expanded = group(tokens).map_err(|line| Refusal::TooDeep { line }).and_then(|grouped| {
+        let tokens = Expander::new(&source.path, Some((includes, file))).expand(grouped.tokens)?;
+        Ok((tokens, grouped.unmatched))
+    });
     match expanded {
         Ok((tokens, unmatched)) => {
             scanner.file(&source.path, &tokens);
@@ -107,7 +121,9 @@ pub fn scan<'a>(includes: &Includes<'a>, file: usize) -> Facts<'a> {
 #[derive(Default)]
 struct Scanner<'a> {
     facts: Facts<'a>,
-    constants: FxHashMap<&'a str, String>,
+    constants: Texts<'a>,
+    assertions_only: Vec<Range<u32>>,
+    loggers_state: bool,
     /// Sites already taken by a method of a local class, or by a function.
     taken: FxHashSet<*const Token<'a>>,
 }
@@ -124,7 +140,8 @@ impl<'a> Scanner<'a> {
         for function in outline.functions.iter().rev() {
             self.function(path, function);
         }
-        self.sites(tokens, None, &Types::default());
+        self.sites(tokens, None, &Parser::default());
+        collect_unknown_macros(tokens, &mut self.facts.unknown_macros);
         self.facts.phrases.sort_by_key(|(_, words)| words.line);
         self.spell_out_constants();
     }
@@ -163,8 +180,14 @@ impl<'a> Scanner<'a> {
         }
         collect_types(function.body, true, &mut types);
         self.facts.variables.extend(types.iter().map(|(name, declared)| (*name, *declared)));
-        self.sites(function.body, Some(function), &types);
-        self.lambdas_and_phrases(function.body, function, &types);
+        let mut pointers = FxHashMap::default();
+        collect_pointers(function.parameters, &mut pointers);
+        collect_pointers(function.body, &mut pointers);
+        let texts = local_texts(function.body);
+        let parser = Parser { types, texts, pointers, loggers_state: self.loggers_state };
+        self.sites(function.body, Some(function), &parser);
+        self.bare_prints(path, function, &parser);
+        self.lambdas_and_phrases(function.body, function, &parser);
 
         if let [keyword, value @ .., _] = function.body
             && keyword.is("return")
@@ -174,14 +197,39 @@ impl<'a> Scanner<'a> {
         {
             self.facts.getters.push((function.name.clone(), text));
         }
-        let print = Parser { types: &types }.block(function.body);
+        let print = parser.block(function.body);
         self.facts.sites.extend(tablegen::emitted_sites(path, &print));
         let class = if function.name == "operator<<" {
-            printed_class(function, &types)
+            printed_class(function, &parser.types)
         } else {
             innermost_class(function)
         };
         self.printer(class, &function.name, print);
+    }
+
+    fn bare_prints(&mut self, path: &str, function: &Function<'_, 'a>, parser: &Parser<'a>) {
+        let mut runs = Vec::new();
+        let finder = Finder { parser, assertions_only: &self.assertions_only };
+        finder.collect(function.body, None, &mut runs);
+        for run in runs {
+            let holders = [function.name.as_str()].into_iter().chain(run.lambda);
+            let holders: Vec<String> = holders.map(str::to_owned).collect();
+            if holders.iter().any(|name| is_named_for_printing(name)) {
+                continue;
+            }
+            if run.needs_assertions {
+                self.facts.sites.push(FoundSite {
+                    path: path.to_owned(),
+                    line: Some(run.line),
+                    function: Some(function.qualified_name()),
+                    class: innermost_class(function),
+                    pass: PassSource::NoPass { holders },
+                    print: run.print,
+                });
+            } else {
+                self.facts.unguarded.push((run.line, holders));
+            }
+        }
     }
 
     fn printer(&mut self, class: Option<String>, name: &str, print: Print) {
@@ -190,25 +238,31 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn sites(&mut self, tokens: &[Token<'a>], function: Option<&Function>, types: &Types) {
+    fn sites(&mut self, tokens: &[Token<'a>], function: Option<&Function>, parser: &Parser) {
         for token in tokens {
             if let (Kind::Site, [pass, body]) = (token.kind, &token.inner[..])
                 && self.taken.insert(token)
             {
+                let states =
+                    body.inner.first().is_some_and(|first| first.kind == Kind::StatingStream);
+                let pass = match pass_source(&pass.inner, &self.constants) {
+                    PassSource::Includer if states => PassSource::IncluderOrFile,
+                    pass => pass,
+                };
                 self.facts.sites.push(FoundSite {
                     path: token.text.to_owned(),
                     line: Some(token.line),
                     function: function.map(Function::qualified_name),
                     class: function.and_then(innermost_class),
-                    pass: pass_source(&pass.inner, &self.constants),
-                    print: Parser { types }.block(&body.inner),
+                    pass,
+                    print: parser.block(&body.inner),
                 });
             }
-            self.sites(&token.inner, function, types);
+            self.sites(&token.inner, function, parser);
         }
     }
 
-    fn lambdas_and_phrases(&mut self, tokens: &[Token<'a>], function: &Function, types: &Types) {
+    fn lambdas_and_phrases(&mut self, tokens: &[Token<'a>], function: &Function, parser: &Parser) {
         for (index, token) in tokens.iter().enumerate() {
             match (token.name(), &tokens[index + 1..]) {
                 (Some(name), [equals, captures, rest @ ..])
@@ -217,11 +271,7 @@ impl<'a> Scanner<'a> {
                     if let Some(body) =
                         rest.iter().take_while(|token| !token.is(";")).find(|token| token.is("{"))
                     {
-                        self.printer(
-                            innermost_class(function),
-                            name,
-                            Parser { types }.block(&body.inner),
-                        );
+                        self.printer(innermost_class(function), name, parser.block(&body.inner));
                     }
                 }
                 (Some(name), [arguments, ..]) if arguments.is("(") => {
@@ -240,13 +290,13 @@ impl<'a> Scanner<'a> {
                         },
                     ));
                 }
-                _ => self.lambdas_and_phrases(&token.inner, function, types),
+                _ => self.lambdas_and_phrases(&token.inner, function, parser),
             }
         }
     }
 }
 
-pub fn pass_source(expression: &[Token], constants: &FxHashMap<&str, String>) -> PassSource {
+pub fn pass_source(expression: &[Token], constants: &Texts) -> PassSource {
     let part = |token: &Token| token.literal().or_else(|| constants.get(token.name()?).cloned());
     match (expression, expression.iter().map(part).collect::<Option<String>>()) {
         (_, Some(name)) if !name.is_empty() => PassSource::Named(name),

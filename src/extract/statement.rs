@@ -1,23 +1,38 @@
 //! The one parser of printing statements, for source trees and listings alike.
 
-use super::declarations::Types;
+use super::declarations::{Texts, Types};
 use super::operand;
 use super::print::{Callee, Print};
 use super::token::{Kind, MAX_NESTING, Token, holds, joined_literals};
+use rustc_hash::FxHashMap;
 
 const STREAM_FUNCTIONS: [&str; 3] = ["dbgs", "errs", "outs"];
-const STREAM_TYPES: [&str; 2] = ["raw_ostream", "formatted_raw_ostream"];
+const STREAM_TYPES: [&str; 3] = ["raw_ostream", "formatted_raw_ostream", "raw_indented_ostream"];
+/// The methods by which a `ScopedPrinter` gives its stream. The first writes the indent.
+const LOGGER_METHODS: [&str; 2] = ["startLine", "getOStream"];
 
 /// Parses the statements of one function.
-pub struct Parser<'s, 'a> {
+#[derive(Default)]
+pub struct Parser<'a> {
     /// The function's parameters and variables.
-    pub types: &'s Types<'a>,
+    pub types: Types<'a>,
+    /// Those of them that always hold the same text.
+    pub texts: Texts<'a>,
+    /// Those of them that are known to be pointers, or not to be.
+    pub pointers: FxHashMap<&'a str, bool>,
+    /// Whether this file's loggers write to a stream that states the pass on each line.
+    pub loggers_state: bool,
 }
 
-impl Parser<'_, '_> {
+impl Parser<'_> {
     /// What the statements print. Sites among them print for themselves, and are left out.
     pub fn block(&self, tokens: &[Token]) -> Print {
         self.statements(tokens, 0)
+    }
+
+    /// What the first statement prints, and the tokens after it.
+    pub fn first_statement<'t, 'a>(&self, mut tokens: &'t [Token<'a>]) -> (Print, &'t [Token<'a>]) {
+        (self.statement(&mut tokens, 0), tokens)
     }
 
     fn statements(&self, mut tokens: &[Token], depth: usize) -> Print {
@@ -109,6 +124,13 @@ impl Parser<'_, '_> {
             .position(|token| !token.is_any(&["llvm", "::"]))
             .map_or(head, |start| &head[start..]);
         let opening = match stream {
+            [name] if name.kind == Kind::StatingStream => Print::Stated,
+            // A wrapper such as `DBGS()`, which has written its prefix.
+            [group] if group.is("(") => match self.expression(&group.inner, depth + 1) {
+                _ if !holds(&group.inner, &|token| self.is_stream(token)) => return Print::NOTHING,
+                prefix => prefix,
+            },
+            [.., method, _] if method.is_any(&LOGGER_METHODS) => self.logger(method),
             [name, rest @ ..] if self.is_stream(name) => {
                 let is_indented = rest.iter().any(|token| token.is("indent"));
                 if is_indented { Print::Text(" ".into()) } else { Print::NOTHING }
@@ -116,8 +138,23 @@ impl Parser<'_, '_> {
             [.., arguments] if arguments.is("(") => self.call(head, operands.len() > 1, depth),
             _ => return Print::NOTHING,
         };
-        let values = operands[1..].iter().map(|value| operand::parse(value, self.types, depth));
-        Print::sequence([opening].into_iter().chain(values))
+        let value = |tokens: &&[Token]| match tokens {
+            [name] if name.kind == Kind::Name && self.texts.contains_key(name.text) => {
+                Print::Text(self.texts[name.text].clone())
+            }
+            [name] if self.pointers.get(name.text) == Some(&true) && name.kind == Kind::Name => {
+                Print::Value
+            }
+            _ => operand::parse(tokens, &self.types, depth),
+        };
+        Print::sequence([opening].into_iter().chain(operands[1..].iter().map(value)))
+    }
+
+    /// What asking a logger for its stream prints.
+    fn logger(&self, method: &Token) -> Print {
+        let stated = self.loggers_state.then_some(Print::Stated);
+        let indent = method.is(LOGGER_METHODS[0]).then_some(Print::Indent);
+        Print::sequence(stated.into_iter().chain(indent))
     }
 
     /// `is_streamed_to` says that `<<` follows, so that the call returns a stream.
@@ -140,26 +177,33 @@ impl Parser<'_, '_> {
         if takes_other_stream && !takes_stream {
             return Print::NOTHING;
         }
+        if takes_stream && name.starts_with("interleave") {
+            return Print::Value;
+        }
         let surely_prints = is_streamed_to
             || takes_stream
             || lower_case.contains("dump")
             || lower_case.starts_with("print");
-        let subject = operand::subject(receiver, self.types);
+        let subject = operand::subject(receiver, &self.types);
         let literal = arguments.inner.split(|token| token.is(",")).find_map(joined_literals);
-        Print::Call(Callee {
+        let logger = arguments.inner.iter().find(|token| token.is_any(&LOGGER_METHODS));
+        let call = Print::Call(Callee {
             subject,
             name: name.to_owned(),
             surely_prints,
             literal: literal.filter(|text| !text.trim().is_empty()),
-        })
+        });
+        Print::sequence(logger.map(|method| self.logger(method)).into_iter().chain([call]))
     }
 
     fn is_stream(&self, token: &Token) -> bool {
         token.is_any(&STREAM_FUNCTIONS)
+            || token.is_any(&LOGGER_METHODS)
+            || token.kind == Kind::StatingStream
             || match self.type_of(token) {
                 Some(declared) => STREAM_TYPES.contains(&declared),
                 // A field, or `auto &OS = dbgs()`.
-                None => token.is("OS"),
+                None => token.is_any(&["OS", "os"]),
             }
     }
 

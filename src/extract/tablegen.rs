@@ -1,6 +1,5 @@
 //! Sites that TableGen writes, found in the strings of its emitters.
 
-use super::declarations::Types;
 use super::expand::Expander;
 use super::print::Print;
 use super::scan::{FoundSite, PassSource, pass_source};
@@ -58,7 +57,7 @@ fn collect(tokens: &[Token], suffix: &str, sites: &mut Vec<FoundSite>) {
                 PassSource::Includer => PassSource::IncluderOfGenerated(suffix.to_owned()),
                 pass => pass,
             };
-            let print = with_holes(Parser { types: &Types::default() }.block(&body.inner));
+            let print = with_holes(Parser::default().block(&body.inner));
             sites.push(FoundSite {
                 path: token.text.to_owned(),
                 line: None,

@@ -1,4 +1,4 @@
-use super::{Listing, Source, extract, import};
+use super::{Extracted, Listing, Source, extract, import};
 use crate::catalog::Catalog;
 use insta::assert_snapshot;
 
@@ -14,7 +14,9 @@ fn describe((catalog, notes): (Catalog, Vec<super::Note>)) -> String {
 
 fn tree(files: &[(&str, &str)]) -> String {
     let source = |&(path, text): &(&str, &str)| Source { path: path.into(), text: text.into() };
-    describe(extract(&files.iter().map(source).collect::<Vec<_>>(), &|| {}))
+    let Extracted { catalog, notes, missed } =
+        extract(&files.iter().map(source).collect::<Vec<_>>(), &|| {});
+    describe((catalog, [notes, missed].concat()))
 }
 
 /// What the statements of one function print.
@@ -245,5 +247,161 @@ fn grep_output_with_context_gives_whole_statements() {
     site 7
       say ^$ "one {} two"
     note: sites.txt:4: skipped: it is from another file, and a listing is of one
+    "#);
+}
+
+#[test]
+fn each_file_format_reads_back_as_it_is_written() {
+    let text = include_str!("../../tests/formats/version-2.catalog");
+    let mut written = Vec::new();
+    Catalog::read(text.as_bytes()).unwrap().write(&mut written).unwrap();
+    assert_eq!(String::from_utf8(written).unwrap(), text);
+}
+
+#[test]
+fn ldbg_takes_a_level_a_pass_or_both_and_ends_its_line() {
+    let file = r#"#define DEBUG_TYPE "p"
+        #define FULL_LDBG() LDBG(4)
+        void run() {
+          LDBG() << "plain " << n;
+          if (x) LDBG(2) << "two\nlines"; else FULL_LDBG() << "wrapped";
+          LDBG("q") << "typed";
+          LDBG("r", 3) << "both";
+        }"#;
+    assert_snapshot!(tree(&[("P.cpp", file)]), @r#"
+    file "P.cpp"
+    pass "p"
+    function "run"
+    site 4
+      say ^$s "plain {}"
+    site 5
+      say ^s "two"
+      say +$s "lines"
+    site 5
+      say ^$s "wrapped"
+    pass "q"
+    site 6
+      say ^$s "typed"
+    pass "r"
+    site 7
+      say ^$s "both"
+    "#);
+}
+
+#[test]
+fn ldbg_without_a_debug_type_has_its_file_as_pass_whatever_its_header_defines() {
+    let files = [
+        ("lib/Builders.cpp", "#include \"DebugLog.h\"\nvoid fold() { LDBG() << \"Folded\"; }"),
+        ("DebugLog.h", "#define LDBG() STREAM_AND_TYPE(llvm::dbgs(), DEBUG_TYPE)"),
+    ];
+    assert_snapshot!(tree(&files), @r#"
+    file "lib/Builders.cpp"
+    pass "Builders.cpp"
+    function "fold"
+    site 2
+      say ^$s "Folded"
+    "#);
+}
+
+#[test]
+fn ldbg_os_prints_what_its_callback_does() {
+    let statement = r#"LDBG_OS(2, [&, n](raw_ostream &out) {
+        out << "Erasing ["; llvm::interleaveComma(dead, out); out << "]"; });"#;
+    assert_snapshot!(messages(statement), @r#"say ^$s "Erasing [{}]""#);
+}
+
+#[test]
+fn a_files_own_wrappers_keep_their_prefix() {
+    let header = r#"#define DBGS() (llvm::dbgs() << "[" DEBUG_TYPE "]: ")
+        #define LDBG(X) LLVM_DEBUG(DBGS() << X << "\n")"#;
+    let file = r#"#include "Log.h"
+        #define DEBUG_TYPE "p"
+        void run() {
+          LDBG("Tiled by " << size);
+          LLVM_DEBUG(DBGS() << "Fused\n");
+        }"#;
+    assert_snapshot!(tree(&[("Log.h", header), ("P.cpp", file)]), @r#"
+    file "P.cpp"
+    pass "p"
+    function "run"
+    site 4
+      say ^$ "[p]: Tiled by {}"
+    site 5
+      say ^$ "[p]: Fused"
+    "#);
+}
+
+#[test]
+fn a_loggers_lines_have_any_indent_and_are_stated_if_its_stream_is() {
+    let statements = r#"const char *rule = "//===--===//\n"; Operation *op = next();
+        LLVM_DEBUG({ logger.startLine() << rule; logger.startLine() << "At (" << op << ")";
+                     logger.getOStream() << " {\n"; logger.indent(); });"#;
+    assert_snapshot!(messages(statements), @r#"
+    say ^ "{i}//===--===//"
+    say +$ "{i}At ({}) {{"
+    "#);
+    assert_snapshot!(messages(&format!("raw_ldbg_ostream os{{prefix, dbgs()}}; {statements}")), @r#"
+    say ^s "{i}//===--===//"
+    say +$s "{i}At ({}) {{"
+    "#);
+}
+
+#[test]
+fn a_string_variable_that_changes_is_a_hole() {
+    let statements = r#"const char *Why = "cost"; if (Big) Why = "size"; LLVM_DEBUG(dbgs() << "Not for " << Why << "\n");"#;
+    assert_snapshot!(messages(statements), @r#"say ^$ "Not for {}""#);
+}
+
+#[test]
+fn a_bare_print_for_assertions_is_a_site_of_no_pass_unless_a_site_calls_it() {
+    let file = r#"#define DEBUG_TYPE "p"
+        void run() {
+        #ifndef NDEBUG
+          auto describe = [&] { dbgs() << "From a lambda\n"; };
+          llvm::dbgs() << "Cannot split "; dbgs() << N << "\n";
+        #endif
+          LLVM_DEBUG(describe(); report());
+        }
+        #ifndef NDEBUG
+        static void report() { dbgs() << "From a helper\n"; }
+        void dump() { dbgs() << "For the debugger\n"; }
+        #endif"#;
+    let catalog = tree(&[("P.cpp", file)]);
+    assert_snapshot!(catalog.split_once("\npass").unwrap().0, @r#"
+    file "P.cpp"
+    no-pass
+    function "run"
+    site 5
+      say ^$ "Cannot split {}"
+    "#);
+    assert_eq!(catalog.matches("site").count(), 2, "{catalog}");
+}
+
+#[test]
+fn what_looks_like_debug_output_and_is_not_understood_is_reported() {
+    let file = r#"void run() {
+          if (Verbose) dbgs() << "Always compiled\n";
+          LDBG("A wrapper that is defined elsewhere " << n);
+          MY_DEBUG(dbgs() << "Another\n");
+          DEBUG_COUNTER(Count, "name", "prints nothing");
+        }"#;
+    assert_snapshot!(tree(&[("P.cpp", file)]), @"
+    note: P.cpp:2: `dbgs()` outside any debug macro or `#ifndef NDEBUG`
+    note: P.cpp:3: a debug macro whose definition was not found
+    note: P.cpp:4: a debug macro whose definition was not found
+    ");
+}
+
+#[test]
+fn a_macro_with_a_debug_flag_of_its_own_is_one_site() {
+    let file = r#"#define DEBUG_TYPE "p"
+        #define POLLY_DEBUG(X) if (getPollyDebugFlag()) { X; } else { DEBUG_WITH_TYPE(DEBUG_TYPE, X); }
+        void run() { POLLY_DEBUG(dbgs() << "Once\n"); }"#;
+    assert_snapshot!(tree(&[("P.cpp", file)]), @r#"
+    file "P.cpp"
+    pass "p"
+    function "run"
+    site 3
+      say ^$ "Once"
     "#);
 }

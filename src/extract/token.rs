@@ -33,6 +33,9 @@ pub enum Kind {
     /// A debug macro: `inner` holds a group for the pass and one for the statements, and `text`
     /// is the path of the file that it stands in.
     Site,
+    /// The stream of `LDBG`, which puts a prefix before each line. Until the expander has made a
+    /// site of its statement, `inner` holds the pass and `text` is the file's path.
+    StatingStream,
 }
 
 #[derive(Debug, Clone)]
@@ -46,6 +49,15 @@ pub struct Token<'a> {
 impl<'a> Token<'a> {
     pub fn new(kind: Kind, text: &'a str, line: u32) -> Self {
         Token { kind, text, line, inner: Vec::new() }
+    }
+
+    pub fn group(bracket: &'a str, line: u32, inner: Vec<Token<'a>>) -> Self {
+        Token { kind: Kind::Group, text: bracket, line, inner }
+    }
+
+    pub fn site(path: &'a str, line: u32, pass: Vec<Token<'a>>, body: Vec<Token<'a>>) -> Self {
+        let inner = vec![Token::group("{", line, pass), Token::group("{", line, body)];
+        Token { kind: Kind::Site, text: path, line, inner }
     }
 
     /// Whether this is the given name, punctuation or kind of group.

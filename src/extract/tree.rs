@@ -12,6 +12,8 @@ use walkdir::{DirEntry, WalkDir};
 const MAX_SOURCE_MIB: u64 = 32;
 const EXTENSIONS: [&str; 11] =
     ["cpp", "cc", "cxx", "c++", "h", "hh", "hpp", "hxx", "inc", "inl", "def"];
+/// Their passes, such as `A` and `B`, are in no compiler.
+const UNIT_TEST_FOLDERS: [&str; 2] = ["unittests", "unittest"];
 /// Where LLVM states its version, from the root of a checkout or from its `llvm` folder.
 const VERSION_FILES: [&str; 4] = [
     "cmake/Modules/LLVMVersion.cmake",
@@ -44,6 +46,9 @@ pub(crate) fn read_tree(root: &Path, folders: &[PathBuf]) -> Result<Tree, Error>
                 Ok(entry) if entry.file_type().is_file() => tree.read_file(root, &entry),
                 Ok(entry) if entry.depth() == 0 || !entry.file_type().is_dir() => {}
                 Ok(entry) if entry.file_name() == ".git" => entries.skip_current_dir(),
+                Ok(entry) if UNIT_TEST_FOLDERS.iter().any(|name| entry.file_name() == *name) => {
+                    entries.skip_current_dir()
+                }
                 Ok(entry) if holds_lit_tests(entry.path()) => {
                     tree.notes.push(Note::new(
                         &relative(root, entry.path()),

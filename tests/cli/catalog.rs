@@ -8,6 +8,7 @@ use std::fs;
 use tempfile::TempDir;
 
 const VERSION_1: &str = "tests/formats/version-1.catalog";
+const VERSION_2: &str = "tests/formats/version-2.catalog";
 const PASS: &str = r#"#define DEBUG_TYPE "tidy"
 bool Tidy::run(Function &F) {
   LLVM_DEBUG(dbgs() << "Tidying up " << F.getName() << "\n");
@@ -122,6 +123,50 @@ fn format_version_1_opens_whole() {
 }
 
 #[test]
+fn format_version_2_opens_whole() {
+    let log = "Tidying up main\nDusting shelf 1\n    Dusting shelf 2\n[sweep]: Sweeping under it\n";
+    let origins = origins(&["--no-builtin", "--catalog", VERSION_2], log);
+    let (dusting, sweeping) = (json!(["tidy", 14, "Tidy::run"]), json!(["sweep", 7, "sweep"]));
+    assert_eq!(origins, json!([["tidy", 10, "Tidy::run"], dusting, dusting, sweeping]));
+}
+
+#[test]
+fn build_warns_of_debug_output_that_it_did_not_understand() {
+    let folder = TempDir::new().unwrap();
+    let unknown = "  MY_DBG() << \"Lost\";\n".repeat(5);
+    let file = save(&folder, "Tidy.cpp", format!("{PASS}void f() {{\n{unknown}}}\n"));
+    let stderr = |more: &[&str]| {
+        passtrace(&[&["catalog", "build", &file], more].concat(), "").expect_status(0).stderr
+    };
+    let brief = stderr(&[]);
+    assert!(brief.contains("warning: 5 statements look like debug output"), "{brief}");
+    assert!(brief.contains("Tidy.cpp:7: ") && !brief.contains("Tidy.cpp:11: "), "{brief}");
+    assert!(stderr(&["--verbose"]).contains("Tidy.cpp:11: "));
+}
+
+#[test]
+fn the_passes_of_unit_tests_stay_out() {
+    let folder = TempDir::new().unwrap();
+    fs::create_dir(folder.path().join("unittests")).unwrap();
+    save(&folder, "Tidy.cpp", PASS);
+    save(&folder, "unittests/DebugTest.cpp", PASS.replace("tidy", "A"));
+    let built = passtrace(&["catalog", "build", folder.path().to_str().unwrap()], "").stdout;
+    assert!(built.contains("pass \"tidy\"") && !built.contains("pass \"A\""), "{built}");
+}
+
+#[test]
+fn learn_finds_the_labels_by_the_end_of_the_path() {
+    let folder = TempDir::new().unwrap();
+    fs::create_dir(folder.path().join("my.logs")).unwrap();
+    for ending in ["", ".xz"] {
+        let log = save(&folder, &format!("my.logs/a.log.b.log{ending}"), LOG);
+        let labels = folder.path().join("my.logs/a.log.b.labels");
+        passtrace(&["catalog", "learn", "--llvm", "21", &log], "")
+            .expect_error(&format!("{}{ending}: ", labels.display()));
+    }
+}
+
+#[test]
 fn listings_and_catalogs_saved_on_windows_or_pasted_read_the_same() {
     let clean = passtrace(&IMPORT, LISTING).expect_status(0).stdout;
     for listing in saved_forms(LISTING) {
@@ -139,7 +184,7 @@ fn a_catalog_that_cannot_be_used_is_refused_by_its_cause() {
     let folder = TempDir::new().unwrap();
     let whole = fs::read_to_string(format!("{}/{VERSION_1}", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let cases = [
-        (whole.replace("catalog 1", "catalog 2"), "format version 2 needs a later passtrace"),
+        (whole.replace("catalog 1", "catalog 3"), "format version 3 needs a later passtrace"),
         (whole.replace("\nend", ""), "cut short"),
         (whole.replace("site 14", "site fourteen"), "line 9: damaged catalog"),
         (LISTING.to_owned(), "not a catalog"),

@@ -18,7 +18,7 @@ pub struct Pattern {
     literals: Vec<u8>,
     /// The words with digits, which a shape cannot check.
     numbered_words: Vec<String>,
-    /// Unknown if the message begins with a hole.
+    /// Unknown if the message begins with a hole, or takes any indent.
     indented: Option<bool>,
     /// The evidence of all literals and of the first.
     tenths: [u16; 2],
@@ -55,6 +55,7 @@ impl Pattern {
             });
         }
         let indented = match pieces.first() {
+            _ if template.has_any_indent() => None,
             Some(Piece::Literal(text)) => Some(text.starts_with(char::is_whitespace)),
             _ => None,
         };
