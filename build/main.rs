@@ -5,6 +5,7 @@
 #[path = "../src/catalog/mod.rs"]
 mod catalog;
 
+mod extractor;
 mod rules;
 mod weights;
 
@@ -17,6 +18,7 @@ use std::path::{Path, PathBuf};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=catalog");
+    extractor::name_it()?;
     let mut built_in = catalogs_in("catalog")?;
     built_in.sort_by_key(|catalog| Reverse(catalog.release));
     let mut catalogs = vec![Identity::Rules, Identity::User, Identity::Listings];

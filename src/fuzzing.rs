@@ -7,9 +7,9 @@ use crate::extract::{self, Listing, Source};
 /// Extracts the catalog of a header and a file, which a form feed parts.
 pub fn cpp(text: &str) {
     let (header, file) = text.split_once('\x0c').unwrap_or(("", text));
-    let sources = [("Pass.cpp", file), ("Pass.h", header)]
-        .map(|(path, text)| Source { path: path.into(), text: text.into() });
-    check(&extract::extract(&sources, &|| {}).0);
+    let sources =
+        [("Pass.cpp", file), ("Pass.h", header)].map(|(path, text)| Source::in_memory(path, text));
+    check(&extract::extract(&sources, &[], &|| {}).0.catalog);
 }
 
 /// Imports a listing.

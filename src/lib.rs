@@ -42,6 +42,8 @@ mod model;
 #[cfg(feature = "cli")]
 mod browse;
 #[cfg(feature = "cli")]
+mod checkout;
+#[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]
 mod events;

@@ -10,7 +10,7 @@ mod template;
 mod write;
 
 pub use error::Error;
-pub(crate) use read::{read_pasted, read_text};
+pub(crate) use read::{read_catalog_text, read_pasted, read_text};
 pub(crate) use template::{FUNCTION_HOLE, Piece, Template};
 
 /// An LLVM major version.
@@ -82,7 +82,7 @@ pub(crate) struct Helper {
 }
 
 /// Text that a call hands to a function whose site prints it.
-#[derive(Debug, Default, Clone, PartialEq)]
+#[derive(Debug, Default, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Words {
     pub line: u32,
     pub function: Option<String>,

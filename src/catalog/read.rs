@@ -17,7 +17,7 @@ impl Catalog {
     /// # Errors
     /// If it cannot be read, is damaged or cut short, or is of a later format version.
     pub fn read(reader: impl Read) -> Result<Catalog, Error> {
-        let text = read_pasted(reader, "a catalog", MAX_CATALOG_MIB)?;
+        let text = read_catalog_text(reader)?;
         let mut lines = entries(&text);
         check_header(lines.next().map_or("", |(line, _)| line)).map_err(Error::Invalid)?;
         let mut parser = Parser::default();
@@ -31,6 +31,11 @@ impl Catalog {
         }
         Ok(parser.catalog)
     }
+}
+
+/// The text of a catalog, not yet parsed.
+pub(crate) fn read_catalog_text(reader: impl Read) -> Result<String, Error> {
+    read_pasted(reader, "a catalog", MAX_CATALOG_MIB)
 }
 
 /// Reads all of a text file, whatever its byte-order mark says, and refuses one past the limit.

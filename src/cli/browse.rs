@@ -66,7 +66,8 @@ impl<'a> Browsing<'a> {
         model: &'a Model,
         source_root: Option<&Path>,
     ) -> anyhow::Result<Self> {
-        let tree = source_root.map(SourceTree::new).transpose()?;
+        let source_root = args.catalogs.source_root(source_root);
+        let tree = source_root.as_deref().map(SourceTree::new).transpose()?;
         let (filter, reader) = (Filter::new(&args.filters, model)?, args.reader(model)?);
         browse::require_terminal()?;
         let colour = Screen::of_stdout().colour;

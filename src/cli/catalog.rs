@@ -1,6 +1,7 @@
 //! `passtrace catalog`: makes catalogs.
 
 use super::catalog_list;
+use super::extraction;
 use super::options::OutputArgs;
 use super::status::{Status, tell};
 use crate::catalog::Catalog;
@@ -11,12 +12,9 @@ use crate::model::{CatalogChoice, Model, Release};
 use crate::render::grouped;
 use anyhow::{Context, bail};
 use clap::ValueHint;
-use indicatif::{ProgressBar, ProgressStyle};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-
-const MISSED_SHOWN: usize = 3;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -118,18 +116,16 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
 
 fn build(args: &BuildArgs) -> anyhow::Result<Status> {
     let mut output = args.output.open(std::slice::from_ref(&args.tree))?;
-    let bar = ProgressBar::no_length()
-        .with_style(ProgressStyle::with_template("{bar:30} {percent}% {msg}")?);
-    bar.set_message("reading the tree");
-    let tree = extract::read_tree(&args.tree, &args.folder)?;
-    let files = grouped(tree.sources.len() as u64);
-    bar.set_length(tree.sources.len() as u64 * extract::STEPS_PER_FILE);
-    bar.set_message(format!("of {files} files"));
-    let Extracted { mut catalog, notes, missed } = extract::extract(&tree.sources, &|| bar.inc(1));
+    let tree = extract::find_sources(&args.tree, &args.folder, |_| false)?;
+    let bar = extraction::progress_bar(tree.sources.len());
+    let (Extracted { mut catalog, skipped, open_passes, missed }, _) =
+        extract::extract(&tree.sources, &[], &|| bar.inc(1));
     bar.finish_and_clear();
-    (catalog.project, catalog.release) = (args.project.clone(), tree.release);
-    report(&catalog, &[tree.notes, notes].concat(), &format!("{files} files"));
-    warn_of_missed(&missed, args.verbose);
+    (catalog.project, catalog.release) =
+        (args.project.clone(), extract::stated_release(&args.tree));
+    let notes = [tree.tests, tree.unreadable, skipped, open_passes].concat();
+    report(&catalog, &notes, &format!("{} files", grouped(tree.sources.len() as u64)));
+    extraction::warn_of_missed(&missed, args.verbose);
     if catalog.site_count() == 0 {
         bail!("{}: no C++ file there uses a debug macro", args.tree.display());
     }
@@ -159,18 +155,6 @@ fn import(args: &ImportArgs) -> anyhow::Result<Status> {
 fn report(catalog: &Catalog, notes: &[Note], source: &str) {
     notes.iter().for_each(|note| tell(note.to_string()));
     tell(format!("found {} sites in {source}", grouped(catalog.site_count() as u64)));
-}
-
-fn warn_of_missed(missed: &[Note], verbose: bool) {
-    let count = match missed.len() {
-        0 => return,
-        1 => "1 statement looks like debug output and was".to_owned(),
-        count => format!("{} statements look like debug output and were", grouped(count as u64)),
-    };
-    let shown = if verbose { missed } else { &missed[..missed.len().min(MISSED_SHOWN)] };
-    let hint = if shown.len() < missed.len() { " (--verbose names them all)" } else { "" };
-    tell(format!("warning: {count} not understood{hint}:"));
-    shown.iter().for_each(|note| tell(format!("  {note}")));
 }
 
 /// `NAME.labels.xz` for `NAME.log.xz`.

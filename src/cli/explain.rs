@@ -51,7 +51,8 @@ pub struct Args {
 
 /// Runs the command.
 pub fn run(args: Args) -> anyhow::Result<Status> {
-    let tree = args.source_root.as_deref().map(SourceTree::new).transpose()?;
+    let source_root = args.reading.catalogs.source_root(args.source_root.as_deref());
+    let tree = source_root.as_deref().map(SourceTree::new).transpose()?;
     let model = args.reading.catalogs.model()?;
     if let Some(line) = args.line {
         return explain_scores(&args, &model, line);

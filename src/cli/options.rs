@@ -1,14 +1,13 @@
 //! The options that several commands share.
 
+pub use super::catalog_options::CatalogArgs;
 use super::reader::LogReader;
-use crate::catalog::Catalog;
 use crate::input::Input;
-use crate::model::{CatalogChoice, Model, Release};
+use crate::model::Model;
 use crate::render::output::Output;
 use crate::views::filter::{self, Criteria};
-use anyhow::{Context, bail};
+use anyhow::bail;
 use clap::ValueHint;
-use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
@@ -39,39 +38,6 @@ impl ReadingArgs {
             interrupt: None,
         })
     }
-}
-
-/// Which catalogs to use.
-#[derive(Debug, Clone, clap::Args)]
-pub struct CatalogArgs {
-    /// The LLVM release that wrote the log, such as 21 [default: told from the log]
-    #[arg(long, value_name = "RELEASE", value_parser = release, help_heading = "Catalogs")]
-    pub llvm: Option<Release>,
-    /// Also use this catalog, which wins over the built-in ones
-    #[arg(long, value_name = "FILE", help_heading = "Catalogs")]
-    pub catalog: Vec<PathBuf>,
-    /// Leave the built-in catalogs out
-    #[arg(long, help_heading = "Catalogs")]
-    pub no_builtin: bool,
-}
-
-impl CatalogArgs {
-    /// Reads the user's catalogs and merges them with the built-in ones.
-    pub fn model(&self) -> anyhow::Result<Model> {
-        let mut catalogs = Vec::new();
-        for path in &self.catalog {
-            let name = || path.display().to_string();
-            let file = File::open(path).with_context(name)?;
-            catalogs.push(Catalog::read(file).with_context(name)?);
-        }
-        Ok(Model::new(CatalogChoice { catalogs, no_builtin: self.no_builtin, release: self.llvm })?)
-    }
-}
-
-/// Takes a whole version too, as `llc --version` prints it.
-fn release(version: &str) -> Result<Release, &'static str> {
-    let major = version.split('.').next().unwrap_or(version);
-    major.parse().or(Err("expected a release, such as 21"))
 }
 
 /// Any number of logs.

@@ -88,6 +88,8 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
     compiler.warnings.iter().for_each(tell);
     let catalogs = &mut args.reading.catalogs;
     catalogs.llvm = catalogs.llvm.or(compiler.release());
+    catalogs.find_checkout(compiler.tool());
+    args.show_options.source_root = catalogs.source_root(args.show_options.source_root.as_deref());
     let model = catalogs.model()?;
     if args.browse {
         let source_root = args.show_options.source_root.as_deref();

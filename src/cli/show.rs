@@ -36,7 +36,9 @@ pub struct Args {
 }
 
 /// Runs the command.
-pub fn run(args: Args) -> anyhow::Result<Status> {
+pub fn run(mut args: Args) -> anyhow::Result<Status> {
+    args.options.source_root =
+        args.reading.catalogs.source_root(args.options.source_root.as_deref());
     let model = args.reading.catalogs.model()?;
     let job = Job::new(&args.reading, &model)?;
     let inputs = args.logs.inputs()?;

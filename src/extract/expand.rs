@@ -1,7 +1,7 @@
 //! Expands the macros that matter, and turns each debug macro into a `Site` token.
 
 use super::conditional::active;
-use super::includes::Includes;
+use super::includes::{Includes, READ_IN};
 use super::macros::{DEBUG_MACROS, DEBUG_TYPE, Directive, Macros, STATING_MACROS, is_debug_flag};
 use super::stating;
 use super::token::{Kind, MAX_NESTING, Token, group, holds};
@@ -148,11 +148,11 @@ impl<'a, 'i> Expander<'a, 'i> {
             return Ok(Vec::new());
         };
         let source = &includes.sources[header];
-        if name.ends_with(".def")
+        if name.ends_with(READ_IN)
             && !self.active.contains(&source.path.as_str())
-            && self.macros.prints_in(&source.text)
+            && self.macros.prints_in(source.text())
         {
-            let tokens = group(active(&source.text).tokens)
+            let tokens = group(active(source.text()).tokens)
                 .map_err(|line| Refusal::TooDeep { line })?
                 .tokens;
             self.budget = self.budget.saturating_sub(count(&tokens));

@@ -1,8 +1,8 @@
 //! Messages whose words come through a string parameter.
 
+use super::facts::{Facts, FoundSite};
 use super::helpers::{Helpers, Scope};
 use super::print::{Callee, Print};
-use super::scan::{Facts, FoundSite};
 use crate::catalog::{Output, Piece};
 
 /// Adds a message for each phrase that is handed to the site's function, as to `NewSDValueDbgMsg`,

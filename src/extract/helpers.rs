@@ -1,13 +1,12 @@
 //! Follows calls to the functions that print, by name and by guessed type.
 
 use super::effect::{Effect, effect_of_unfollowed, prints_one_line};
+use super::facts::{ClassFacts, Facts, Printer};
 use super::includes::Includes;
 use super::lines;
 use super::print::{Callee, Print, Subject};
-use super::scan::{ClassFacts, Facts, Printer};
 use crate::catalog::{Output, file_name};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::sync::OnceLock;
 
 /// A call that could mean more functions than this is not followed.
 const MAX_TARGETS: usize = 40;
@@ -37,22 +36,21 @@ impl<'f> Target<'f> {
 
 pub struct Helpers<'f> {
     includes: &'f Includes<'f>,
+    facts: &'f [Facts<'f>],
     by_name: FxHashMap<&'f str, Vec<Target<'f>>>,
     classes: FxHashMap<&'f str, Vec<&'f ClassFacts<'f>>>,
     /// LLVM's names are so regular that `MBB` nearly always has the same type.
     usual_type: FxHashMap<&'f str, &'f str>,
-    /// For each file, the classes that it names.
-    mentions: Vec<OnceLock<FxHashSet<&'f str>>>,
 }
 
 impl<'f> Helpers<'f> {
     pub fn new(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> Self {
         let mut helpers = Helpers {
             includes,
+            facts,
             by_name: <_>::default(),
             classes: <_>::default(),
             usual_type: <_>::default(),
-            mentions: vec![OnceLock::new(); facts.len()],
         };
         let mut counts: FxHashMap<(&str, &str), u32> = FxHashMap::default();
         for (file, facts) in facts.iter().enumerate() {
@@ -66,9 +64,11 @@ impl<'f> Helpers<'f> {
                 .classes
                 .iter()
                 .flat_map(|class| class.members.iter().map(|(name, declared)| (*name, *declared)));
-            members
-                .chain(facts.variables.iter().copied())
-                .for_each(|pair| *counts.entry(pair).or_default() += 1);
+            for (pair, count) in
+                members.map(|pair| (pair, 1)).chain(facts.variables.iter().copied())
+            {
+                *counts.entry(pair).or_default() += count;
+            }
         }
         let mut totals: FxHashMap<&str, u32> = FxHashMap::default();
         counts.iter().for_each(|((name, _), count)| *totals.entry(name).or_default() += count);
@@ -194,13 +194,7 @@ impl<'f> Helpers<'f> {
     }
 
     fn mentions(&self, file: usize, class: &str) -> bool {
-        let classes = self.mentions[file].get_or_init(|| {
-            let words = self.includes.sources[file]
-                .text
-                .split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-            words.filter(|word| self.classes.contains_key(word)).collect()
-        });
-        classes.contains(class)
+        self.facts[file].capitalised.contains(class) && self.classes.contains_key(class)
     }
 
     fn type_of<'s>(&'s self, subject: &'s Subject, scope: Scope<'s>) -> Option<&'s str> {

@@ -1,15 +1,24 @@
 //! Who includes whom, and which macros cross from one file to another.
 
-use super::Source;
 use super::conditional::active;
 use super::macros::{DEBUG_TYPE, Directive, Macros, STATING_HEADER};
+use super::source::Source;
 use super::token::Kind;
 use crate::catalog::file_name;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+/// The ending of the files whose text may be read into their includer's.
+pub const READ_IN: &str = ".def";
 /// Headers are followed this many levels down.
 const MAX_INCLUDE_DEPTH: usize = 64;
+
+/// The directives of a file that `Includes` needs.
+pub fn directives(source: &str) -> Vec<&str> {
+    let tokens = active(source).tokens.into_iter().filter(|token| token.kind == Kind::Directive);
+    tokens.map(|token| token.text).filter(|text| Directive::parse(text).is_some()).collect()
+}
 
 /// One `#include`.
 pub struct Inclusion<'a> {
@@ -33,20 +42,14 @@ pub struct Includes<'a> {
 }
 
 impl<'a> Includes<'a> {
-    pub fn new(sources: &'a [Source], progress: &(dyn Fn() + Sync)) -> Self {
+    pub fn new(sources: &'a [Source], directives: &[Vec<&'a str>]) -> Self {
         let mut by_file_name: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
         for (index, source) in sources.iter().enumerate() {
             by_file_name.entry(file_name(&source.path)).or_default().push(index);
         }
-        let read_directives = |source: &'a Source| {
-            progress();
-            let tokens = active(&source.text)
-                .tokens
-                .into_iter()
-                .filter(|token| token.kind == Kind::Directive);
-            tokens.filter_map(|token| Directive::parse(token.text)).collect()
-        };
-        let mut directives: Vec<Vec<Directive>> = sources.par_iter().map(read_directives).collect();
+        let parse =
+            |texts: &Vec<&'a str>| texts.iter().copied().filter_map(Directive::parse).collect();
+        let mut directives: Vec<Vec<Directive>> = directives.par_iter().map(parse).collect();
         let exported = vec![None; sources.len()];
         let inclusions = sources.iter().map(|_| Vec::new()).collect();
         let mut includes =
@@ -75,6 +78,22 @@ impl<'a> Includes<'a> {
 
     pub fn exported(&self, file: usize) -> Option<&Macros<'a>> {
         self.exported[file].as_ref()
+    }
+
+    /// For each file, a hash of what its scan takes from the files that it includes.
+    pub fn scan_digests(&self) -> Vec<u64> {
+        let mut digests = vec![0_u64; self.sources.len()];
+        for (header, source) in self.sources.iter().enumerate() {
+            let macros = self.exported(header).map_or(0, Macros::digest);
+            let text = if source.path.ends_with(READ_IN) { source.digest() } else { 0 };
+            if (macros, text) != (0, 0) {
+                let given = xxh3_64_with_seed(source.path.as_bytes(), macros ^ text);
+                for Inclusion { includer, .. } in &self.inclusions[header] {
+                    digests[*includer] = digests[*includer].wrapping_add(given);
+                }
+            }
+        }
+        digests
     }
 
     /// The inclusions of a file, and of the headers that include it with no pass of their own.

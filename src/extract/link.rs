@@ -1,20 +1,32 @@
 //! Joins the facts of all files into a catalog.
 
+use super::facts::{Facts, FoundSite, PassSource};
+use super::handed;
 use super::helpers::{Helpers, Scope, Target};
 use super::includes::{Includes, Inclusion};
-use super::print::Print;
-use super::scan::{Facts, FoundSite, PassSource};
-use super::{Extracted, Note, handed};
+use super::print::{Print, Subject};
+use super::source::Note;
 use crate::catalog::{
-    Call, CallPosition, Catalog, Helper, Output, RUN_TIME_PASS, Site, SitePass, SourceFile,
-    file_name,
+    Call, CallPosition, Catalog, Helper, Message, Output, RUN_TIME_PASS, Site, SitePass,
+    SourceFile, file_name,
 };
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
-/// A helper's message with less literal text than this says nothing about who printed a line.
-const MIN_HELPER_TEXT: usize = 3;
+/// A message with less literal text than this says nothing about who printed a line.
+const MIN_TELLING_TEXT: usize = 3;
+
+/// The catalog of a tree, and what it lacks.
+pub(crate) struct Extracted {
+    pub catalog: Catalog,
+    /// The files that could not be read, or not as a whole.
+    pub skipped: Vec<Note>,
+    /// The files with sites whose pass the source does not tell.
+    pub open_passes: Vec<Note>,
+    /// What looks like debug output and was not understood.
+    pub missed: Vec<Note>,
+}
 
 pub fn link<'f>(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> Extracted {
     let helpers = Helpers::new(includes, facts);
@@ -30,7 +42,10 @@ pub fn link<'f>(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> Extracted
         .collect();
     let link_site = |&(file, found): &(usize, &FoundSite)| {
         let scope = Scope { file, class: found.class.as_deref() };
-        let mut output = site_output(&found.print, |print| helpers.output(print, scope));
+        let mut output = match only_calls_sites(&found.print, &facts[file]) {
+            true => helpers.output(&found.print, scope),
+            false => site_output(&found.print, |print| helpers.output(print, scope)),
+        };
         handed::add_messages(&mut output, found, &facts[file], &helpers, scope);
         let passes = passes(includes, facts, file, found);
         Site { line: found.line, function: found.function.clone(), passes, output }
@@ -38,10 +53,13 @@ pub fn link<'f>(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> Extracted
     let mut sites: Vec<Site> = found.par_iter().map(link_site).collect();
     let called = called_helpers(&helpers, &mut sites);
 
-    let mut notes: Vec<Note> = facts.iter().flat_map(|facts| facts.notes.clone()).collect();
+    let skipped = facts.iter().flat_map(|facts| facts.notes.clone()).collect();
     let mut files: BTreeMap<&str, SourceFile> = BTreeMap::new();
     for ((_, found), site) in found.iter().zip(sites) {
-        files.entry(&found.path).or_default().sites.push(site);
+        // Without a pass, only its words could give a line to a site.
+        if !site.passes.is_empty() || site.output.messages.iter().any(is_telling) {
+            files.entry(&found.path).or_default().sites.push(site);
+        }
     }
     for (file, helper) in called {
         files.entry(&includes.sources[file].path).or_default().helpers.push(helper);
@@ -53,6 +71,7 @@ pub fn link<'f>(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> Extracted
             files.entry(&source.path).or_default().words.push(words.clone());
         }
     }
+    let mut open_passes = Vec::new();
     for (path, file) in &files {
         let open = || {
             file.sites
@@ -64,7 +83,7 @@ pub fn link<'f>(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> Extracted
                 "the pass of {} sites is chosen at run time: kept as `{RUN_TIME_PASS}`",
                 open().count()
             );
-            notes.push(Note::new(path, first, text));
+            open_passes.push(Note::new(path, first, text));
         }
     }
     let finished = |(path, mut file): (&str, SourceFile)| {
@@ -74,7 +93,7 @@ pub fn link<'f>(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> Extracted
     };
     let catalog =
         Catalog { files: files.into_iter().map(finished).collect(), ..Catalog::default() };
-    Extracted { catalog, notes, missed: missed(includes, facts, &serving) }
+    Extracted { catalog, skipped, open_passes, missed: missed(includes, facts, &serving) }
 }
 
 fn missed(includes: &Includes, facts: &[Facts], serving: &Serving) -> Vec<Note> {
@@ -128,6 +147,18 @@ impl<'f> Serving<'f> {
     fn has_any(&self, file: usize, functions: &[String]) -> bool {
         functions.iter().any(|name| self.0.contains(&(file, name)))
     }
+}
+
+fn is_telling(message: &Message) -> bool {
+    message.template.visible_len() >= MIN_TELLING_TEXT
+}
+
+/// Whether it is a call of a function of this file that has sites, which print for themselves.
+fn only_calls_sites(print: &Print, facts: &Facts) -> bool {
+    let Print::Call(callee) = print else { return false };
+    let mut holders = facts.sites.iter().filter_map(|site| site.function.as_deref());
+    callee.subject == Subject::Implicit
+        && holders.any(|holder| holder.rsplit("::").next() == Some(&callee.name))
 }
 
 /// A site in which no printing can be seen is there to print all the same.
@@ -199,7 +230,7 @@ fn called_helpers(helpers: &Helpers, sites: &mut [Site]) -> Vec<(usize, Helper)>
     while let Some(name) = pending.pop() {
         for target in by_name.remove(&name).unwrap_or_default() {
             let mut output = helpers.output(&target.printer.print, target.scope());
-            output.messages.retain(|message| message.template.visible_len() >= MIN_HELPER_TEXT);
+            output.messages.retain(is_telling);
             pending.extend(output.calls.iter().map(|call| call.helper.clone()));
             reached.push((target.file, Helper { name: name.clone(), output }));
         }

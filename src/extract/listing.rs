@@ -2,12 +2,13 @@
 
 use super::effect::effect_of_unfollowed;
 use super::expand::Expander;
+use super::facts::PassSource;
+use super::lines;
 use super::link::site_output;
 use super::print::Print;
-use super::scan::{PassSource, pass_source};
+use super::source::Note;
 use super::statement::Parser;
 use super::token::{Kind, MAX_NESTING, Token, bracket_step, group, holds, lex};
-use super::{Note, lines};
 use crate::catalog::Error;
 use crate::catalog::{Catalog, Site, SitePass, SourceFile, read_pasted};
 use regex::Regex;
@@ -123,7 +124,7 @@ fn parse(code: &str) -> Result<Vec<(Option<String>, Print)>, String> {
     let tokens = Expander::new("", None).expand(grouped.tokens).map_err(|_| too_deep())?;
     let site = |pass: &[Token], body: &[Token], is_cut_off: bool| {
         let print = Parser::default().block(body);
-        let pass = match pass_source(pass, &Default::default()) {
+        let pass = match PassSource::of(pass, &Default::default()) {
             PassSource::Named(name) => Some(name),
             _ => None,
         };

@@ -2,6 +2,7 @@
 
 use super::token::{Kind, Token, group, holds, joined_literals, lex_directive};
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
 
 pub const DEBUG_TYPE: &str = "DEBUG_TYPE";
 /// LLVM's own macros, whose definitions are known and never read.
@@ -40,7 +41,7 @@ impl<'a> Directive<'a> {
                     let list = body.remove(0).inner;
                     list.iter().filter(|token| !token.is(",")).map(|token| token.text).collect()
                 });
-                Some(Directive::Define(name, Macro { parameters, body }))
+                Some(Directive::Define(name, Macro { parameters, body, text }))
             }
             _ => None,
         }
@@ -51,6 +52,8 @@ impl<'a> Directive<'a> {
 pub struct Macro<'a> {
     pub parameters: Option<Vec<&'a str>>,
     pub body: Vec<Token<'a>>,
+    /// The whole directive.
+    text: &'a str,
 }
 
 impl<'a> Macro<'a> {
@@ -130,6 +133,11 @@ impl<'a> Macros<'a> {
         for (name, definition) in &header.defined {
             self.defined.entry(name).or_insert_with(|| definition.clone());
         }
+    }
+
+    /// A hash of the definitions, whatever their order.
+    pub fn digest(&self) -> u64 {
+        self.defined.values().map(|known| xxh3_64(known.text.as_bytes())).fold(0, u64::wrapping_add)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,9 +1,11 @@
 //! What a piece of C++ may print, as a tree.
 
+use serde::{Deserialize, Serialize};
+
 pub const STRING_TYPES: [&str; 5] = ["StringRef", "char", "Twine", "string", "StringLiteral"];
 
 /// The output of a statement or an expression.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Print {
     Text(String),
     /// A value that holds no line end.
@@ -29,7 +31,7 @@ pub enum Print {
 }
 
 /// What is known of the type of an expression.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Subject {
     /// No object: a free function, or a method of the enclosing class.
     Implicit,
@@ -39,7 +41,7 @@ pub enum Subject {
     Unknown,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Callee {
     pub subject: Subject,
     pub name: String,

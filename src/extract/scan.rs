@@ -1,4 +1,4 @@
-//! What one file says by itself: its sites, the functions that print, and its types.
+//! Finds the facts of one file.
 
 use super::bare::{Finder, collect_unknown_macros, is_named_for_printing};
 use super::conditional::{Active, active};
@@ -6,83 +6,21 @@ use super::declarations::{
     Texts, Types, collect_pointers, collect_string_constants, collect_types, local_texts,
 };
 use super::expand::{Expander, MAX_EXPANDED_TOKENS, Refusal};
+use super::facts::{Capitalised, ClassFacts, Facts, FoundSite, PassSource, Printer};
 use super::includes::Includes;
-use super::macros::DEBUG_TYPE;
 use super::outline::{Function, Outline};
 use super::print::{Print, STRING_TYPES, Subject};
+use super::source::Note;
 use super::statement::Parser;
+use super::tablegen;
 use super::token::{Kind, MAX_NESTING, Token, group, holds, joined_literals};
-use super::{Note, tablegen};
 use crate::catalog::Words;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
-/// Where a site's pass comes from.
-#[derive(Debug, Clone, PartialEq)]
-pub enum PassSource {
-    Named(String),
-    /// The `DEBUG_TYPE` of whichever file includes this one.
-    Includer,
-    /// A function of this name, defined by whichever file includes this one.
-    Getter(String),
-    /// The `DEBUG_TYPE` of whichever file includes TableGen's output with a name that ends so.
-    IncluderOfGenerated(String),
-    /// As `Includer`; but with no `DEBUG_TYPE`, `LDBG` takes the name of the file.
-    IncluderOrFile,
-    RunTime,
-    /// No debug macro holds the site. It is one only if no other site calls the function, or the
-    /// named lambda, that holds it.
-    NoPass {
-        holders: Vec<String>,
-    },
-}
-
-pub struct FoundSite {
-    pub path: String,
-    pub line: Option<u32>,
-    pub function: Option<String>,
-    pub class: Option<String>,
-    pub pass: PassSource,
-    pub print: Print,
-}
-
-/// A function or named lambda that prints outside any site.
-pub struct Printer {
-    /// The innermost class. For an `operator<<`, the class that it prints.
-    pub class: Option<String>,
-    pub name: String,
-    pub print: Print,
-}
-
-pub struct ClassFacts<'a> {
-    pub name: &'a str,
-    pub bases: Vec<&'a str>,
-    pub members: Types<'a>,
-}
-
-#[derive(Default)]
-pub struct Facts<'a> {
-    pub sites: Vec<FoundSite>,
-    pub printers: Vec<Printer>,
-    pub classes: Vec<ClassFacts<'a>>,
-    /// Each function's variables, as name and type.
-    pub variables: Vec<(&'a str, &'a str)>,
-    /// The functions that only return a string.
-    pub getters: Vec<(String, String)>,
-    /// The functions with a site that prints a string parameter.
-    pub word_takers: Vec<String>,
-    /// Phrases given to functions, with the function's name.
-    pub phrases: Vec<(&'a str, Words)>,
-    /// The lines that print to `dbgs()` in every build, each with its function and lambda.
-    pub unguarded: Vec<(u32, Vec<String>)>,
-    /// The lines that use a debug macro whose definition was not found.
-    pub unknown_macros: Vec<u32>,
-    pub notes: Vec<Note>,
-}
-
 pub fn scan<'a>(includes: &Includes<'a>, file: usize) -> Facts<'a> {
     let source = &includes.sources[file];
-    let Active { tokens, assertions_only } = active(&source.text);
+    let Active { tokens, assertions_only } = active(source.text());
     let loggers_state = tokens.iter().any(|token| token.is("raw_ldbg_ostream"));
     let mut scanner = Scanner { assertions_only, loggers_state, ..Scanner::default() };
     let note = |line, text: &str| Note::new(&source.path, Some(line), text);
@@ -115,13 +53,21 @@ pub fn scan<'a>(includes: &Includes<'a>, file: usize) -> Facts<'a> {
             ));
         }
     }
-    scanner.facts
+    let mut facts = scanner.facts;
+    let fault = source.fault().map(|cause| format!("skipped: {cause}"));
+    facts.notes.extend(fault.map(|text| Note::new(&source.path, None, text)));
+    facts.variables.extend(scanner.variables);
+    if !facts.sites.is_empty() || !facts.printers.is_empty() {
+        facts.capitalised = Capitalised::of(source.text());
+    }
+    facts
 }
 
 #[derive(Default)]
 struct Scanner<'a> {
     facts: Facts<'a>,
     constants: Texts<'a>,
+    variables: FxHashMap<(&'a str, &'a str), u32>,
     assertions_only: Vec<Range<u32>>,
     loggers_state: bool,
     /// Sites already taken by a method of a local class, or by a function.
@@ -179,7 +125,9 @@ impl<'a> Scanner<'a> {
             self.facts.word_takers.push(function.name.clone());
         }
         collect_types(function.body, true, &mut types);
-        self.facts.variables.extend(types.iter().map(|(name, declared)| (*name, *declared)));
+        for (name, declared) in &types {
+            *self.variables.entry((name, declared)).or_default() += 1;
+        }
         let mut pointers = FxHashMap::default();
         collect_pointers(function.parameters, &mut pointers);
         collect_pointers(function.body, &mut pointers);
@@ -245,7 +193,7 @@ impl<'a> Scanner<'a> {
             {
                 let states =
                     body.inner.first().is_some_and(|first| first.kind == Kind::StatingStream);
-                let pass = match pass_source(&pass.inner, &self.constants) {
+                let pass = match PassSource::of(&pass.inner, &self.constants) {
                     PassSource::Includer if states => PassSource::IncluderOrFile,
                     pass => pass,
                 };
@@ -293,18 +241,6 @@ impl<'a> Scanner<'a> {
                 _ => self.lambdas_and_phrases(&token.inner, function, parser),
             }
         }
-    }
-}
-
-pub fn pass_source(expression: &[Token], constants: &Texts) -> PassSource {
-    let part = |token: &Token| token.literal().or_else(|| constants.get(token.name()?).cloned());
-    match (expression, expression.iter().map(part).collect::<Option<String>>()) {
-        (_, Some(name)) if !name.is_empty() => PassSource::Named(name),
-        ([name], _) if name.is(DEBUG_TYPE) => PassSource::Includer,
-        ([.., scope, name, arguments], _) if scope.is("::") && arguments.is("(") => {
-            PassSource::Getter(name.text.to_owned())
-        }
-        _ => PassSource::RunTime,
     }
 }
 

@@ -1,8 +1,8 @@
 //! Sites that TableGen writes, found in the strings of its emitters.
 
 use super::expand::Expander;
+use super::facts::{FoundSite, PassSource};
 use super::print::Print;
-use super::scan::{FoundSite, PassSource, pass_source};
 use super::statement::Parser;
 use super::token::{Kind, Token, group, lex};
 use crate::catalog::file_name;
@@ -53,7 +53,7 @@ fn with_holes(print: Print) -> Print {
 fn collect(tokens: &[Token], suffix: &str, sites: &mut Vec<FoundSite>) {
     for token in tokens {
         if let (Kind::Site, [pass, body]) = (token.kind, &token.inner[..]) {
-            let pass = match pass_source(&pass.inner, &Default::default()) {
+            let pass = match PassSource::of(&pass.inner, &Default::default()) {
                 PassSource::Includer => PassSource::IncluderOfGenerated(suffix.to_owned()),
                 pass => pass,
             };

@@ -13,10 +13,15 @@ fn describe((catalog, notes): (Catalog, Vec<super::Note>)) -> String {
 }
 
 fn tree(files: &[(&str, &str)]) -> String {
-    let source = |&(path, text): &(&str, &str)| Source { path: path.into(), text: text.into() };
-    let Extracted { catalog, notes, missed } =
-        extract(&files.iter().map(source).collect::<Vec<_>>(), &|| {});
-    describe((catalog, [notes, missed].concat()))
+    remembering(files, &[]).0
+}
+
+/// As `tree`, and also gives the memory for the next extraction.
+fn remembering(files: &[(&str, &str)], memory: &[u8]) -> (String, Vec<u8>) {
+    let sources: Vec<_> = files.iter().map(|(path, text)| Source::in_memory(path, text)).collect();
+    let (Extracted { catalog, skipped, open_passes, missed }, memory) =
+        extract(&sources, memory, &|| {});
+    (describe((catalog, [skipped, open_passes, missed].concat())), memory)
 }
 
 /// What the statements of one function print.
@@ -404,4 +409,51 @@ fn a_macro_with_a_debug_flag_of_its_own_is_one_site() {
     site 3
       say ^$ "Once"
     "#);
+}
+
+#[test]
+fn an_extraction_from_memory_gives_what_a_fresh_one_does() {
+    let mut files = vec![
+        ("Log.h", "#include \"Name.h\"\n#define SAY(X) LLVM_DEBUG(dbgs() << \"old \" << X)"),
+        ("Name.h", "#define DEBUG_TYPE \"old\""),
+        (
+            "P.cpp",
+            "#include \"Log.h\"\nvoid f(Box B) { SAY(N); LLVM_DEBUG(B.dump());\n#include \"All.def\"\n}",
+        ),
+        ("Box.cpp", "void Box::dump() { dbgs() << \"An old box\\n\"; }"),
+        ("All.def", "SAY(\"thing\");"),
+    ];
+    let edits = [
+        (1, ("Name.h", "#define DEBUG_TYPE \"new\"")),
+        (0, ("Log.h", "#include \"Name.h\"\n#define SAY(X) LLVM_DEBUG(dbgs() << \"new \" << X)")),
+        (3, ("Box.cpp", "void Box::dump() { dbgs() << \"A new box\\n\"; }")),
+        (4, ("All.def", "SAY(\"other thing\");")),
+        (1, ("Renamed.h", "#define DEBUG_TYPE \"new\"")),
+    ];
+    let (mut before, mut memory) = remembering(&files, &[]);
+    for (index, edited) in edits {
+        files[index] = edited;
+        let after;
+        (after, memory) = remembering(&files, &memory);
+        assert_eq!(after, tree(&files), "{edited:?}");
+        assert_ne!(after, std::mem::replace(&mut before, after.clone()), "{edited:?}");
+    }
+}
+
+#[test]
+fn a_file_that_is_remembered_is_not_read() {
+    let text = "#define DEBUG_TYPE \"p\"\nvoid f() { LDBG() << \"Kept\"; }";
+    let (_, memory) = remembering(&[("P.cpp", text)], &[]);
+    let mut gone = Source::on_disk("P.cpp".into(), "no such file".into());
+    gone.assume_digest(Source::in_memory("P.cpp", text).digest());
+    assert_eq!(extract(&[gone], &memory, &|| {}).0.catalog.site_count(), 1);
+}
+
+#[test]
+fn a_site_that_only_calls_another_prints_nothing_itself() {
+    let file = r#"#define DEBUG_TYPE "p"
+        static void logFailure() { LLVM_DEBUG(dbgs() << "Failed\n"); }
+        void run() { LLVM_DEBUG(logFailure()); }"#;
+    let catalog = tree(&[("P.cpp", file)]);
+    assert!(catalog.ends_with("function \"run\"\nsite 3"), "{catalog}");
 }

@@ -1,19 +1,15 @@
-//! Reads the C++ files of a source tree.
+//! Finds the C++ files of a source tree.
 
-use super::{Note, Source};
-use crate::catalog::Error;
-use crate::catalog::{Release, read_text};
-use regex::Regex;
-use std::fs::{self, File};
+use super::source::{Note, Source};
+use crate::catalog::{Error, Release};
+use std::fs;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
-/// LLVM's largest hand-written file has under 3 MiB.
-const MAX_SOURCE_MIB: u64 = 32;
 const EXTENSIONS: [&str; 11] =
     ["cpp", "cc", "cxx", "c++", "h", "hh", "hpp", "hxx", "inc", "inl", "def"];
-/// Their passes, such as `A` and `B`, are in no compiler.
-const UNIT_TEST_FOLDERS: [&str; 2] = ["unittests", "unittest"];
+/// The passes of unit tests, such as `A` and `B`, are in no compiler.
+const SKIPPED_FOLDERS: [&str; 3] = [".git", "unittests", "unittest"];
 /// Where LLVM states its version, from the root of a checkout or from its `llvm` folder.
 const VERSION_FILES: [&str; 4] = [
     "cmake/Modules/LLVMVersion.cmake",
@@ -22,16 +18,23 @@ const VERSION_FILES: [&str; 4] = [
     "CMakeLists.txt",
 ];
 
+#[derive(Default)]
 pub(crate) struct Tree {
     /// In the order of their paths.
     pub sources: Vec<Source>,
-    pub release: Option<Release>,
-    pub notes: Vec<Note>,
+    /// The folders of lit tests, which are left out.
+    pub tests: Vec<Note>,
+    pub unreadable: Vec<Note>,
 }
 
-/// Reads the given folders of `root`, or all of it if there are none. `root` may be one file.
-pub(crate) fn read_tree(root: &Path, folders: &[PathBuf]) -> Result<Tree, Error> {
-    let mut tree = Tree { sources: Vec::new(), release: stated_release(root), notes: Vec::new() };
+/// Looks in the given folders of `root`, or in all of it if there are none, but not in a folder
+/// within them that `skips` refuses. `root` may be one file.
+pub(crate) fn find_sources(
+    root: &Path,
+    folders: &[PathBuf],
+    mut skips: impl FnMut(&Path) -> bool,
+) -> Result<Tree, Error> {
+    let mut tree = Tree::default();
     let starts = if folders.is_empty() {
         vec![root.to_owned()]
     } else {
@@ -40,54 +43,42 @@ pub(crate) fn read_tree(root: &Path, folders: &[PathBuf]) -> Result<Tree, Error>
     for start in starts {
         fs::metadata(&start)
             .map_err(|cause| Error::Invalid(format!("{}: {cause}", start.display())))?;
-        let mut entries = WalkDir::new(start).follow_links(true).sort_by_file_name().into_iter();
+        let mut entries = WalkDir::new(start).follow_links(true).into_iter();
         while let Some(entry) = entries.next() {
             match entry {
-                Ok(entry) if entry.file_type().is_file() => tree.read_file(root, &entry),
-                Ok(entry) if entry.depth() == 0 || !entry.file_type().is_dir() => {}
-                Ok(entry) if entry.file_name() == ".git" => entries.skip_current_dir(),
-                Ok(entry) if UNIT_TEST_FOLDERS.iter().any(|name| entry.file_name() == *name) => {
-                    entries.skip_current_dir()
+                Ok(entry) if entry.file_type().is_file() && is_source(&entry) => {
+                    tree.sources
+                        .push(Source::on_disk(relative(root, entry.path()), entry.into_path()));
                 }
+                Ok(entry) if entry.depth() == 0 || !entry.file_type().is_dir() => {}
                 Ok(entry) if holds_lit_tests(entry.path()) => {
-                    tree.notes.push(Note::new(
-                        &relative(root, entry.path()),
-                        None,
-                        "skipped: a folder of lit tests",
-                    ));
+                    let path = relative(root, entry.path());
+                    tree.tests.push(Note::new(&path, None, "skipped: a folder of lit tests"));
                     entries.skip_current_dir();
                 }
-                Ok(_) => {}
-                Err(cause) => tree.notes.push(Note::new(
-                    &relative(root, cause.path().unwrap_or(root)),
-                    None,
-                    format!("skipped: {cause}"),
-                )),
+                Ok(entry) => {
+                    let is_skipped = SKIPPED_FOLDERS.iter().any(|name| entry.file_name() == *name);
+                    if is_skipped || skips(entry.path()) {
+                        entries.skip_current_dir();
+                    }
+                }
+                Err(cause) => {
+                    let path = relative(root, cause.path().unwrap_or(root));
+                    tree.unreadable.push(Note::new(&path, None, format!("skipped: {cause}")));
+                }
             }
         }
     }
-    tree.sources.sort_by(|a, b| a.path.cmp(&b.path));
+    tree.sources.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     tree.sources.dedup_by(|a, b| a.path == b.path);
+    tree.tests.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(tree)
 }
 
-impl Tree {
-    fn read_file(&mut self, root: &Path, entry: &DirEntry) {
-        let is_cpp = entry
-            .path()
-            .extension()
-            .is_some_and(|extension| EXTENSIONS.iter().any(|known| extension == *known));
-        if is_cpp || entry.depth() == 0 {
-            let path = relative(root, entry.path());
-            match File::open(entry.path())
-                .map_err(Error::from)
-                .and_then(|file| read_text(file, "a source file", MAX_SOURCE_MIB))
-            {
-                Ok(text) => self.sources.push(Source { path, text }),
-                Err(cause) => self.notes.push(Note::new(&path, None, format!("skipped: {cause}"))),
-            }
-        }
-    }
+/// A file that was named is read whatever its name ends in.
+fn is_source(file: &DirEntry) -> bool {
+    let extension = file.path().extension();
+    file.depth() == 0 || extension.is_some_and(|own| EXTENSIONS.iter().any(|known| own == *known))
 }
 
 fn holds_lit_tests(folder: &Path) -> bool {
@@ -101,10 +92,10 @@ fn relative(root: &Path, path: &Path) -> String {
     within.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
-fn stated_release(root: &Path) -> Option<Release> {
-    let statement = Regex::new(r"set\(LLVM_VERSION_MAJOR (\d+)\)").expect("valid");
-    let stated_in = |name: &&str| {
-        statement.captures(&fs::read_to_string(root.join(name)).ok()?)?[1].parse().ok()
-    };
-    VERSION_FILES.iter().find_map(stated_in)
+/// The release of LLVM that the tree at `root` is a checkout of.
+pub(crate) fn stated_release(root: &Path) -> Option<Release> {
+    VERSION_FILES.iter().find_map(|name| {
+        let text = fs::read_to_string(root.join(name)).ok()?;
+        text.split_once("set(LLVM_VERSION_MAJOR ")?.1.split_once(')')?.0.parse().ok()
+    })
 }

@@ -56,13 +56,20 @@ pub struct Model {
 
 impl Model {
     pub fn new(choice: CatalogChoice) -> Result<Model, Error> {
-        let mut tables: Tables =
-            postcard::from_bytes(BUILT_IN).expect("the build script wrote these tables");
-        if !choice.catalogs.is_empty() {
-            let mut merger = Merger::new(tables);
-            choice.catalogs.iter().for_each(|catalog| merger.add(catalog, CatalogId::USER));
-            tables = merger.finish();
-        }
+        Model::of_tables(with_users(&choice.catalogs), &choice)
+    }
+
+    /// The built-in tables with `catalogs` merged in, for `with_tables` of this same program.
+    pub fn merged_tables(catalogs: &[Catalog]) -> Vec<u8> {
+        postcard::to_allocvec(&with_users(catalogs)).expect("tables serialise")
+    }
+
+    /// As `new`, with the user's catalogs already merged.
+    pub fn with_tables(tables: &[u8], choice: CatalogChoice) -> Result<Model, Error> {
+        Model::of_tables(postcard::from_bytes(tables).expect("this program wrote them"), &choice)
+    }
+
+    fn of_tables(tables: Tables, choice: &CatalogChoice) -> Result<Model, Error> {
         let own = CatalogSet::from_iter([CatalogId::USER, CatalogId::RULES]);
         let catalogs = if choice.no_builtin { own } else { CatalogSet::ALL };
         let releases = tables.releases();
@@ -206,4 +213,14 @@ impl Model {
             function: place.function.map(|name| self.tables[name].as_str()),
         }
     }
+}
+
+fn with_users(catalogs: &[Catalog]) -> Tables {
+    let tables = postcard::from_bytes(BUILT_IN).expect("the build script wrote these tables");
+    if catalogs.is_empty() {
+        return tables;
+    }
+    let mut merger = Merger::new(tables);
+    catalogs.iter().for_each(|catalog| merger.add(catalog, CatalogId::USER));
+    merger.finish()
 }

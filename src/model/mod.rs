@@ -11,6 +11,7 @@ mod matcher;
 mod observation;
 mod passes;
 mod priors;
+mod projects;
 mod reach;
 mod steps;
 #[cfg(test)]

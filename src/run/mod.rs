@@ -1,9 +1,12 @@
 //! Starts a compiler so that it prints its debug output, and hands that on as a log.
 
+mod build_folder;
 mod plan;
 mod tap;
 mod tools;
 mod words;
+
+pub use build_folder::BuildFolder;
 
 use crate::input::Input;
 use crate::model::Release;

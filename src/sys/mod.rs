@@ -5,5 +5,7 @@
 mod os;
 mod signals;
 
-pub use os::{exit_code, file_size, fix_addresses, holds_descriptors, keyboard, suspend};
+pub use os::{
+    changed_at, exit_code, file_size, fix_addresses, holds_descriptors, keyboard, suspend,
+};
 pub use signals::{Interrupt, before_fatal_signal, ignoring_keyboard_signals, removed_on_signal};

@@ -4,9 +4,11 @@ use rustix::fs::{FileType, fstat};
 use rustix::process::{Signal, kill_current_process_group};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::{iterator::Signals, low_level};
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus};
+use std::time::{Duration, SystemTime};
 use std::{io, os::fd::AsFd, path::Path, thread};
 
 /// Those of Ctrl-C and Ctrl-\.
@@ -16,6 +18,13 @@ pub const KEYBOARD_SIGNALS: [i32; 2] = [SIGINT, SIGQUIT];
 pub fn file_size(stream: impl AsFd) -> Option<u64> {
     let file = fstat(stream).ok().filter(|file| FileType::from_raw_mode(file.st_mode).is_file())?;
     file.st_size.try_into().ok()
+}
+
+/// When a file last changed. Unlike the time of modification, `cp -p` and `touch` cannot set it back.
+pub fn changed_at(file: &Metadata) -> Option<SystemTime> {
+    let since_epoch =
+        Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?);
+    SystemTime::UNIX_EPOCH.checked_add(since_epoch)
 }
 
 /// `/dev/stdout` leads into this folder. The file behind it is the shell's, which may be appending.

@@ -1,9 +1,10 @@
 //! Windows. `unix.rs` says what each function is for.
 
 use signal_hook::{consts::SIGINT, low_level};
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::os::windows::io::AsHandle;
 use std::process::{self, Command, ExitStatus};
+use std::time::SystemTime;
 use std::{io, path::Path};
 
 pub const KEYBOARD_SIGNALS: [i32; 1] = [SIGINT];
@@ -13,6 +14,10 @@ pub fn file_size(stream: impl AsHandle) -> Option<u64> {
     // Its metadata would call a pipe a file.
     winapi_util::file::typ(&file).ok().filter(winapi_util::file::Type::is_disk)?;
     Some(file.metadata().ok()?.len())
+}
+
+pub fn changed_at(file: &Metadata) -> Option<SystemTime> {
+    file.modified().ok()
 }
 
 pub fn holds_descriptors(_folder: &Path) -> bool {

@@ -213,6 +213,22 @@ fn list_shows_the_passes_or_one_passes_sites() {
     assert!(sites.contains("InlineSpiller.cpp:") && !sites.contains("LoopVectorize.cpp"));
 }
 
+#[test]
+fn list_tells_projects_apart() {
+    let list = |args: &[&str]| {
+        passtrace(
+            &[&["catalog", "list", "--catalog", VERSION_2, "--format", "json"], args].concat(),
+            "",
+        )
+    };
+    let rows = list(&["--project", "tidy"]).expect_status(0).json();
+    let passes: Value =
+        rows.as_array().unwrap().iter().map(|row| json!([row["pass"], row["projects"]])).collect();
+    assert_eq!(passes, json!([["sweep", ["tidy"]], ["tidy", ["tidy"]]]));
+    assert_eq!(list(&["--pass", "regalloc"]).json()[0]["project"], "llvm");
+    list(&["--project", "gcc"]).expect_error("no catalog of `gcc`");
+}
+
 proptest! {
     #![proptest_config(Config {
         cases: 32,

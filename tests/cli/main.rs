@@ -3,6 +3,7 @@
 mod alarms;
 mod browse;
 mod catalog;
+mod checkout;
 mod completions;
 mod decisions;
 mod diff;

@@ -8,6 +8,7 @@ use super::pattern::Pattern;
 use super::rules::{Cue, Rules};
 use crate::catalog::{CallPosition, Release, Role};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
 macro_rules! indices {
@@ -56,6 +57,8 @@ pub struct Tables {
     pub origins: Vec<OriginEntry>,
     pub pass_sets: Vec<Vec<PassChoice>>,
     pub words: Vec<WordsEntry>,
+    /// The project of each path in the user's catalogs, where they name one.
+    pub user_projects: BTreeMap<NameId, NameId>,
     pub rules: Rules,
     /// The catalogs of the releases whose logs the weights were counted in.
     pub counted_catalogs: CatalogSet,

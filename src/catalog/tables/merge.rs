@@ -61,6 +61,11 @@ impl Merger {
                     .moved_file(&file.path, &paths)
                     .unwrap_or_else(|| self.new_file(&file.path));
                 self.add_sites(file, id, from);
+                if let Some(project) = catalog.project.as_ref().filter(|_| from == CatalogId::USER)
+                {
+                    let (path, project) = (self.name(&file.path), self.name(project));
+                    self.tables.user_projects.insert(path, project);
+                }
             }
             for helper in &file.helpers {
                 let id = self.helper(&helper.name);

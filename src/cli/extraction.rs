@@ -1,0 +1,62 @@
+//! What the user is told while a tree is extracted, by `catalog build` or for `--checkout`.
+
+use super::status::tell;
+use crate::checkout::{Cache, Checkout, Survey};
+use crate::extract::{Note, STEPS_PER_FILE};
+use crate::render::grouped;
+use anyhow::{Context, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+
+const MISSED_SHOWN: usize = 3;
+/// This many files take some seconds to extract.
+const MANY_FILES: usize = 1000;
+
+/// The text of each of the checkout's catalogs, brought up to date. What was skipped or missed in
+/// a file is told once, when the file is new or has changed.
+pub fn catalogs_of(checkout: &Checkout, cache: &Cache) -> anyhow::Result<Vec<Vec<u8>>> {
+    let root = checkout.root.display();
+    ensure!(checkout.root.is_dir(), "--checkout: {root} is not a directory");
+    let projects = checkout.projects().with_context(|| format!("--checkout: {root}"))?;
+    if projects.is_empty() {
+        tell(format!("warning: the checkout {root} has no C++ files"));
+    }
+    let (mut texts, mut missed) = (Vec::new(), Vec::new());
+    for project in projects {
+        let survey = Survey::of(project, cache);
+        let text = survey.cached_catalog().unwrap_or_else(|| {
+            if survey.files_read >= MANY_FILES {
+                let (files, name) = (grouped(survey.files_read as u64), &survey.project.name);
+                tell(format!("reading {files} files of {name}; later runs read only what changed"));
+            }
+            let bar = progress_bar(survey.project.sources.len());
+            let (extracted, text) = survey.extract(&|| bar.inc(1));
+            bar.finish_and_clear();
+            let notes = survey.project.unreadable.iter().chain(&extracted.skipped);
+            notes.for_each(|note| tell(note.to_string()));
+            missed.extend(extracted.missed);
+            text
+        });
+        texts.push(text);
+    }
+    warn_of_missed(&missed, false);
+    Ok(texts)
+}
+
+pub fn progress_bar(files: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {percent}% {msg}").expect("valid");
+    let message = format!("of {} files", grouped(files as u64));
+    ProgressBar::new(files as u64 * STEPS_PER_FILE).with_style(style).with_message(message)
+}
+
+/// Counts what looks like debug output and was not understood, and names the first few or `all`.
+pub fn warn_of_missed(missed: &[Note], all: bool) {
+    let count = match missed.len() {
+        0 => return,
+        1 => "1 statement looks like debug output and was".to_owned(),
+        count => format!("{} statements look like debug output and were", grouped(count as u64)),
+    };
+    let shown = if all { missed } else { &missed[..missed.len().min(MISSED_SHOWN)] };
+    let hint = if shown.len() < missed.len() { " (`catalog build -v` names all)" } else { "" };
+    tell(format!("warning: {count} not understood{hint}:"));
+    shown.iter().for_each(|note| tell(format!("  {note}")));
+}
