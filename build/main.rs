@@ -1,4 +1,4 @@
-//! Merges `catalog/` into the tables that are built in. A release is one file there, `llvm-N.catalog`.
+//! Merges `catalog/` into the tables that are built in. A release of a project is one file there.
 
 // The library's `catalog` module uses no other, and this script needs only a part of it.
 #[allow(dead_code, unused_imports)]
@@ -25,7 +25,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let first = catalogs.len() as u8;
     for catalog in &built_in {
         let release = catalog.release.ok_or("a catalog in catalog/ does not state its release")?;
-        catalogs.push(Identity::BuiltIn { project: "llvm".into(), release });
+        let project = catalog.project.clone().unwrap_or_else(|| "llvm".into());
+        catalogs.push(Identity::BuiltIn { project, release });
     }
     let mut merger = Merger::new(Tables { catalogs, ..Tables::default() });
     merger

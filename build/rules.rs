@@ -1,14 +1,17 @@
 //! Reads `catalog/rules.txt`.
 
 use crate::catalog::fields::{Cause, Fields, entries};
-use crate::catalog::tables::rules::{Cue, Stage, TextKind};
+use crate::catalog::tables::rules::{Cue, Form, Interruption, Stage, TextKind};
 use crate::catalog::tables::{CatalogId, Merger, MessageId, PassId, Printer, SiteId};
 use crate::catalog::{Output, Template};
 
 impl Merger {
     /// Adds the rules. They come before any catalog.
     pub fn add_rules(&mut self, text: &str) -> Result<(), String> {
-        let mut site = self.site_of_no_pass("unknown", None);
+        self.site_of_no_pass("unknown", None);
+        let stated = self.site_of_no_pass("stated", None);
+        self.tables[stated].dumps = true;
+        let mut site = self.site_of_no_pass("cut", Some(TextKind::Foreign));
         for (line, number) in entries(text) {
             self.rule(Fields(line), &mut site)
                 .map_err(|cause| format!("line {number}: {cause}"))?;
@@ -33,6 +36,35 @@ impl Merger {
             "say" => output.messages.push(fields.message()?),
             "call" => output.calls.push(fields.call()?),
             "run" => self.cue(&mut fields, |_| Cue::Run)?,
+            "cut" => {
+                while !fields.0.is_empty() {
+                    self.cue(&mut fields, |_| Cue::Cut)?;
+                }
+            }
+            "end-of-passes" => self.cue(&mut fields, |_| Cue::EndOfPasses)?,
+            "stated" => {
+                let form = match fields.word() {
+                    "every-line" => Form::EveryLine,
+                    "first-line" => Form::FirstLine,
+                    "known" => Form::Known,
+                    _ => return Err("unknown form of a stated line"),
+                };
+                self.tables.rules.stated_forms.push((form, fields.string()?));
+            }
+            "stated-brackets" => {
+                let brackets = fields.string()?.into_bytes().try_into();
+                self.tables.rules.stated_brackets = brackets.or(Err("expected two brackets"))?;
+            }
+            keyword @ ("interrupts" | "may-interrupt") => {
+                let how = if keyword == "interrupts" {
+                    Interruption::Always
+                } else {
+                    Interruption::Sometimes
+                };
+                let passes = self.pass_list(fields.word());
+                self.tables.rules.interrupters.extend(passes.into_iter().map(|pass| (pass, how)));
+            }
+            "dump-signatures" => self.tables.rules.dump_signatures = strings(&mut fields)?,
             "function" => self.cue(&mut fields, Cue::Function)?,
             "other-function" => self.cue(&mut fields, |_| Cue::OtherFunction)?,
             keyword @ ("marker" | "inner-marker") => {

@@ -32,7 +32,7 @@ impl WeightsReader {
         let keyword = fields.word();
         if keyword == "release" {
             let release = fields.number()?;
-            let catalogs = merger.tables.catalogs_where(|other| other == release);
+            let catalogs = merger.tables.counted_in(release);
             merger.tables.counted_catalogs = merger.tables.counted_catalogs.union(catalogs);
             let keys = merger.tables.site_keys(release).into_iter().zip(merger.tables.site_ids());
             self.sites = keys.filter_map(|(key, site)| Some((key?, site))).collect();

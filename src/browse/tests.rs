@@ -39,7 +39,13 @@ fn browser(log: &str, criteria: &Criteria) -> Browser<'static> {
 }
 
 fn read(browser: &Browser<'_>, log: &str, criteria: &Criteria) {
-    let reader = LogReader { model: &MODEL, strip_prefix: None, progress: false, interrupt: None };
+    let reader = LogReader {
+        model: &MODEL,
+        strip_prefix: None,
+        progress: false,
+        interrupt: None,
+        criteria: Criteria::default(),
+    };
     let mut feed = browser.feed(Filter::new(criteria, &MODEL).unwrap());
     reader.decode(Input::stream("log", Cursor::new(log.to_owned())), &mut feed).unwrap();
 }

@@ -15,7 +15,7 @@ use crate::views::source_tree::SourceTree;
 use anyhow::ensure;
 use clap::ValueHint;
 use std::path::{Path, PathBuf};
-use std::{io, panic, thread};
+use std::{panic, thread};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -95,7 +95,7 @@ impl<'a> Browsing<'a> {
             interrupt.raise();
             let outcome = reading.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
             ending.unwrap_or_else(|cause| panic::resume_unwind(cause))?;
-            Ok(outcome?)
+            outcome
         })?;
         outcome.conclude(Output::stdout(), true, !browser.is_empty())
     }
@@ -106,7 +106,7 @@ fn read(
     input: Input,
     mut feed: Feed<'_>,
     browser: &Browser<'_>,
-) -> io::Result<Outcome> {
+) -> anyhow::Result<Outcome> {
     let mut outcome = Outcome::of_reading(reader, vec![input], &mut feed)?;
     if browser.is_empty() {
         outcome.explain_no_selection(&feed.filter);

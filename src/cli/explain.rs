@@ -63,6 +63,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let mut output = args.output.open(&args.reading.catalogs.catalog)?;
     args.reading.reader(&model)?.decode(input(&args.text), &mut explainer)?;
 
+    args.reading.filters.check_names(&model)?;
     let is_empty = explainer.is_empty();
     let report = explainer.report(tree.as_ref(), args.reading.demangle);
     if !report.is_found() {

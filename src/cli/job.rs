@@ -3,7 +3,7 @@
 use super::reader::{Ending, LogReader};
 use super::status::{Status, tell};
 use super::{advice::Advice, options::ReadingArgs};
-use crate::decode::{Line, Sink};
+use crate::decode::{Line, ReleaseFit, Sink};
 use crate::input::Input;
 use crate::model::{Model, Release};
 use crate::render::output::Output;
@@ -34,8 +34,10 @@ impl<'a> Job<'a> {
 /// How the reading of some logs went.
 #[derive(Default)]
 pub struct Outcome {
-    /// The release of each log that has one, without repeats.
+    /// The release of each run that has one, without repeats.
     pub releases: Vec<Release>,
+    fits: Vec<ReleaseFit>,
+    newest_built_in: Option<Release>,
     /// Ctrl-C ended the reading.
     pub interrupted: bool,
     faults: Vec<anyhow::Error>,
@@ -43,13 +45,15 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// Reads the logs in turn, and goes on after a damaged one. Fails only if `view` does.
+    /// Reads the logs in turn, and goes on after a damaged one. Fails if `view` does, and on a
+    /// filter's name that turns out to be in neither a catalog nor a log.
     pub fn of_reading(
         reader: &LogReader<'_>,
         inputs: Vec<Input>,
         view: &mut dyn View,
-    ) -> io::Result<Outcome> {
-        let mut outcome = Outcome::default();
+    ) -> anyhow::Result<Outcome> {
+        let mut outcome =
+            Outcome { newest_built_in: reader.model.newest_release(), ..Outcome::default() };
         let several = inputs.len() > 1;
         for input in inputs {
             let name = input.name().to_owned();
@@ -61,10 +65,11 @@ impl Outcome {
             let label = if several { format!("{name}: ") } else { String::new() };
             let hints = advised.advice.hints(&findings, &ending);
             outcome.hints.extend(hints.iter().map(|hint| format!("{label}{hint}")));
-            if let Some(release) = findings.release.filter(|_| advised.advice.has_seen_a_pass())
-                && !outcome.releases.contains(&release)
-            {
-                outcome.releases.push(release);
+            for &fit in findings.fits.iter().filter(|_| advised.advice.has_seen_a_pass()) {
+                if !outcome.releases.contains(&fit.newest) {
+                    outcome.releases.push(fit.newest);
+                    outcome.fits.push(fit);
+                }
             }
             match ending {
                 Ending::Whole => {}
@@ -74,6 +79,9 @@ impl Outcome {
                     break;
                 }
             }
+        }
+        if !outcome.interrupted && outcome.faults.is_empty() {
+            reader.criteria.check_names(reader.model)?;
         }
         Ok(outcome)
     }
@@ -94,13 +102,35 @@ impl Outcome {
         let releases = releases.join(" and ");
         match chose {
             _ if self.releases.is_empty() => None,
-            None => Some(format!(
-                "Line numbers assume LLVM {releases}, told from the log; --llvm sets it."
-            )),
+            None => Some(self.told_from_the_log(&releases)),
             Some(chosen) if self.releases == [chosen] => None,
             Some(chosen) => Some(format!(
                 "Line numbers are those of LLVM {releases}; {chosen} is not built in."
             )),
+        }
+    }
+
+    fn told_from_the_log(&self, releases: &str) -> String {
+        match self.fits[..] {
+            [ReleaseFit { newest, is_between_releases: true, .. }] => {
+                let age = if Some(newest) == self.newest_built_in {
+                    "newer than"
+                } else {
+                    "from a build near"
+                };
+                format!(
+                    "The log is {age} LLVM {newest}, whose line numbers are given where the log states none; --checkout reads your own."
+                )
+            }
+            [ReleaseFit { newest, oldest, .. }] if oldest < newest => format!(
+                "Line numbers assume LLVM {newest}; the log fits {oldest} to {newest}, and --llvm sets it."
+            ),
+            [_] => {
+                format!("Line numbers assume LLVM {releases}, told from the log; --llvm sets it.")
+            }
+            _ => {
+                format!("Line numbers assume LLVM {releases}, told from each run; --llvm sets it.")
+            }
         }
     }
 

@@ -32,6 +32,7 @@ impl ReadingArgs {
         let pattern = self.strip_prefix.as_deref();
         let strip_prefix = pattern.map(|pattern| filter::regex("--strip-prefix", pattern));
         Ok(LogReader {
+            criteria: self.filters.clone(),
             model,
             strip_prefix: strip_prefix.transpose()?,
             progress: true,

@@ -8,6 +8,7 @@ use crate::input::Input;
 use crate::model::Model;
 use crate::sys::Interrupt;
 use crate::views::View;
+use crate::views::filter::Criteria;
 use std::io;
 use std::time::{Duration, Instant};
 
@@ -40,6 +41,8 @@ pub struct LogReader<'m> {
     pub progress: bool,
     /// Ends the log on Ctrl-C.
     pub interrupt: Option<Interrupt>,
+    /// The filters, whose names are checked once the logs are read.
+    pub criteria: Criteria,
 }
 
 impl LogReader<'_> {

@@ -22,7 +22,22 @@ static COLOUR_CODE: LazyLock<Regex> =
 pub enum Content {
     Blank,
     Text(ClassId),
+    /// It states its pass. It has a class only if it may tell the compiler's state.
+    Stated(Option<ClassId>),
     Binary,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct StatementId(pub u16);
+
+/// One execution of a site.
+#[derive(Clone, Copy)]
+pub struct Author {
+    pub site: SiteId,
+    /// The one that it began with.
+    pub message: Option<MessageId>,
+    /// The prefix that it printed.
+    pub statement: Option<StatementId>,
 }
 
 /// A line, and what has been decided about it so far. Its methods take the backlog's bytes.
@@ -33,8 +48,7 @@ pub struct Held {
     text: Range<u32>,
     uncoloured: Option<Box<[u8]>>,
     pub content: Content,
-    pub site: SiteId,
-    pub message: Option<MessageId>,
+    pub author: Author,
     pub begins: bool,
     pub is_sure: bool,
 }
@@ -181,8 +195,7 @@ impl Backlog {
             text: start as u32..last.map_or(0, |last| last + 1) as u32,
             uncoloured,
             content: Content::Blank,
-            site: UNKNOWN_SITE,
-            message: None,
+            author: Author { site: UNKNOWN_SITE, message: None, statement: None },
             begins: false,
             is_sure: false,
         });

@@ -3,7 +3,7 @@
 use super::successors::Successors;
 use crate::catalog::tables::constants::search::{BEAM, DOUBT, FADING_LINES, STEPS_PER_NAT};
 use crate::catalog::tables::constants::transition::{RESUMING, RESUMING_AFTER_NO_PASS};
-use crate::catalog::tables::{FileId, SiteId, UNKNOWN_SITE};
+use crate::catalog::tables::{CUT_SITE, FileId, SiteId, UNKNOWN_SITE};
 use crate::model::{ClassId, Observation};
 use std::ops::Range;
 
@@ -35,6 +35,7 @@ pub struct Path {
     going_on: Score,
     /// The last site of another file, to which the log may come back.
     interrupted: SiteId,
+    is_aside: bool,
     /// The lines that the site has gone on for, up to `FADED_LINES`.
     later_lines: u8,
     pub is_close_to_best: bool,
@@ -47,6 +48,7 @@ impl Path {
         ended: Score(0),
         going_on: Score(0),
         interrupted: UNKNOWN_SITE,
+        is_aside: false,
         later_lines: 0,
         is_close_to_best: true,
     };
@@ -108,7 +110,18 @@ impl Beam {
         for offer in offers.take_while(|offer| offer.score > best - BEAM) {
             let (before, scored) = (&paths[usize::from(offer.before)], successors.step(offer.step));
             let score = offer.score - best;
-            let is_interrupted = before.file.is_some() && before.file != scored.step.file;
+            if offer.site == CUT_SITE {
+                self.paths.push(Path::START);
+                links.push(Link {
+                    step: offer.step,
+                    score: offer.score,
+                    before: offer.before,
+                    rival: None,
+                });
+                break;
+            }
+            let is_interrupted =
+                before.file.is_some() && before.file != scored.step.file && !before.is_aside;
             // What goes on past a dump's usual end is as new as another site's dump would be.
             let is_fresh = scored.step.begins || scored.end > scored.go_on;
             let later_lines = if is_fresh { 0 } else { before.later_lines + 1 };
@@ -118,6 +131,7 @@ impl Beam {
                 ended: Score::new(score + scored.end),
                 going_on: Score::new(score + scored.go_on),
                 interrupted: if is_interrupted { before.site } else { before.interrupted },
+                is_aside: scored.step.is_aside,
                 later_lines: later_lines.min(FADED_LINES),
                 is_close_to_best: score > -DOUBT,
             });
@@ -153,9 +167,9 @@ impl Beam {
             };
             extend(successors, candidates.beginnings(), path.ended.nats());
             extend(successors, candidates.going_on..candidates.going_on + 1, going_on);
-            if path.interrupted != UNKNOWN_SITE && !(path.file.is_some() && candidates.is_expected)
-            {
-                let cost = if path.file.is_some() { RESUMING } else { RESUMING_AFTER_NO_PASS };
+            let is_in_sequence = path.file.is_some() && !path.is_aside;
+            if path.interrupted != UNKNOWN_SITE && !(is_in_sequence && candidates.is_expected) {
+                let cost = if is_in_sequence { RESUMING } else { RESUMING_AFTER_NO_PASS };
                 let resumed = successors.after(path.interrupted, class, observation).beginnings();
                 extend(successors, resumed, path.ended.nats() + cost);
             }

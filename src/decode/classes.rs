@@ -11,6 +11,9 @@ use rustc_hash::FxHashMap;
 /// Classes that are remembered. A large log has a few thousand.
 const MAX_CLASSES: usize = 30_000;
 
+const SLOTS: usize = 1 << 19;
+
+pub const STATED: ClassId = ClassId(0);
 /// Stands for no class.
 const BLANK: ClassId = ClassId(u16::MAX);
 
@@ -25,10 +28,10 @@ pub struct Classes<'m> {
 
 impl<'m> Classes<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let (by_key, key) = (ShapeCache::new(), (Signature::from_symbols(&[]), Vec::new()));
+        let (by_key, key) = (ShapeCache::new(SLOTS), (Signature::from_symbols(&[]), Vec::new()));
         Classes {
             model,
-            classes: Vec::new(),
+            classes: vec![Class::stated(model)],
             by_matches: FxHashMap::default(),
             by_key,
             shape: Shape::default(),

@@ -35,6 +35,13 @@ pub struct Line<'a> {
 pub enum PrintedBy {
     /// A site of the catalogs. One that prints outside every debug macro has no pass.
     Site { site: SiteId, origin: OriginId, message: Option<MessageId>, pass: Option<PassId> },
+    /// The line says so itself, or goes on from one that does. A catalog may have its site too.
+    Stated {
+        pass: Option<PassId>,
+        origin: Option<OriginId>,
+        site: Option<SiteId>,
+        message: Option<MessageId>,
+    },
     /// No debug macro.
     NoPass(TextKind),
     /// Nothing accounts for the line.
@@ -44,7 +51,7 @@ pub enum PrintedBy {
 impl<'a> Line<'a> {
     pub fn pass(&self) -> Option<PassId> {
         match self.printed_by {
-            PrintedBy::Site { pass, .. } => pass,
+            PrintedBy::Site { pass, .. } | PrintedBy::Stated { pass, .. } => pass,
             _ => None,
         }
     }
@@ -52,6 +59,7 @@ impl<'a> Line<'a> {
     pub fn site(&self) -> Option<SiteId> {
         match self.printed_by {
             PrintedBy::Site { site, .. } => Some(site),
+            PrintedBy::Stated { site, .. } => site,
             _ => None,
         }
     }
@@ -60,6 +68,7 @@ impl<'a> Line<'a> {
     pub fn origin(&self) -> Option<OriginId> {
         match self.printed_by {
             PrintedBy::Site { origin, .. } => Some(origin),
+            PrintedBy::Stated { origin, .. } => origin,
             _ => None,
         }
     }
@@ -67,7 +76,7 @@ impl<'a> Line<'a> {
     /// The message with which the site began printing. The later lines of a dump repeat it.
     pub fn message(&self) -> Option<MessageId> {
         match self.printed_by {
-            PrintedBy::Site { message, .. } => message,
+            PrintedBy::Site { message, .. } | PrintedBy::Stated { message, .. } => message,
             _ => None,
         }
     }

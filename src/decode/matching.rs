@@ -1,12 +1,13 @@
 //! The decoder's first stage: finds each line's text and class, and puts it on the trellis.
 
-use super::backlog::{Backlog, Content};
-use super::classes::Classes;
+use super::backlog::{Backlog, Content, Held, StatementId};
+use super::classes::{Classes, STATED};
 use super::prefix::Prefix;
 use super::setting::{Run, Votes};
 use super::shape_cache::Key;
+use super::stated::Statements;
 use super::trellis::{Scored, Trellis};
-use crate::catalog::tables::Cue;
+use crate::catalog::tables::{Cue, Printer};
 use crate::model::{ClassId, Model};
 use regex::bytes::Regex;
 use std::collections::VecDeque;
@@ -23,6 +24,7 @@ pub struct Matching<'m> {
     prefix: Prefix,
     classes: Classes<'m>,
     votes: Votes<'m>,
+    pub statements: Statements<'m>,
     /// For each line of the batch, its key and the class that is remembered for that.
     keys: Vec<Key>,
     guesses: Vec<Option<ClassId>>,
@@ -44,6 +46,7 @@ impl<'m> Matching<'m> {
             model,
             prefix: strip_prefix.map_or(Prefix::NONE, Prefix::Given),
             classes: Classes::new(model),
+            statements: Statements::new(model),
             trellis: Trellis::new(model, votes.setting),
             runs: VecDeque::from([votes.begin_run(1, b"")]),
             votes,
@@ -81,7 +84,7 @@ impl<'m> Matching<'m> {
             && !matches!(self.prefix, Prefix::Given(_))
         {
             let lines: Vec<&[u8]> = lines.iter().map(|line| line.text(bytes)).collect();
-            if let Some(prefix) = Prefix::find(self.model, &lines) {
+            if let Some(prefix) = Prefix::find(self.model, self.statements.prefixes(), &lines) {
                 self.prefix = prefix;
             }
         }
@@ -90,12 +93,21 @@ impl<'m> Matching<'m> {
         self.keys.clear();
         for line in &mut *lines {
             line.strip_prefix(self.prefix.length(self.model, line.text(bytes)));
-            self.keys.push(Key::of_layout(line.text_and_rest(bytes)));
+            line.author.statement = self.statements.identify(line.text(bytes));
+            let (text, length) = line.text_and_rest(bytes);
+            self.keys.push(Key::of_layout((
+                text,
+                if line.author.statement.is_some() { 0 } else { length },
+            )));
         }
         // In a loop of their own, the misses of the processor's cache overlap.
         self.guesses.clear();
         self.guesses.extend(self.keys.iter().map(|&key| self.classes.remembered(key)));
         for (index, line) in lines.iter_mut().enumerate() {
+            if let Some(id) = line.author.statement {
+                self.match_stated(numbers.start + index as u64, id, line, bytes);
+                continue;
+            }
             let text = line.text(bytes);
             let class = self.classes.classify(self.keys[index], self.guesses[index], text);
             line.content = self.match_line(numbers.start + index as u64, text, class);
@@ -129,11 +141,40 @@ impl<'m> Matching<'m> {
             self.runs.push_back(self.votes.begin_run(number, text));
         }
         self.votes.count(class, self.runs.back_mut().expect("never empty"));
-        if number == self.watched.0 {
-            self.watched.1 = self.trellis.push_scored(self.votes.setting, id, &class.observation);
-        } else {
-            self.trellis.push(self.votes.setting, id, &class.observation);
-        }
+        self.statements.pass_by();
+        self.push(number, id);
         Content::Text(id)
+    }
+
+    fn match_stated(&mut self, number: u64, id: StatementId, line: &mut Held, bytes: &[u8]) {
+        let text = line.text(bytes);
+        let (author, begins) = self.statements.read(id, text);
+        let (voice, run) =
+            (self.statements.voice_mut(id), self.runs.back_mut().expect("never empty"));
+        let mut class = None;
+        if begins && voice.statement.place.is_some() && voice.has_cues != Some(false) {
+            let body = voice.statement.body(text);
+            class = self.classes.classify(Key::of_layout((body, body.len())), None, body);
+            voice
+                .has_cues
+                .get_or_insert(class.is_some_and(|id| self.classes.get(id).cue.is_some()));
+        }
+        if let Some((site, catalogs)) = voice.vote(self.model, run.first_line) {
+            self.votes.count_place(Printer::Site(site), catalogs, run);
+        }
+        self.recognised_lines += u64::from(voice.statement.is_beyond_doubt());
+        (line.author, line.begins, line.content) = (author, begins, Content::Stated(class));
+        self.in_binary = false;
+        self.push(number, STATED);
+    }
+
+    #[inline]
+    fn push(&mut self, number: u64, id: ClassId) {
+        let (setting, observation) = (self.votes.setting, &self.classes.get(id).observation);
+        if number == self.watched.0 {
+            self.watched.1 = self.trellis.push_scored(setting, id, observation);
+        } else {
+            self.trellis.push(setting, id, observation);
+        }
     }
 }

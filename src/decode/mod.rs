@@ -5,6 +5,7 @@
 //! its IR function and release are known too, it is handed on. Each stage is set off by a count of
 //! lines or bytes, never by the end of a read.
 
+mod attribution;
 mod backlog;
 mod beam;
 mod classes;
@@ -12,10 +13,13 @@ mod functions;
 mod line;
 mod matching;
 
+mod names;
 mod prefix;
 mod setting;
 mod shape_cache;
 mod spans;
+mod speaker;
+mod stated;
 mod successors;
 #[cfg(test)]
 mod tests;
@@ -23,13 +27,15 @@ mod tracker;
 mod trellis;
 
 pub use line::{Line, PrintedBy, Sink};
+pub use setting::ReleaseFit;
 pub use trellis::Scored;
 
 use crate::catalog::Error;
-use crate::catalog::tables::{MessageId, SiteId, UNKNOWN_SITE};
-use crate::model::{Circumstances, Model, Passes, Placement, Release, Step, TextKind};
-use backlog::{Backlog, Content, Held};
+use crate::model::{Model, Release};
+use attribution::Attributor;
+use backlog::{Backlog, Content};
 use matching::Matching;
+use speaker::Speaker;
 use tracker::Tracker;
 
 /// A site is settled when between one and four times this many lines have followed.
@@ -41,7 +47,9 @@ const MAX_WAITING_BYTES: u64 = 6 << 20;
 /// What the decoder has found out about a log as a whole.
 #[derive(Debug, Clone, Default)]
 pub struct Findings {
-    /// The release whose line numbers were given; `None` without the built-in catalogs.
+    /// Those of the runs, without repeats.
+    pub fits: Vec<ReleaseFit>,
+    /// The release whose line numbers were given last; `None` without the built-in catalogs.
     pub release: Option<Release>,
     /// Lines with visible text that a message of some site matches well.
     pub recognised_lines: u64,
@@ -51,20 +59,33 @@ pub struct Findings {
     pub candidates: Vec<Scored>,
 }
 
+impl Findings {
+    /// Runs that are taken for one release are told as one.
+    fn add(&mut self, fit: Option<ReleaseFit>) {
+        let Some(fit) = fit else { return };
+        match self.fits.iter_mut().find(|known| known.newest == fit.newest) {
+            Some(known) => {
+                known.oldest = known.oldest.max(fit.oldest);
+                known.is_between_releases |= fit.is_between_releases;
+            }
+            None => self.fits.push(fit),
+        }
+    }
+}
+
 /// Decodes one log. It does no I/O, and the result does not depend on how the bytes are cut.
 pub struct Decoder<'m> {
-    model: &'m Model,
     backlog: Backlog,
     matching: Matching<'m>,
     tracker: Tracker<'m>,
-    passes: Passes<'m>,
+    attributor: Attributor<'m>,
     /// The first line whose site is not settled.
     unsettled: u64,
     speaker: Speaker,
     /// The runs that have been handed on in full.
     runs_done: u32,
-    /// By site, with the release for which that was last asked: every line asks.
-    placements: Vec<Option<(Option<Release>, Placement)>>,
+    /// A site has printed in the run that is being handed on.
+    has_site: bool,
     findings: Findings,
 }
 
@@ -73,15 +94,15 @@ impl<'m> Decoder<'m> {
     /// finds a prefix by itself. It also removes colour codes, CR and a UTF-8 byte-order mark.
     pub fn new(model: &'m Model, strip_prefix: Option<regex::bytes::Regex>) -> Self {
         Decoder {
-            model,
             backlog: Backlog::new(),
             matching: Matching::new(model, strip_prefix),
             tracker: Tracker::new(model),
-            passes: Passes::new(model),
+            attributor: Attributor::new(model),
             unsettled: 1,
-            speaker: Speaker::NOBODY,
+            speaker: Speaker::START,
             runs_done: 0,
-            placements: vec![None; model.site_count()],
+            has_site: false,
+
             findings: Findings::default(),
         }
     }
@@ -107,7 +128,10 @@ impl<'m> Decoder<'m> {
         self.settle(self.matching.trellis.undecided());
         let undecided = self.unsettled..self.backlog.numbers().end;
         self.settle_all();
-        self.backlog.lines_mut(undecided).0.iter_mut().for_each(|line| line.is_sure = false);
+        let inferred = self.backlog.lines_mut(undecided).0.iter_mut();
+        inferred
+            .filter(|line| !matches!(line.content, Content::Stated(_)))
+            .for_each(|line| line.is_sure = false);
         self.hand_on(self.unsettled, sink)
     }
 
@@ -117,7 +141,9 @@ impl<'m> Decoder<'m> {
         self.matching.match_lines(&mut self.backlog);
         self.settle_all();
         self.hand_on(self.unsettled, sink)?;
-        let release = self.matching.current_run().verdict.release;
+        let verdict = self.matching.current_run().verdict;
+        self.findings.add(verdict.fit);
+        let release = verdict.release();
         Ok(Findings {
             release,
             recognised_lines: self.matching.recognised_lines,
@@ -167,20 +193,33 @@ impl<'m> Decoder<'m> {
         let (lines, bytes) = self.backlog.lines_mut(first..self.backlog.numbers().end);
         let mut settled = 0;
         for index in 0..lines.len() {
-            let Content::Text(class) = lines[index].content else { continue };
+            let class = match lines[index].content {
+                Content::Text(class) => Some(class),
+                Content::Stated(class) => class,
+                Content::Blank | Content::Binary => continue,
+            };
             let Some(choice) = choices.next() else { break };
             let step = self.matching.trellis.step(choice);
             // Of the blank lines between two sites, the second has as many as it begins with.
             let leading = if step.begins { step.newlines_before.into() } else { 0 };
             let from = index.saturating_sub(leading).max(settled);
             self.speaker.claim(&mut lines[settled..from]);
-            self.speaker.take(step, choice.is_doubted);
-            self.speaker.claim(&mut lines[from..=index]);
             settled = index + 1;
-            lines[index].begins = step.begins;
-            self.findings.unknown_lines += u64::from(step.is_guess);
-            let (text, cue) = (lines[index].text(bytes), self.matching.cue(class));
-            self.tracker.observe(first + from as u64, text, step, cue);
+            let (line, number) = (&lines[index], first + from as u64);
+            let (text, cue) = (line.text(bytes), class.and_then(|class| self.matching.cue(class)));
+            if let Some(id) = line.author.statement {
+                let statement = &self.matching.statements.voice(id).statement;
+                let begun = line.author.message.filter(|_| line.begins);
+                self.tracker.observe_stated(number, statement.matched(text), step, begun, cue);
+                self.speaker.state(line.author, statement);
+            } else {
+                self.tracker.observe(number, text, step, cue);
+                self.speaker.take(step, choice.is_doubted);
+                self.findings.unknown_lines +=
+                    u64::from(step.is_guess || self.speaker.is_unknown());
+                lines[index].begins = step.begins;
+            }
+            self.speaker.claim(&mut lines[from..=index]);
         }
         self.unsettled += settled as u64;
     }
@@ -199,86 +238,38 @@ impl<'m> Decoder<'m> {
         for (held, number) in lines.iter().zip(numbers) {
             let runs = &mut self.matching.runs;
             if runs.get(1).is_some_and(|next| next.first_line <= number) {
-                runs.pop_front();
-                self.runs_done += 1;
-                self.passes.begin_run();
+                self.findings.add(
+                    runs.pop_front().and_then(|run| run.verdict.fit).filter(|_| self.has_site),
+                );
+                (self.runs_done, self.has_site) = (self.runs_done + 1, false);
+                self.attributor.begin_run();
             }
-            let run = &runs[0];
-            let (known, release) =
-                (&mut self.placements[held.site.0 as usize], run.verdict.release);
-            let place = match *known {
-                Some((asked, place)) if asked == release => place,
-                _ => known.insert((release, self.model.placement(held.site, release))).1,
-            };
+            let (run, text) = (&runs[0], held.text(bytes));
             let running_pass = self.tracker.running_pass.advance_to(number).as_ref();
-            let now = Circumstances {
-                line: number,
-                first_line: run.first_line,
-                target: run.target,
-                command: &run.command,
-                running_pass,
-                begun: held.message.filter(|_| held.begins),
+            let voice = held.author.statement.map(|id| self.matching.statements.voice(id));
+            let found = match voice {
+                Some(voice) => self.attributor.stated(held, voice, run),
+                None => self.attributor.inferred(held, number, run, running_pass),
             };
-            let chosen =
-                place.origin.map(|origin| self.passes.choose(origin, place.only_pass, &now));
-            let printed_by = match place.origin.zip(chosen) {
-                Some((origin, (pass, _))) => PrintedBy::Site {
-                    site: held.site,
-                    origin,
-                    message: held.message,
-                    pass: Some(pass),
-                },
-                None if held.content == Content::Binary => PrintedBy::NoPass(TextKind::Bitcode),
-                None => {
-                    self.model.text_kind(held.site).map_or(PrintedBy::Unknown, PrintedBy::NoPass)
-                }
-            };
+            let is_site =
+                matches!(found.printed_by, PrintedBy::Site { .. } | PrintedBy::Stated { .. });
+            self.has_site |= is_site;
+            let stating = voice.filter(|_| matches!(held.content, Content::Stated(_)));
             sink.line(&Line {
                 number,
                 raw: held.raw(bytes),
-                text: held.text(bytes),
-                stated_length: 0,
-                printed_by,
-                begins_message: held.begins && place.origin.is_some(),
-                opens_block: held.begins && place.opens_block,
+                text,
+                stated_length: stating
+                    .map_or(0, |voice| voice.statement.length.min(text.len()) as u32),
+                printed_by: found.printed_by,
+                begins_message: held.begins && is_site,
+                opens_block: held.begins && found.opens_block,
                 ir_function: self.tracker.functions.spans.advance_to(number).as_ref(),
                 running_pass,
                 run: self.runs_done,
-                certain: held.is_sure && chosen.is_none_or(|(_, is_sure)| is_sure),
+                certain: held.is_sure && found.is_sure,
             })?;
         }
         Ok(())
-    }
-}
-
-/// The site of the last settled line.
-struct Speaker {
-    site: SiteId,
-    /// The one that it began with.
-    message: Option<MessageId>,
-    is_sure: bool,
-    /// The path has not rested on guesses since the last line that was well explained.
-    is_supported: bool,
-}
-
-impl Speaker {
-    const NOBODY: Speaker =
-        Speaker { site: UNKNOWN_SITE, message: None, is_sure: false, is_supported: false };
-
-    fn take(&mut self, step: &Step, is_doubted: bool) {
-        if step.begins || step.site != self.site {
-            (self.site, self.message) = (step.site, step.message);
-        }
-        self.is_supported = step.supports_path.unwrap_or(self.is_supported);
-        self.is_sure = self.is_supported && !is_doubted && !step.is_guess;
-    }
-
-    fn claim(&self, lines: &mut [Held]) {
-        for line in lines {
-            (line.site, line.message, line.is_sure) = match line.content {
-                Content::Binary => (UNKNOWN_SITE, None, true),
-                _ => (self.site, self.message, self.is_sure),
-            };
-        }
     }
 }

@@ -4,8 +4,8 @@
 //! the catalog better without it, which is not so for a pass's own `LV: `.
 
 use crate::catalog::tables::constants::{evidence::STRONG, prefix::*};
-use crate::catalog::tables::{PatternId, is_space};
-use crate::model::{Model, Observation};
+use crate::catalog::tables::{PatternId, is_space, rules::Form};
+use crate::model::{Model, Observation, Prefixes};
 use regex::bytes::Regex;
 
 const MAX_PARTS: usize = 64;
@@ -28,7 +28,7 @@ impl Prefix {
     pub const NONE: Prefix = Prefix::Found { parts: Vec::new(), indent: 0 };
 
     /// The prefix of `lines`, if they have one.
-    pub fn find(model: &Model, lines: &[&[u8]]) -> Option<Prefix> {
+    pub fn find(model: &Model, stated: &Prefixes, lines: &[&[u8]]) -> Option<Prefix> {
         let lines: Vec<&[u8]> =
             lines.iter().copied().filter(|line| !line.trim_ascii().is_empty()).collect();
         let judged = || lines.iter().step_by(lines.len().div_ceil(MAX_JUDGED_LINES).max(1));
@@ -38,20 +38,35 @@ impl Prefix {
         let opens_message = |&(pattern, evidence): &(PatternId, f32)| {
             evidence >= OWN_OPENING && model.begins_with_text(pattern)
         };
+        let is_stated = |line: &[u8]| stated.is_beyond_doubt(line);
+        let evidence_of = |line: &[u8]| match stated.form_of(line) {
+            _ if is_stated(line) => STATED,
+            Some(Form::FirstLine) => STRONG,
+            _ => model.observe(line).evidence(),
+        };
         let evidence = |prefix: &Prefix| {
             let of_line = |(line, whole): (&&[u8], &Observation)| {
                 let (stripped, rest) = line.split_at(prefix.length(model, line));
                 let has_words = leading_spaces(stripped) < stripped.len();
                 let loses_its_opening = has_words && whole.matches.iter().any(opens_message);
-                if loses_its_opening { 0.0 } else { model.observe(rest).evidence() }
+                if loses_its_opening || (has_words && is_stated(line)) {
+                    0.0
+                } else {
+                    evidence_of(rest)
+                }
             };
             judged().zip(&whole).map(of_line).sum::<f32>()
         };
-        let needed = whole.iter().map(Observation::evidence).sum::<f32>() * (1.0 + MIN_GAIN_SHARE)
-            + MIN_GAIN;
+        let as_it_is = |(line, whole): (&&[u8], &Observation)| {
+            if is_stated(line) { STATED } else { whole.evidence() }
+        };
+        let needed =
+            judged().zip(&whole).map(as_it_is).sum::<f32>() * (1.0 + MIN_GAIN_SHARE) + MIN_GAIN;
         let scored =
             candidates.map(|prefix| (evidence(&prefix), prefix)).filter(|(evidence, prefix)| {
-                *evidence >= needed && prefix.is_added_text(model, &lines)
+                *evidence >= needed
+                    && prefix.is_added_text(model, &lines)
+                    && !prefix.is_one_pass_name(model, stated, &lines)
             });
         scored.rev().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, prefix)| prefix)
     }
@@ -74,6 +89,17 @@ impl Prefix {
         // The rows of a table all begin with a number too. A timestamp has several.
         let numbers = parts.iter().filter(|&&part| part == Part::Digits).count();
         numbers != 1 || messages(&with) > 0
+    }
+
+    /// Whether it takes in what may be a pass's own name, with no more than one pass behind it.
+    fn is_one_pass_name(&self, model: &Model, stated: &Prefixes, lines: &[&[u8]]) -> bool {
+        let cut = lines.iter().map(|line| (*line, self.length(model, line)));
+        let cut: Vec<_> = cut.filter(|&(_, length)| length > 0).collect();
+        let states = |text| matches!(stated.form_of(text), Some(Form::EveryLine | Form::FirstLine));
+        let is_named =
+            cut.iter().take(1).any(|&(line, length)| (0..length).any(|at| states(&line[at..])));
+        let rests = || cut.iter().map(|&(line, length)| &line[length..]);
+        is_named && !rests().any(states) && !model.are_of_several_passes(rests())
     }
 
     /// How many bytes of `line` are prefix.

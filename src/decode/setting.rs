@@ -4,12 +4,18 @@ use crate::catalog::tables::{CatalogSet, FileId, Printer, TargetId};
 use crate::model::{Class, Command, Model, Release, Setting};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// What an earlier run of the same log counts for against a release, in messages.
-const MAX_CARRIED_MISSES: u32 = 3;
-
-/// Releases mostly add messages. So a log in which this many files speak, and none says anything
-/// new, is from the oldest release that fits. A narrower log is taken for the newest.
-const FILES_OF_A_WIDE_LOG: usize = 16;
+/// What a message that a release lacks counts against it.
+const MISS: u32 = 2;
+/// Each earlier run of a log counts 1, up to this: one decides a tie, and three outweigh a stray
+/// message.
+const MAX_CARRIED: u32 = 3;
+/// Releases mostly add messages. One that has added this many sites to the files that speak, all
+/// of which stay silent, does not fit.
+const SILENT_NEW_SITES: u32 = 20;
+/// A target is shown by this many of its messages, or by a triple.
+const SHOWING_VOTES: u32 = 2;
+/// A build is from no release if this many of its stated places are in none, and one in four is.
+const MIN_STRANGE_PLACES: u32 = 3;
 
 /// What is known about one run.
 #[derive(Clone)]
@@ -17,26 +23,45 @@ pub struct Run {
     /// The number of its first line.
     pub first_line: u64,
     pub verdict: Verdict,
-    /// Only what this run showed.
+    /// Only what this run showed: the likeliest, and all for which there is enough evidence.
     pub target: Option<TargetId>,
+    pub shown_targets: Vec<TargetId>,
     pub command: Command,
 }
 
 /// What the votes so far say about the release.
 #[derive(Clone, Copy)]
 pub struct Verdict {
-    /// The one that is assumed.
-    pub release: Option<Release>,
+    pub fit: Option<ReleaseFit>,
     /// No single stray message could put another release first.
     pub is_clear: bool,
+}
+
+/// The built-in releases that fit a run best.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ReleaseFit {
+    /// The one whose line numbers are given.
+    pub newest: Release,
+    pub oldest: Release,
+    /// The run states places that no catalog has.
+    pub is_between_releases: bool,
+}
+
+impl Verdict {
+    pub fn release(&self) -> Option<Release> {
+        self.fit.map(|fit| fit.newest)
+    }
 }
 
 /// A release that may have written the log.
 struct Contender {
     release: Release,
     catalogs: CatalogSet,
-    /// The messages that it does not have.
-    misses: u32,
+    /// What counts against it in this run, and from the earlier ones.
+    own: u32,
+    carried: u32,
+    /// The sites of the files heard that it has, and the next older one has not.
+    new_sites: u32,
 }
 
 /// Collects the evidence. A message counts at most once a run, however often it is printed.
@@ -51,34 +76,42 @@ pub struct Votes<'m> {
     counted_in: Vec<u64>,
     /// Who has spoken for which releases in this run.
     voters: FxHashSet<(Option<Printer>, CatalogSet)>,
+    /// The stated places of this run that some catalog has, and that none has.
+    places: (u32, u32),
 }
 
 impl<'m> Votes<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let contender =
-            |&release| Contender { release, catalogs: model.catalogs_of(release), misses: 0 };
+        let contender = |&release| Contender {
+            release,
+            catalogs: model.catalogs_of(release),
+            own: 0,
+            carried: 0,
+            new_sites: 0,
+        };
         let contenders: Vec<_> = model.possible_releases().iter().map(contender).collect();
         let setting = Setting { releases: catalogs_of(contenders.iter()), target: None };
-        let (targets, files_heard, voters) = Default::default();
+        let (targets, files_heard, voters, places) = Default::default();
         let counted_in = vec![0; model.pattern_count()];
-        Votes { model, setting, contenders, targets, files_heard, counted_in, voters }
+        Votes { model, setting, contenders, targets, files_heard, counted_in, voters, places }
     }
 
     /// `command` is the line that opens the run, or empty.
     pub fn begin_run(&mut self, first_line: u64, command: &[u8]) -> Run {
-        let least = self.fewest_misses();
+        let least = self.best(0, Contender::total).next().map_or(0, Contender::total);
         for contender in &mut self.contenders {
-            contender.misses = (contender.misses - least).min(MAX_CARRIED_MISSES);
+            let most = (contender.carried + 1).min(MAX_CARRIED);
+            (contender.own, contender.carried) = (0, (contender.total() - least).min(most));
         }
         self.targets.clear();
-
         self.voters.clear();
+        self.places = (0, 0);
         let command = Command::read(self.model, command);
-        if let Some(target) = command.target {
-            self.targets.insert(target, 2);
-            self.setting.target = Some(target);
-        }
-        Run { first_line, verdict: self.verdict(), target: command.target, command }
+        let target = command.target;
+        self.targets.extend(target.map(|target| (target, SHOWING_VOTES)));
+        self.setting = Setting { releases: self.likely_catalogs(), target };
+        let shown_targets = target.into_iter().collect();
+        Run { first_line, verdict: self.verdict(), target, shown_targets, command }
     }
 
     #[inline]
@@ -89,37 +122,87 @@ impl<'m> Votes<'m> {
             return;
         }
         if let Some(target) = vote.target {
-            *self.targets.entry(target).or_default() += 1;
+            let votes = self.targets.entry(target).or_default();
+            *votes += if vote.names_target { SHOWING_VOTES } else { 1 };
+            if *votes >= SHOWING_VOTES && !run.shown_targets.contains(&target) {
+                run.shown_targets.push(target);
+            }
             if run.target.is_none_or(|leader| self.targets[&leader] < self.targets[&target]) {
                 (run.target, self.setting.target) = (Some(target), Some(target));
             }
         }
-        if vote.catalogs.overlaps(catalogs_of(self.contenders.iter())) {
-            self.files_heard.extend(vote.file);
-            // A dump that one release's catalog has and another's lacks is one fact, not one a line.
-            if self.voters.insert((vote.printer, vote.catalogs)) {
-                for contender in &mut self.contenders {
-                    contender.misses += u32::from(!vote.catalogs.overlaps(contender.catalogs));
-                }
+        if let Some(file) = vote.file.filter(|&file| self.files_heard.insert(file)) {
+            self.count_new_sites(file);
+            run.verdict = self.verdict();
+        }
+        self.count_catalogs(vote.printer, vote.catalogs, run);
+    }
+
+    /// Takes a stated place: the catalogs that have its site, and those that have it at that line.
+    pub fn count_place(&mut self, site: Printer, [having, exact]: [CatalogSet; 2], run: &mut Run) {
+        let is_known = !exact.is_empty();
+        *(if is_known { &mut self.places.0 } else { &mut self.places.1 }) += 1;
+        self.count_catalogs(Some(site), if is_known { exact } else { having }, run);
+        run.verdict = self.verdict();
+    }
+
+    fn count_catalogs(&mut self, printer: Option<Printer>, catalogs: CatalogSet, run: &mut Run) {
+        // A dump that one release's catalog has and another's lacks is one fact, not one a line.
+        if catalogs.overlaps(catalogs_of(self.contenders.iter()))
+            && self.voters.insert((printer, catalogs))
+        {
+            for contender in
+                self.contenders.iter_mut().filter(|one| !catalogs.overlaps(one.catalogs))
+            {
+                contender.own += MISS;
             }
-            (run.verdict, self.setting.releases) = (self.verdict(), catalogs_of(self.within(1)));
+            self.setting.releases = self.likely_catalogs();
+            run.verdict = self.verdict();
         }
     }
 
+    fn count_new_sites(&mut self, file: FileId) {
+        for older in 1..self.contenders.len() {
+            let [new, old] = [older - 1, older].map(|index| self.contenders[index].catalogs);
+            let is_new = |site: &CatalogSet| site.overlaps(new) && !site.overlaps(old);
+            self.contenders[older - 1].new_sites +=
+                self.model.catalogs_in(file).filter(is_new).count() as u32;
+        }
+    }
+
+    /// A run is decoded as it would be alone, unless many before it agree, as a test suite's do.
+    fn likely_catalogs(&self) -> CatalogSet {
+        let against =
+            |one: &Contender| if one.carried == MAX_CARRIED { one.total() } else { one.own };
+        catalogs_of(self.best(MISS, against))
+    }
+
     fn verdict(&self) -> Verdict {
-        let is_wide = self.files_heard.len() >= FILES_OF_A_WIDE_LOG;
-        let likeliest = if is_wide { self.within(0).last() } else { self.within(0).next() };
-        let release = likeliest.map(|contender| contender.release);
-        Verdict { release, is_clear: self.within(1).count() <= 1 }
+        let (known, strange) = self.places;
+        let best: Vec<_> = self.best(0, Contender::total).collect();
+        let mut silent = 0;
+        let newer = best.iter().rev().skip(1).take_while(|contender| {
+            silent += contender.new_sites;
+            silent < SILENT_NEW_SITES
+        });
+        let fit = best.last().map(|oldest| ReleaseFit {
+            newest: newer.last().unwrap_or(oldest).release,
+            oldest: oldest.release,
+            is_between_releases: strange >= MIN_STRANGE_PLACES && 3 * strange >= known,
+        });
+        Verdict { fit, is_clear: self.best(MISS, |contender| contender.own).count() <= 1 }
     }
 
-    fn fewest_misses(&self) -> u32 {
-        self.contenders.iter().map(|contender| contender.misses).min().unwrap_or(0)
+    /// Those against which no more than `slack` more counts than against the best.
+    fn best(&self, slack: u32, against: fn(&Contender) -> u32) -> impl Iterator<Item = &Contender> {
+        let most = self.contenders.iter().map(against).min().unwrap_or(0) + slack;
+        self.contenders.iter().filter(move |contender| against(contender) <= most)
     }
+}
 
-    fn within(&self, slack: u32) -> impl Iterator<Item = &Contender> {
-        let most = self.fewest_misses() + slack;
-        self.contenders.iter().filter(move |contender| contender.misses <= most)
+impl Contender {
+    fn total(&self) -> u32 {
+        self.own + self.carried
     }
 }
 

@@ -2,7 +2,6 @@
 
 use crate::catalog::tables::lanes::{LANES, Lanes, load};
 
-const SLOTS: usize = 1 << 19;
 const ONES: u64 = u64::from_le_bytes([1; 8]);
 const VALUE_BITS: u64 = u16::MAX as u64;
 
@@ -30,6 +29,10 @@ impl Key {
             _ => Lanes::new(std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0))),
         };
         Key(mix(absorb(hash, last), 0))
+    }
+
+    pub fn salted(self, salt: u16) -> Key {
+        Key(mix(self.0, salt.into()))
     }
 
     /// Hashes all but the numbers and addresses, eight bytes at a time.
@@ -62,18 +65,20 @@ impl Key {
 pub struct ShapeCache(Box<[[u64; 2]]>);
 
 impl ShapeCache {
-    pub fn new() -> Self {
-        ShapeCache(vec![[0; 2]; SLOTS / 2].into())
+    /// `slots` is a power of two.
+    pub fn new(slots: usize) -> Self {
+        ShapeCache(vec![[0; 2]; slots / 2].into())
     }
 
     #[inline]
     pub fn get(&self, key: Key) -> Option<u16> {
-        let slots = &self.0[key.0 as usize % (SLOTS / 2)];
+        let slots = &self.0[key.0 as usize & (self.0.len() - 1)];
         slots.iter().find(|&&slot| slot ^ key.0 <= VALUE_BITS).map(|&slot| slot as u16)
     }
 
     pub fn insert(&mut self, key: Key, value: u16) {
-        let slots = &mut self.0[key.0 as usize % (SLOTS / 2)];
+        let last = self.0.len() - 1;
+        let slots = &mut self.0[key.0 as usize & last];
         *slots = [key.0 & !VALUE_BITS | u64::from(value), slots[0]];
     }
 }

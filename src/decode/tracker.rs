@@ -1,14 +1,13 @@
 //! Reads the IR function and the running pass off lines whose sites are settled.
 
 use super::functions::Functions;
+use super::names::function_name;
 use super::spans::Spans;
 use crate::catalog::tables::constants::function::{CHANGE_AT_NAMING, CHANGE_WITHIN_DUMP};
 use crate::catalog::tables::{Cue, FileId, MessageId};
 use crate::model::{Holes, Model, Step};
+use std::borrow::Cow;
 use std::sync::Arc;
-
-/// No name is longer; a hole that is has matched something else.
-const MAX_NAME_BYTES: usize = 16 << 10;
 
 pub struct Tracker<'m> {
     model: &'m Model,
@@ -39,7 +38,7 @@ impl<'m> Tracker<'m> {
     #[inline]
     pub fn observe(&mut self, from: u64, text: &[u8], step: &Step, cue: Option<Cue>) {
         let naming = match cue {
-            Some(Cue::Run) => {
+            Some(Cue::Run | Cue::Cut | Cue::EndOfPasses) => {
                 self.functions.reset(from);
                 self.running_pass.set(from, None);
                 self.is_marked = false;
@@ -74,11 +73,27 @@ impl<'m> Tracker<'m> {
             if !step.begins {
                 self.functions.may_change_before(from, CHANGE_WITHIN_DUMP);
             }
-            self.functions.name(name);
+            self.functions.name(name.as_deref());
             self.looking_from = step.in_module.then_some(step.file);
         } else if step.begins && step.in_module && self.looking_from != Some(step.file) {
             self.functions.name(None);
             self.looking_from = None;
+        }
+    }
+
+    /// Takes a line that states its pass. `text` is what its message and its cue match.
+    #[inline]
+    pub fn observe_stated(
+        &mut self,
+        from: u64,
+        text: &[u8],
+        step: &Step,
+        begun: Option<MessageId>,
+        cue: Option<Cue>,
+    ) {
+        let names_function = begun.is_some_and(|message| self.model.names_function(message));
+        if names_function || cue.is_some() {
+            self.observe(from, text, &Step { message: begun, names_function, ..*step }, cue);
         }
     }
 
@@ -96,18 +111,15 @@ impl<'m> Tracker<'m> {
         self.running_pass.set(from, pass);
         if !keeps_function {
             let name = self.function_in(message, text);
-            self.functions.set(from, name);
+            self.functions.set(from, name.as_deref());
             (self.is_marked, self.looking_from) = (name.is_some(), None);
         }
     }
 
-    fn function_in<'t>(&mut self, message: MessageId, text: &'t [u8]) -> Option<&'t [u8]> {
+    fn function_in<'t>(&mut self, message: MessageId, text: &'t [u8]) -> Option<Cow<'t, [u8]>> {
         let holes = self.holes(message);
         let hole = holes.function?;
-        let name = &text[holes.find(text)?.swap_remove(hole)];
-        // Only Objective-C has names with spaces. Any other is a list, or glued to more text.
-        let is_one_name = !name.contains(&b' ') || name.ends_with(b"]");
-        (is_one_name && (1..=MAX_NAME_BYTES).contains(&name.len())).then_some(name)
+        function_name(&text[holes.find(text)?.swap_remove(hole)], holes.is_bounded(hole))
     }
 
     fn holes(&mut self, message: MessageId) -> &Holes {

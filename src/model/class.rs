@@ -5,7 +5,7 @@ use super::matcher::Match;
 use super::observation::Observation;
 use crate::catalog::tables::constants::evidence::{NEARLY_BEST, STRONG};
 use crate::catalog::tables::{
-    CatalogSet, Cue, FileId, PatternId, Printer, Signature, Tables, TargetId,
+    CUT_SITE, CatalogSet, Cue, FileId, PatternId, Printer, STATED_SITE, Signature, Tables, TargetId,
 };
 
 /// The decoder's number for a class.
@@ -26,26 +26,37 @@ pub struct Class {
 /// What a line says about the compiler that printed it.
 #[derive(Clone, Copy)]
 pub struct Vote {
-    /// The pattern that says it, who prints that, and the file of a site that does.
+    /// The pattern that says it, and who prints that.
     pub witness: PatternId,
     pub printer: Option<Printer>,
     pub file: Option<FileId>,
+
     /// The catalogs that know such a line.
     pub catalogs: CatalogSet,
     /// The one back end that prints such a line, if there is one.
     pub target: Option<TargetId>,
+    /// No copy of that back end would print the same.
+    pub names_target: bool,
 }
 
 impl Class {
+    /// That of all lines that state their pass.
+    pub fn stated(model: &Model) -> Class {
+        let mut class = Class::new(model, Signature::from_symbols(&[]), Vec::new());
+        class.observation.forced = Some(STATED_SITE);
+        class
+    }
+
     pub fn new(model: &Model, signature: Signature, matches: Vec<Match>) -> Class {
         let tables = &model.tables;
-        let observation = Observation::new(tables, signature, &matches);
+        let mut observation = Observation::new(tables, signature, &matches);
         let whole = matches.iter().filter(|found| found.is_whole);
         let cues = whole.filter_map(|found| Some((tables[found.pattern].cue?, found.pattern)));
         let evidence =
             |pattern: PatternId| tables[pattern].pattern.evidence(signature.is_indented());
         let others = cues.clone().filter(|(cue, _)| !matches!(cue, Cue::Since(_)));
         let cue = others.max_by(|a, b| evidence(a.1).total_cmp(&evidence(b.1))).map(|(cue, _)| cue);
+        observation.forced = (cue == Some(Cue::Cut)).then_some(CUT_SITE);
         Class {
             vote: Vote::new(tables, &observation, cue, cues),
             is_recognised: observation.evidence() >= STRONG,
@@ -79,8 +90,20 @@ impl Vote {
         let known = best().fold(CatalogSet::default(), |set, entry| set.union(entry.catalogs));
         let (catalogs, witness) = ruled.or(line.best().map(|(pattern, _)| (known, pattern)))?;
         let printers = &tables[witness].printers;
+        let spells = |target: TargetId| {
+            let message = tables[tables[witness].message].to_ascii_lowercase();
+            message.contains(&tables[target].to_ascii_lowercase())
+        };
+        let names_target = matches!(cue, Some(Cue::Target(_))) || target.is_some_and(spells);
         let file = printers.iter().find_map(Printer::site).map(|site| tables[site].file);
-        let vote = Vote { witness, printer: printers.first().copied(), file, catalogs, target };
+        let vote = Vote {
+            file,
+            witness,
+            printer: printers.first().copied(),
+            catalogs,
+            target,
+            names_target,
+        };
         (!catalogs.is_empty() || target.is_some()).then_some(vote)
     }
 }

@@ -2,11 +2,13 @@
 
 use super::holes::Holes;
 use super::matcher::{Match, Matcher};
+use super::newcomers::Newcomers;
+
 use super::observation::Observation;
 use super::priors::Priors;
 use crate::catalog::tables::rules::TextKind;
 use crate::catalog::tables::*;
-use crate::catalog::{Catalog, Error, Release, Template};
+use crate::catalog::{Catalog, Error, FUNCTION_HOLE, Release, Template};
 use std::ops::Range;
 
 static BUILT_IN: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tables"));
@@ -39,6 +41,9 @@ pub struct Placement {
     pub origin: Option<OriginId>,
     /// `None` for a site that has several.
     pub only_pass: Option<PassId>,
+    /// Not so for a site outside every debug macro.
+    pub has_pass: bool,
+    pub target: Option<TargetId>,
     pub opens_block: bool,
 }
 
@@ -47,6 +52,7 @@ pub struct Model {
     pub(super) tables: Tables,
     pub(super) priors: Priors,
     matcher: Matcher,
+    pub(super) newcomers: Newcomers,
     /// The catalogs in use.
     pub(super) catalogs: CatalogSet,
     /// The built-in releases, and those of them that may have written a log. Newest first.
@@ -79,6 +85,7 @@ impl Model {
         Ok(Model {
             matcher: Matcher::new(&tables, catalogs)?,
             priors: Priors::new(&tables),
+            newcomers: Newcomers::default(),
             possible_releases: nearest.copied().collect(),
             tables,
             catalogs,
@@ -91,8 +98,17 @@ impl Model {
         &self.possible_releases
     }
 
+    /// For each site of a file, the catalogs that have it.
+    pub fn catalogs_in(&self, file: FileId) -> impl Iterator<Item = CatalogSet> {
+        self.tables[file].sites.iter().map(|&site| self.tables[site].catalogs)
+    }
+
+    pub fn newest_release(&self) -> Option<Release> {
+        self.releases.first().copied()
+    }
+
     pub fn catalogs_of(&self, release: Release) -> CatalogSet {
-        self.tables.catalogs_where(|other| other == release)
+        self.tables.catalogs_of(release)
     }
 
     /// Replaces `matches` with the patterns that `shape` matches. Their digits are not checked.
@@ -117,20 +133,68 @@ impl Model {
         self.tables[pattern].pattern.begins_with_text()
     }
 
+    pub fn is_dump_signature(&self, signature: Signature) -> bool {
+        self.tables
+            .rules
+            .dump_signatures
+            .iter()
+            .any(|start| signature.begins_with(start.as_bytes()))
+    }
+
+    /// Whether the site may print many lines.
+    pub fn dumps(&self, site: SiteId) -> bool {
+        self.tables[site].dumps
+    }
+
+    pub fn names_function(&self, message: MessageId) -> bool {
+        self.tables[message].contains(FUNCTION_HOLE)
+    }
+
     pub fn runner_prefix(&self) -> &[u8] {
         self.tables.rules.runner_prefix.as_bytes()
     }
 
+    /// The passes of the catalogs, and of the logs so far.
     pub fn pass_count(&self) -> usize {
-        self.tables.passes.len()
+        self.tables.passes.len() + self.newcomers.passes.len()
+    }
+
+    pub fn origin_count(&self) -> usize {
+        self.tables.origins.len() + self.newcomers.origins.len()
+    }
+
+    pub fn pass_name(&self, pass: PassId) -> &str {
+        let (known, index) = (&self.tables.passes, pass.0 as usize);
+        known.get(index).unwrap_or_else(|| self.newcomers.passes.get(index - known.len()))
+    }
+
+    pub fn origin(&self, origin: OriginId) -> Origin<'_> {
+        let (known, index) = (&self.tables.origins, origin.0 as usize);
+        known.get(index).map(|entry| self.place(entry.place)).unwrap_or_else(|| {
+            let (file, line, function) = self.newcomers.origins.get(index - known.len());
+            Origin { file, line: *line, function: function.as_deref() }
+        })
+    }
+
+    /// The pass of this name, whether or not a catalog has it.
+    pub fn log_pass(&self, name: &str) -> PassId {
+        self.known_pass(name).unwrap_or_else(|| {
+            PassId((self.tables.passes.len() + self.newcomers.passes.index_of(name.into())) as u32)
+        })
+    }
+
+    /// A place that a log or a stack gives.
+    pub fn log_origin(&self, file: &str, line: Option<u32>, function: Option<&str>) -> OriginId {
+        let index = self.newcomers.origins.index_of((file.into(), line, function.map(Into::into)));
+        OriginId((self.tables.origins.len() + index) as u32)
+    }
+
+    pub(super) fn known_pass(&self, name: &str) -> Option<PassId> {
+        self.tables.passes.iter().position(|known| known == name).map(|index| PassId(index as u32))
     }
 
     pub fn site_count(&self) -> usize {
         self.tables.sites.len()
-    }
-
-    pub fn origin_count(&self) -> usize {
-        self.tables.origins.len()
     }
 
     pub fn pattern_count(&self) -> usize {
@@ -139,14 +203,6 @@ impl Model {
 
     pub fn message_count(&self) -> usize {
         self.tables.messages.len()
-    }
-
-    pub fn pass_name(&self, pass: PassId) -> &str {
-        &self.tables[pass]
-    }
-
-    pub fn origin(&self, origin: OriginId) -> Origin<'_> {
-        self.place(self.tables[origin].place)
     }
 
     pub fn site_of(&self, origin: OriginId) -> SiteId {
@@ -169,7 +225,7 @@ impl Model {
 
     /// The passes that print on behalf of `pass`, as `loop-accesses` does for `loop-vectorize`.
     pub fn nested_passes(&self, pass: PassId) -> &[PassId] {
-        self.tables.rules.nested.iter().find(|rule| rule.0 == pass).map_or(&[], |rule| &rule.1)
+        self.tables.rules.nested_in(pass)
     }
 
     /// The name that the rules give a site of no pass.
@@ -203,7 +259,11 @@ impl Model {
             [only] => Some(only.pass),
             _ => None,
         });
-        Placement { origin, only_pass, opens_block: tables[site].opens_block }
+        let has_pass = origin.is_some_and(|origin| !tables[tables[origin].passes].is_empty());
+        // The user's catalog is evidence of its own back end.
+        let is_built_in = !tables[site].catalogs.contains(CatalogId::USER);
+        let target = tables[tables[site].file].target.filter(|_| is_built_in);
+        Placement { origin, only_pass, has_pass, target, opens_block: tables[site].opens_block }
     }
 
     pub(super) fn place(&self, place: Place) -> Origin<'_> {

@@ -44,7 +44,7 @@ impl<'m> Emitter<'m> {
         let tables = &self.model.tables;
         let case = Case { model: self.model, site: &tables[site], line, is_first };
         if site == UNKNOWN_SITE {
-            return Some(case.unworded(UNKNOWN_TEXT, true));
+            return Some(case.unknown());
         }
         if !is_first && line.best().is_some_and(|(best, _)| tables[best].cue == Some(Cue::Run)) {
             return Some(case.unworded(-HOPELESS, true));
@@ -162,6 +162,9 @@ impl Case<'_> {
             emission.score = WEAK_SHARE * emission.evidence + self.signature_score(0.0);
             // A message that is all holes fits any text.
             emission.is_guess = self.is_strange() && emission.evidence <= 0.0;
+            if emission.is_guess {
+                emission.score = emission.score.min(PROSE_IN_DUMP);
+            }
         } else if emission.score < emission.evidence
             && self.is_first
             && self.total() >= WELL_KNOWN_LINES
@@ -190,7 +193,7 @@ impl Case<'_> {
         let (pattern, evidence) = common_in_dumps(self.model, self.line)?;
         let unseen = match self.seen_pattern() {
             _ if self.is_first => return None,
-            0 if !self.site.dumps() => return None,
+            0 if !self.site.dumps => return None,
             0 => (self.total() as f32 / WELL_KNOWN_LINES as f32).ln_1p(),
             _ => 0.0,
         };
@@ -206,8 +209,22 @@ impl Case<'_> {
         }
         // A value of any site may run on, as a `switch` does, or a constant that is a function.
         let runs_on = || (GUESS.exp() + RUNNING_ON * self.share_in_dumps()).ln();
-        let by_source = if self.site.dumps() { 0.0 } else { runs_on() };
-        Some(self.unworded(self.signature_score(by_source), self.is_strange()))
+        let by_source = if self.site.dumps { 0.0 } else { runs_on() };
+        let (score, is_strange) = (self.signature_score(by_source), self.is_strange());
+        let is_guess = is_strange || !(self.site.dumps || self.site.counts.is_some());
+        Some(self.unworded(if is_strange { score.min(PROSE_IN_DUMP) } else { score }, is_guess))
+    }
+
+    /// No site printed the line.
+    fn unknown(&self) -> Emission {
+        let is_wordy = self.line.signature.has_phrase() && self.share_in_dumps() < DUMP_SHARE;
+        let is_unseen = self.signature_counts().is_none() && self.share_in_dumps() == 0.0;
+        let score = match self.line.best() {
+            None if is_wordy || is_unseen => UNKNOWN_PROSE,
+            _ if self.is_first => UNKNOWN_TEXT + UNKNOWN_BEGINNING,
+            _ => UNKNOWN_TEXT,
+        };
+        self.unworded(score, true)
     }
 
     fn unworded(&self, score: f32, is_guess: bool) -> Emission {
@@ -236,6 +253,10 @@ impl Case<'_> {
     }
 
     fn share_in_dumps(&self) -> f32 {
+        // The counts are of LLVM's dumps, and say nothing of another project's.
+        if self.site.counts.is_none() && self.model.is_dump_signature(self.line.signature) {
+            return 1.0;
+        }
         self.signature_counts().map_or(0.0, SignatureCounts::share_in_dumps)
     }
 

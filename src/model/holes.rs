@@ -40,6 +40,11 @@ impl Holes {
         holes
     }
 
+    /// Whether words come after this hole, or nothing does.
+    pub fn is_bounded(&self, hole: usize) -> bool {
+        hole + 2 == self.literals.len() || !self.literals[hole + 1].words.is_empty()
+    }
+
     /// Each hole's text, trimmed. A hole ends where the next literal is first found, except that
     /// the last literal ends the line.
     pub fn find(&self, text: &[u8]) -> Option<Vec<Range<usize>>> {

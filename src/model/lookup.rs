@@ -3,7 +3,10 @@
 use super::compiled::{Model, Origin};
 use super::emission::Emitter;
 use crate::catalog::Release;
-use crate::catalog::tables::constants::{evidence::WEAK, ranking::*};
+use crate::catalog::tables::constants::{
+    evidence::{STRONG, WEAK},
+    ranking::*,
+};
 use crate::catalog::tables::*;
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
@@ -86,6 +89,14 @@ impl Model {
         self.rank(self.tables.patterns.iter().zip(0..).filter_map(coverage).collect())
     }
 
+    /// Whether no one pass prints all of these lines that are surely some message.
+    pub fn are_of_several_passes<'t>(&self, lines: impl Iterator<Item = &'t [u8]>) -> bool {
+        let passes = |line| self.candidates(line).into_iter().flat_map(|one| one.passes).collect();
+        let sure = lines.filter(|line| self.observe(line).evidence() >= STRONG).map(passes);
+        let shared = sure.filter(|passes: &FxHashSet<_>| !passes.is_empty()).reduce(|a, b| &a & &b);
+        shared.is_some_and(|passes| passes.is_empty())
+    }
+
     /// The calls that hand words of `text` to a printing helper, the longest words first.
     pub fn callers(&self, text: &[u8]) -> Vec<Caller<'_>> {
         let quoted = |catalogs: CatalogSet| -> Vec<_> {
@@ -106,13 +117,13 @@ impl Model {
 
     /// The built-in release whose line number `origin` has; `None` in any other catalog.
     pub fn release_of(&self, origin: OriginId) -> Option<Release> {
-        self.tables[self.tables[origin].place.catalog].release()
+        self.tables[self.tables.origins.get(origin.0 as usize)?.place.catalog].release()
     }
 
     /// The line of the next site in the same file and catalog.
     pub fn next_site_line(&self, origin: OriginId) -> Option<u32> {
         let tables = &self.tables;
-        let here = tables[origin].place;
+        let here = tables.origins.get(origin.0 as usize)?.place;
         let sites = &tables[tables[tables[origin].site].file].sites;
         let places =
             sites.iter().flat_map(|&site| &tables[site].origins).map(|&other| tables[other].place);
@@ -160,7 +171,7 @@ impl Model {
     }
 
     /// The newest of the releases that may have written a log.
-    fn default_release(&self) -> Option<Release> {
+    pub(super) fn default_release(&self) -> Option<Release> {
         self.possible_releases().first().copied()
     }
 

@@ -2,7 +2,7 @@
 
 use super::matcher::Match;
 use crate::catalog::tables::constants::evidence::{HOPELESS, WEAK};
-use crate::catalog::tables::{PatternId, Signature, Tables};
+use crate::catalog::tables::{PatternId, Signature, SiteId, Tables};
 
 /// All that matters about a line's text.
 #[derive(Debug, Clone, PartialEq)]
@@ -10,6 +10,8 @@ pub struct Observation {
     pub signature: Signature,
     /// The patterns that it matches with their evidence, best first.
     pub matches: Vec<(PatternId, f32)>,
+    /// The site that it is of, whatever its neighbours.
+    pub forced: Option<SiteId>,
 }
 
 impl Observation {
@@ -21,7 +23,7 @@ impl Observation {
         matches.sort_by(|a, b| b.1.total_cmp(&a.1));
         let best = matches.first().map_or(0.0, |best| best.1);
         matches.retain(|&(_, evidence)| evidence > best - HOPELESS);
-        Observation { signature, matches }
+        Observation { signature, matches, forced: None }
     }
 
     /// The best match, unless it is weak.

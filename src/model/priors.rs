@@ -132,7 +132,20 @@ impl Priors {
         if to == UNKNOWN_SITE {
             return INTO_UNKNOWN;
         }
-        if from == UNKNOWN_SITE {
+        let is_nested = || {
+            let passes = tables.likeliest_pass(from).zip(tables.likeliest_pass(to));
+            passes.is_some_and(|(outer, inner)| tables.rules.nested_in(outer).contains(&inner))
+        };
+        let least = match &tables[to] {
+            site if !site.is_in_source() => INTO_NO_PASS,
+            site if !site.catalogs.overlaps(tables.counted_catalogs) && is_nested() => INTO_NESTED,
+            _ => f32::MIN,
+        };
+        self.by_counts(tables, from, to).max(least)
+    }
+
+    fn by_counts(&self, tables: &Tables, from: SiteId, to: SiteId) -> f32 {
+        if from == UNKNOWN_SITE || from == STATED_SITE {
             return self.anywhere(tables, to).ln();
         }
         let by_layout = self.by_layout(tables, from, to);

@@ -4,11 +4,16 @@ use super::class::ClassId;
 use super::compiled::Model;
 use super::emission::{Emission, Emitter};
 use super::observation::Observation;
-use crate::catalog::FUNCTION_HOLE;
-use crate::catalog::tables::constants::evidence::{STRONG, WEAK};
-use crate::catalog::tables::constants::transition::{MIDWAY, MIDWAY_AT_START, MIDWAY_IN_NO_PASS};
-use crate::catalog::tables::constants::{function::MODULE_SHARE, prior::*, search::*};
+use crate::catalog::tables::constants::evidence::{LEAST_AT_START, STRONG, WEAK};
+use crate::catalog::tables::constants::transition::{
+    INTO_USERS_MESSAGE, MIDWAY, MIDWAY_AT_START, MIDWAY_IN_NO_PASS,
+};
+use crate::catalog::tables::constants::{
+    emission::END_TOO_EARLY, function::MODULE_SHARE, prior::*, search::*,
+};
+use crate::catalog::tables::rules::Interruption;
 use crate::catalog::tables::*;
+use crate::catalog::{FUNCTION_HOLE, Role};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -31,6 +36,9 @@ pub struct Step {
     /// The site's file and its likeliest pass, unless it is of no pass.
     pub file: Option<FileId>,
     pub pass: Option<PassId>,
+    pub interruption: Option<Interruption>,
+    /// It prints on behalf of others, and no count says what follows it.
+    pub is_aside: bool,
     /// The message that the line matches, or with which the site is known to begin.
     pub message: Option<MessageId>,
     /// The chance that the IR function changed just before, if `begins`.
@@ -92,6 +100,9 @@ impl<'m> Steps<'m> {
     pub fn going_on(&mut self, site: SiteId, observation: &Observation) -> (ScoredStep, f32) {
         let emission =
             self.emitter.best(site, observation, false).expect("any line may go on with a site");
+        if observation.forced.is_some() {
+            return (self.scored(None, site, observation, &emission, -2.0 * BEAM), 0.0);
+        }
         let shortfall = if emission.is_guess {
             0.0
         } else {
@@ -109,11 +120,17 @@ impl<'m> Steps<'m> {
         setting: Setting,
         steps: &mut Vec<ScoredStep>,
     ) {
+        if let Some(site) = observation.forced {
+            let role = Role { first: true, last: true, dumps: true, ..Role::default() };
+            let emission =
+                Emission { score: 0.0, evidence: 0.0, message: None, role, is_guess: false };
+            return steps.push(self.scored(Some(from), site, observation, &emission, FIRM));
+        }
         self.found.clear();
         let mut best = f32::MIN;
         let tables = &self.model.tables;
         let midway = |site: SiteId| match from {
-            UNKNOWN_SITE if tables[site].has_pass() => MIDWAY_AT_START,
+            UNKNOWN_SITE if tables[site].is_in_source() => MIDWAY_AT_START,
             UNKNOWN_SITE => MIDWAY_AT_START + MIDWAY_IN_NO_PASS,
             _ => MIDWAY,
         };
@@ -196,7 +213,11 @@ impl<'m> Steps<'m> {
     ) {
         let Model { tables, priors, catalogs, .. } = self.model;
         if emission.score + cost > *best - BEAM && tables[site].catalogs.overlaps(*catalogs) {
-            let score = emission.score + cost + priors.follows(tables, from, site);
+            let is_new = |say: &Say| say.catalogs == CatalogSet::from_iter([CatalogId::USER]);
+            let say = emission.message.and_then(|message| tables[site].emits.say(message));
+            let is_users = emission.evidence >= LEAST_AT_START && say.is_some_and(is_new);
+            let least = if is_users { INTO_USERS_MESSAGE } else { f32::MIN };
+            let score = emission.score + cost + priors.follows(tables, from, site).max(least);
             *best = best.max(score);
             self.found.push((site, emission, score));
         }
@@ -219,11 +240,17 @@ impl<'m> Steps<'m> {
         let is_firm = score >= FIRM
             && self.emitter.best_in_a_dump(observation) == 0.0
             && (after.is_none() || emission.role.first);
-        let origin = tables[site].origins.first();
+
+        let pass = tables.likeliest_pass(site);
+        let interruption = pass.and_then(|pass| tables.rules.interruption(pass));
+        let is_nested = |pass| tables.rules.nested.iter().any(|rule| rule.1.contains(&pass));
         let step = Step {
             site,
-            file: origin.and(Some(tables[site].file)),
-            pass: origin.map(|&origin| tables[tables[origin].passes][0].pass),
+            file: tables[site].is_in_source().then_some(tables[site].file),
+            pass,
+            interruption,
+            is_aside: !tables[site].catalogs.overlaps(tables.counted_catalogs)
+                && pass.is_some_and(is_nested),
             message: emission.message,
             function_change,
             newlines_before: emission.role.newlines_before,
@@ -242,7 +269,10 @@ impl<'m> Steps<'m> {
                 counts.in_module as f32 > MODULE_SHARE * counts.lines.first as f32
             }),
         };
-        let end = self.emitter.chance_of_end(site, observation, emission, after.is_some());
+        let end = match interruption {
+            Some(Interruption::Always) if emission.evidence >= WEAK => END_TOO_EARLY,
+            _ => self.emitter.chance_of_end(site, observation, emission, after.is_some()),
+        };
         // A dump goes on for nothing, or its length would count against sites that were never seen.
         let go_on = if after.is_none() && end < 0.5 { 0.0 } else { (1.0 - end).ln() };
         ScoredStep { step, score, emission: emission.score, prior: 0.0, end: end.ln(), go_on }

@@ -45,8 +45,13 @@ pub mod emission {
     pub const GUESS: f32 = -4.5;
     /// Nats, for beginning a site's output with none of its words.
     pub const WORDLESS_BEGINNING: f32 = -1.0;
-    /// Nats, for each line that nothing accounts for.
+    /// Nats, for each line that nothing accounts for: one that is like some site's, and prose.
     pub const UNKNOWN_TEXT: f32 = -2.6;
+    pub const UNKNOWN_PROSE: f32 = -0.5;
+    /// Nats. Unknown text seldom begins with a line of the first kind.
+    pub const UNKNOWN_BEGINNING: f32 = -5.0;
+    /// Nats, for a line of a dump that looks like no dump's.
+    pub const PROSE_IN_DUMP: f32 = -1.1;
     /// Nats. A signature only takes away: else well-known sites would take all others' dumps.
     pub const MAX_SIGNATURE_LOSS: f32 = 2.2;
     /// The share of a weak match's evidence that counts.
@@ -92,7 +97,13 @@ pub mod transition {
     pub const MIN_UNSEEN: f32 = 0.005;
     pub const MIN_UNSEEN_IN_OTHER_RELEASE: f32 = 0.3;
     /// Nats, for beginning text of no known origin.
-    pub const INTO_UNKNOWN: f32 = -11.0;
+    pub const INTO_UNKNOWN: f32 = -6.0;
+    /// Nats. The least for a diagnostic, marker or dump of no pass, which may come anywhere.
+    pub const INTO_NO_PASS: f32 = -9.0;
+    /// Nats. The least for a message that only the user's catalog has: it is there to be seen.
+    pub const INTO_USERS_MESSAGE: f32 = -3.0;
+    /// Nats. The least for a pass that prints on behalf of the one before, where nothing was counted.
+    pub const INTO_NESTED: f32 = -4.0;
     /// Nats, for entering a site's output in the middle, as when its first line was glued to
     /// another. An excerpt often begins so.
     pub const MIDWAY: f32 = -7.0;
@@ -161,6 +172,8 @@ pub mod prefix {
     pub const MIN_GAIN_SHARE: f32 = 0.03;
     /// Nats. A line that opens with this much of a message has no other prefix than an indent.
     pub const OWN_OPENING: f32 = 6.0;
+    /// Nats. A line that states its pass counts as a long message does.
+    pub const STATED: f32 = 30.0;
 }
 
 /// Ranking the sites that could print a line with no neighbours, in nats.

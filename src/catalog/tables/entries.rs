@@ -108,6 +108,8 @@ impl Printer {
 #[derive(Serialize, Deserialize)]
 pub struct FileEntry {
     pub path: NameId,
+    /// Files of two projects are never taken for one another.
+    pub project: Option<NameId>,
     pub target: Option<TargetId>,
     pub sites: Vec<SiteId>,
 }
@@ -138,21 +140,18 @@ pub struct Say {
 pub struct SiteEntry {
     pub file: FileId,
     pub emits: Emissions,
-    /// Newest release first. None for text that no debug macro prints.
+    /// Newest release first. None for the sites of the rules.
     pub origins: Vec<OriginId>,
     pub catalogs: CatalogSet,
     pub opens_block: bool,
+    /// Its source shows that it may print many lines.
+    pub dumps: bool,
     pub counts: Option<Box<SiteCounts>>,
 }
 
 impl SiteEntry {
-    pub fn has_pass(&self) -> bool {
+    pub fn is_in_source(&self) -> bool {
         !self.origins.is_empty()
-    }
-
-    /// Whether its source shows that it may print many lines.
-    pub fn dumps(&self) -> bool {
-        self.emits.says.iter().any(|say| say.role.dumps)
     }
 }
 
@@ -200,6 +199,10 @@ impl Tables {
         }
     }
 
+    pub fn likeliest_pass(&self, site: SiteId) -> Option<PassId> {
+        Some(self[self[*self[site].origins.first()?].passes].first()?.pass)
+    }
+
     pub fn site_ids(&self) -> impl Iterator<Item = SiteId> + use<> {
         (0..self.sites.len() as u32).map(SiteId)
     }
@@ -217,15 +220,43 @@ impl Tables {
         ids.filter(|&id| self[id].release().is_some_and(&test)).collect()
     }
 
+    /// The catalog in whose logs a release's weights are counted: its largest, which is LLVM's own.
+    pub fn counted_in(&self, release: Release) -> CatalogSet {
+        let of_release = self.origins.iter().map(|origin| origin.place.catalog);
+        let of_release: Vec<_> =
+            of_release.filter(|&id| self[id].release() == Some(release)).collect();
+        of_release
+            .chunk_by(|a, b| a == b)
+            .max_by_key(|same| same.len())
+            .map(|same| same[0])
+            .into_iter()
+            .collect()
+    }
+
+    /// The catalogs that stand for a release: of each project, the nearest.
+    pub fn catalogs_of(&self, release: Release) -> CatalogSet {
+        let built_in = self.catalogs.iter().zip(0..).filter_map(|(identity, id)| match identity {
+            Identity::BuiltIn { project, release: own } => {
+                Some((project, (own.abs_diff(release), CatalogId(id))))
+            }
+            _ => None,
+        });
+        let is_nearest = |(project, rank): &(&String, _)| {
+            built_in.clone().all(|(other, other_rank)| other != *project || *rank <= other_rank)
+        };
+        built_in.clone().filter(is_nearest).map(|(_, (_, id))| id).collect()
+    }
+
     /// How the weights name each site of one release, and the rules' sites.
     pub fn site_keys(&self, release: Release) -> Vec<Option<String>> {
+        let catalogs = self.counted_in(release);
         let key = |id: SiteId| {
             let site = &self[id];
             let place = site
                 .origins
                 .iter()
                 .map(|&origin| self[origin].place)
-                .find(|place| self[place.catalog].release() == Some(release));
+                .find(|place| catalogs.contains(place.catalog));
             let path = &self[place.map_or(self[site.file].path, |place| place.path)];
             let short = path
                 .rmatch_indices('/')

@@ -30,3 +30,7 @@ ids! {
 
 /// Stands for text that nothing accounts for. It has no pass and no message.
 pub const UNKNOWN_SITE: SiteId = SiteId(0);
+/// Stands for a line that states its pass, of whatever site.
+pub const STATED_SITE: SiteId = SiteId(1);
+/// The mark where a part of the log was left out.
+pub const CUT_SITE: SiteId = SiteId(2);

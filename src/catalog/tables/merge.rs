@@ -24,6 +24,8 @@ pub struct Merger {
     patterns: FxHashMap<Pattern, u32>,
     helpers: FxHashMap<String, u32>,
     files_by_name: FxHashMap<String, Vec<FileId>>,
+    /// That of the catalog being added, if it is built in.
+    project: Option<NameId>,
 }
 
 impl Merger {
@@ -44,6 +46,7 @@ impl Merger {
             patterns: index(tables.patterns.iter().map(|entry| &entry.pattern)),
             helpers: index(tables.helpers.iter().map(|helper| &helper.name)),
             files_by_name,
+            project: None,
             tables,
         }
     }
@@ -54,6 +57,8 @@ impl Merger {
 
     /// Adds `catalog` under the given identity.
     pub fn add(&mut self, catalog: &Catalog, from: CatalogId) {
+        let project = catalog.project.as_deref().filter(|_| from != CatalogId::USER);
+        self.project = project.map(|project| self.name(project));
         let paths: FxHashSet<&str> = catalog.files.iter().map(|file| file.path.as_str()).collect();
         for file in &catalog.files {
             if !file.sites.is_empty() {
@@ -87,18 +92,27 @@ impl Merger {
         let likeness = |file: &&FileId| {
             known_path(file).rsplit('/').zip(path.rsplit('/')).take_while(|(a, b)| a == b).count()
         };
+        // A user's file is a built-in one only if its folder has the same name too.
+        let is_kin = |file: &&FileId| match self.project {
+            Some(_) => self.tables[**file].project == self.project,
+            None => !path.contains('/') || likeness(file) > 1,
+        };
         self.files_by_name
             .get(file_name(path))?
             .iter()
-            .filter(is_free)
+            .filter(|file| is_free(file) && is_kin(file))
             .max_by_key(likeness)
             .copied()
     }
 
     pub fn new_file(&mut self, path: &str) -> FileId {
         let id = FileId(self.tables.files.len() as u32);
-        let entry =
-            FileEntry { path: self.name(path), target: self.target_of(path), sites: Vec::new() };
+        let entry = FileEntry {
+            path: self.name(path),
+            project: self.project,
+            target: self.target_of(path),
+            sites: Vec::new(),
+        };
         self.tables.files.push(entry);
         self.files_by_name.entry(file_name(path).to_owned()).or_default().push(id);
         id
@@ -112,6 +126,11 @@ impl Merger {
                 place: self.place(from, &file.path, site.line, &site.function),
                 passes: self.pass_set(site, &file.path),
             };
+            // What goes on after an interruption is the interrupted site's dump.
+            let interrupts =
+                |choice: &PassChoice| self.tables.rules.interruption(choice.pass).is_some();
+            let is_interrupter = self.tables[origin.passes].iter().any(interrupts);
+            self.tables[site_id].dumps |= is_interrupter;
             let origin_id = OriginId(self.tables.origins.len() as u32);
             self.tables.origins.push(origin);
             self.tables[site_id].origins.push(origin_id);
@@ -179,6 +198,7 @@ impl Merger {
             origins: Vec::new(),
             catalogs: CatalogSet::default(),
             opens_block: false,
+            dumps: false,
             counts: None,
         });
         self.tables[file].sites.push(id);
@@ -188,6 +208,9 @@ impl Merger {
     pub fn add_output(&mut self, printer: Printer, output: &Output, from: CatalogId) {
         for message in &output.messages {
             let (id, pattern) = self.message(&line_template(message));
+            if let Printer::Site(site) = printer {
+                self.tables[site].dumps |= message.role.dumps;
+            }
             let entry = &mut self.tables[pattern];
             entry.catalogs.insert(from);
             if !self.tables.emits(printer).says.iter().any(|say| say.pattern == pattern) {

@@ -95,6 +95,19 @@ impl Pattern {
         })
     }
 
+    /// False only if `text` does not match. It looks at one byte.
+    #[inline]
+    pub fn may_match(&self, text: &[u8]) -> bool {
+        match (&self.literals[..], text.trim_ascii_start()) {
+            (&[_, _, START, b' ', own, ..], [first, ..])
+                if own != b'0' && first.is_ascii_graphic() =>
+            {
+                own == *first
+            }
+            _ => true,
+        }
+    }
+
     /// Whether the line begins as the message does, whatever follows.
     pub fn opening_matches(&self, shape: &Shape) -> bool {
         self.begins_with_text()

@@ -9,6 +9,10 @@ use serde::{Deserialize, Serialize};
 pub enum Cue {
     /// A new run begins.
     Run,
+    /// A part of the log was left out.
+    Cut,
+    /// The pass manager has finished.
+    EndOfPasses,
     /// The function hole names the IR function.
     Function(MessageId),
     /// The message's function hole names another function than the one being compiled.
@@ -37,6 +41,22 @@ pub enum TextKind {
     Foreign,
     /// Bitcode or an object file.
     Bitcode,
+}
+
+/// How a message is marked with its pass.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Form {
+    EveryLine,
+    FirstLine,
+    /// The first line, in a way that states a pass only where a catalog says so.
+    Known,
+}
+
+/// How often a pass prints from inside another's message, which then goes on with no prefix.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Interruption {
+    Always,
+    Sometimes,
 }
 
 /// One step of GlobalISel's pipeline.
@@ -68,6 +88,12 @@ pub struct Rules {
     pub unoptimised_flags: Vec<String>,
     /// What a test runner puts before a tool's lines, and not before its own.
     pub runner_prefix: String,
+    /// The prefixes that state a pass, as regular expressions, and the brackets of them all.
+    pub stated_forms: Vec<(Form, String)>,
+    pub stated_brackets: [u8; 2],
+    pub interrupters: Vec<(PassId, Interruption)>,
+    /// How the signatures begin that any dump may have.
+    pub dump_signatures: Vec<String>,
 }
 
 impl Rules {
@@ -75,6 +101,14 @@ impl Rules {
         self.block_openers
             .iter()
             .any(|(file, opening)| file == file_name && message.trim_start().starts_with(opening))
+    }
+
+    pub fn nested_in(&self, pass: PassId) -> &[PassId] {
+        self.nested.iter().find(|rule| rule.0 == pass).map_or(&[], |rule| &rule.1)
+    }
+
+    pub fn interruption(&self, pass: PassId) -> Option<Interruption> {
+        self.interrupters.iter().find(|rule| rule.0 == pass).map(|rule| rule.1)
     }
 
     pub fn passes_of(&self, file_name: &str) -> &[PassId] {

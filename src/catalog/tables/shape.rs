@@ -161,7 +161,16 @@ impl Signature {
     const SYMBOLS: usize = 7;
 
     pub fn is_indented(self) -> bool {
-        self.0.to_be_bytes().into_iter().find(|&symbol| symbol != 0) == Some(b'>')
+        self.begins_with(b">")
+    }
+
+    /// Whether two words stand side by side, as they seldom do in a table or a listing.
+    pub fn has_phrase(self) -> bool {
+        self.0.to_be_bytes().windows(3).any(|three| matches!(three, [b'w' | b'W', b' ', b'w']))
+    }
+
+    pub fn begins_with(self, symbols: &[u8]) -> bool {
+        self.0.to_be_bytes()[self.0.leading_zeros() as usize / 8..].starts_with(symbols)
     }
 
     pub fn from_symbols(symbols: &[u8]) -> Signature {

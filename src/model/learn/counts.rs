@@ -3,7 +3,7 @@
 use super::labels::{LabelledLine, LabelledLogs};
 use crate::catalog::fields::quoted;
 use crate::catalog::tables::{
-    Feature, SiteId, Tables, Tally, Transition, UNKNOWN_SITE, constants::evidence::WEAK,
+    CUT_SITE, Feature, SiteId, Tables, Tally, Transition, constants::evidence::WEAK,
 };
 use crate::catalog::{Error, Release};
 use crate::model::{compiled::Model, emission::Emitter};
@@ -36,7 +36,7 @@ struct Counted {
 impl Counts {
     pub fn count(model: &Model, logs: &LabelledLogs) -> Result<Counts, Error> {
         let (mut counts, mut emitter) = (Counts::default(), Emitter::new(model));
-        let has_pass = |line: &Counted| model.tables[line.site].has_pass();
+        let has_pass = |line: &Counted| model.tables[line.site].is_in_source();
         let (mut previous, mut previous_of_a_pass): (Option<Rc<Counted>>, Option<Rc<Counted>>) =
             (None, None);
         logs.for_each(model, |line| {
@@ -68,7 +68,7 @@ impl Counts {
     pub fn write(&self, tables: &Tables, release: Release, out: &mut dyn Write) -> io::Result<()> {
         let keys = tables.site_keys(release);
         let key = |site: &SiteId| {
-            keys[site.0 as usize].as_deref().filter(|_| *site != UNKNOWN_SITE).map(quoted)
+            keys[site.0 as usize].as_deref().filter(|_| *site > CUT_SITE).map(quoted)
         };
         let numbers = |tally: &Tally| format!("{} {} {}", tally.first, tally.later, tally.last);
         let named = self.0.iter().filter_map(|(site, counts)| Some((key(site)?, counts)));
@@ -128,7 +128,7 @@ impl Counted {
         let LabelledLine { site, ref observation, ir_function, .. } = *line;
         let [as_first, as_later] =
             [true, false].map(|is_first| emitter.by_source(site, observation, is_first));
-        let later_score = as_later.map(|fit| fit.score).or(tables[site].dumps().then_some(WEAK));
+        let later_score = as_later.map(|fit| fit.score).or(tables[site].dumps.then_some(WEAK));
         let begins = previous
             .is_none_or(|before| before.site != site || before.ir_function != ir_function)
             || as_first.is_some_and(|first| later_score.is_none_or(|later| first.score > later));

@@ -1,8 +1,10 @@
 //! Reads logs together with their labels, which `tests/oracle/README.md` describes.
 
-use crate::catalog::tables::{Printer, SiteId, UNKNOWN_SITE};
+use crate::catalog::tables::{Printer, STATED_SITE, SiteId, UNKNOWN_SITE, rules::Form};
 use crate::catalog::{Error, Release, read_text};
-use crate::model::{compiled::Model, emission::Emitter, observation::Observation};
+use crate::model::{
+    compiled::Model, emission::Emitter, observation::Observation, statement::Prefixes,
+};
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 use std::io::{BufRead, BufReader, Read};
@@ -49,6 +51,7 @@ impl LabelledLogs<'_> {
         mut visit: impl FnMut(&LabelledLine),
     ) -> Result<(), Error> {
         let invalid = |cause: &str| Error::Invalid(cause.to_owned());
+        let prefixes = Prefixes::new(model);
         let mut sites = Sites::new(model, self.release);
         for open in self.logs {
             let [log, labels] = open()?;
@@ -63,7 +66,10 @@ impl LabelledLogs<'_> {
                         .ok_or_else(|| invalid("a log is shorter than its labels"))??;
                     if !text.trim().is_empty() {
                         let observation = model.observe(&text);
-                        let site = sites.find(&label, &observation, previous);
+                        let site = match prefixes.form_of(&text) {
+                            Some(Form::EveryLine) => STATED_SITE,
+                            _ => sites.find(&label, &observation, previous),
+                        };
                         let begins_log = previous.replace(site).is_none();
                         visit(&LabelledLine {
                             observation,
@@ -131,8 +137,8 @@ impl<'m> Sites<'m> {
     fn of_no_pass(&self, observation: &Observation, previous: Option<SiteId>) -> SiteId {
         let tables = &self.model.tables;
         let printers = observation.telling().flat_map(|(pattern, _)| &tables[pattern].printers);
-        let ruled = printers.filter_map(Printer::site).find(|&site| !tables[site].has_pass());
-        let dumping = previous.filter(|&site| !tables[site].has_pass() && tables[site].dumps());
+        let ruled = printers.filter_map(Printer::site).find(|&site| !tables[site].is_in_source());
+        let dumping = previous.filter(|&site| !tables[site].is_in_source() && tables[site].dumps);
         ruled.or(dumping).unwrap_or(UNKNOWN_SITE)
     }
 }

@@ -20,7 +20,7 @@ pub(crate) fn learn(
     logs: &[OpenLog<'_>],
     out: &mut dyn Write,
 ) -> Result<(), Error> {
-    if model.catalogs_of(release).is_empty() {
+    if !model.tables.releases().contains(&release) {
         return Err(Error::Invalid(format!("LLVM {release} is not built in")));
     }
     let logs = LabelledLogs { logs, release };

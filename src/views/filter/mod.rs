@@ -8,8 +8,9 @@ pub use names::passes_named;
 use crate::decode::Line;
 use crate::model::{Model, PassId};
 use anyhow::anyhow;
-use names::NameFilter;
+use names::{NameFilter, PassFilter};
 use regex::bytes::Regex;
+use sites::OriginFilter;
 
 /// What to do about a log that names no running pass.
 pub const ADD_MARKERS: &str = "add -debug-pass=Executions to llc, or -debug-pass-manager to opt";
@@ -41,39 +42,38 @@ pub struct Criteria {
     pub grep: Vec<String>,
 }
 
+impl Criteria {
+    /// Fails on a pass, source function or site that neither a catalog nor a log so far has.
+    pub fn check_names(&self, model: &Model) -> anyhow::Result<()> {
+        passes_named(model, "--pass", &self.pass)?;
+        passes_named(model, "--exclude-pass", &self.exclude_pass)?;
+        OriginFilter::new(&self.source_function, &self.site)
+            .map_or(Ok(()), |sites| sites.check(model))
+    }
+}
+
 /// `Criteria` compiled for one model. Each name is judged once, not once a line.
 #[derive(Clone)]
 pub struct Filter<'m> {
     model: &'m Model,
-    /// By `PassId`; `None` where every pass will do.
-    included: Option<Vec<bool>>,
-    excluded: Option<Vec<bool>>,
-    /// By `OriginId`.
-    origins: Option<Vec<bool>>,
+    /// `None` where every pass will do.
+    included: Option<PassFilter>,
+    excluded: Option<PassFilter>,
+    origins: Option<OriginFilter>,
     function: Option<NameFilter>,
     running_pass: Option<NameFilter>,
     patterns: Vec<Regex>,
 }
 
 impl<'m> Filter<'m> {
-    /// Fails on a bad pattern, and on a pass, source function or site that no catalog has.
+    /// Fails on a bad pattern. A name may be one that only the log has: see `Criteria::check_names`.
     pub fn new(criteria: &Criteria, model: &'m Model) -> anyhow::Result<Self> {
-        let pass_set = |flag, patterns: &[String]| -> anyhow::Result<_> {
-            if patterns.is_empty() {
-                return Ok(None);
-            }
-            let mut set = vec![false; model.pass_count()];
-            for pass in passes_named(model, flag, patterns)? {
-                set[pass.0 as usize] = true;
-            }
-            Ok(Some(set))
-        };
         let patterns = criteria.grep.iter().map(|pattern| regex("--grep", pattern));
         Ok(Filter {
             model,
-            included: pass_set("--pass", &criteria.pass)?,
-            excluded: pass_set("--exclude-pass", &criteria.exclude_pass)?,
-            origins: sites::chosen_origins(model, &criteria.source_function, &criteria.site)?,
+            included: PassFilter::new(model, &criteria.pass),
+            excluded: PassFilter::new(model, &criteria.exclude_pass),
+            origins: OriginFilter::new(&criteria.source_function, &criteria.site),
             function: NameFilter::new(&criteria.function),
             running_pass: NameFilter::new(&criteria.running_pass),
             patterns: patterns.collect::<Result<_, _>>()?,
@@ -94,8 +94,8 @@ impl<'m> Filter<'m> {
             && !self.excludes(line.pass())
             && self
                 .origins
-                .as_ref()
-                .is_none_or(|set| line.origin().is_some_and(|id| set[id.0 as usize]))
+                .as_mut()
+                .is_none_or(|set| line.origin().is_some_and(|id| set.matches(self.model, id)))
             && (self.patterns.is_empty()
                 || self.patterns.iter().any(|regex| regex.is_match(line.text)))
     }
@@ -103,19 +103,24 @@ impl<'m> Filter<'m> {
     /// Whether `--pass` lets `pass` through.
     #[inline]
     pub fn includes(&self, pass: Option<PassId>) -> bool {
-        self.included.as_ref().is_none_or(|set| pass.is_some_and(|id| set[id.0 as usize]))
+        self.included.as_ref().is_none_or(|set| pass.is_some_and(|id| set.matches(self.model, id)))
     }
 
     /// Whether `--exclude-pass` names `pass`.
     #[inline]
     pub fn excludes(&self, pass: Option<PassId>) -> bool {
-        self.excluded.as_ref().is_some_and(|set| pass.is_some_and(|id| set[id.0 as usize]))
+        self.excluded.as_ref().is_some_and(|set| pass.is_some_and(|id| set.matches(self.model, id)))
     }
 
     /// The passes that `--pass` names; none if it was not given.
     pub fn chosen_passes(&self) -> Vec<PassId> {
-        let set = self.included.iter().flatten().zip(0..);
-        set.filter_map(|(&chosen, id)| chosen.then_some(PassId(id))).collect()
+        let all = (0..self.model.pass_count() as u32).map(PassId);
+        all.filter(|&pass| self.has_chosen_passes() && self.includes(Some(pass))).collect()
+    }
+
+    /// Whether `--pass` was given.
+    pub fn has_chosen_passes(&self) -> bool {
+        self.included.is_some()
     }
 
     /// Whether no filter was given.

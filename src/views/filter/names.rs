@@ -56,11 +56,46 @@ fn escape_pointers(pattern: &str) -> String {
     escaped
 }
 
+/// As `-debug-only` takes them: one may be empty, or have a level after it, as `regalloc:2` has.
+fn pass_names(patterns: &[String]) -> impl Iterator<Item = &str> {
+    let without_level = |text| match str::rsplit_once(text, ':') {
+        Some((name, level)) if level.bytes().all(|byte| byte.is_ascii_digit()) => name,
+        _ => text,
+    };
+    patterns.iter().map(|text| text.trim()).map(without_level).filter(|name| !name.is_empty())
+}
+
+/// Judges passes: those of the catalogs once, and those that only a log has when asked.
+#[derive(Clone)]
+pub struct PassFilter {
+    patterns: Vec<Pattern>,
+    /// By `PassId`.
+    verdicts: Vec<bool>,
+}
+
+impl PassFilter {
+    /// `None` if there is no pattern.
+    pub fn new(model: &Model, patterns: &[String]) -> Option<PassFilter> {
+        let patterns: Vec<_> = pass_names(patterns).map(Pattern::new).collect();
+        patterns.first()?;
+        let mut filter = PassFilter { patterns, verdicts: Vec::new() };
+        filter.verdicts =
+            (0..model.pass_count() as u32).map(|id| filter.matches(model, PassId(id))).collect();
+        Some(filter)
+    }
+
+    #[inline]
+    pub fn matches(&self, model: &Model, pass: PassId) -> bool {
+        let judge = || self.patterns.iter().any(|pattern| pattern.matches(model.pass_name(pass)));
+        self.verdicts.get(pass.0 as usize).copied().unwrap_or_else(judge)
+    }
+}
+
 /// The passes that match any of `patterns`. Fails, with suggestions, on one that matches none.
 pub fn passes_named(model: &Model, flag: &str, patterns: &[String]) -> anyhow::Result<Vec<PassId>> {
     let all = || (0..model.pass_count() as u32).map(PassId);
     let mut passes = Vec::new();
-    for text in patterns.iter().map(|text| text.trim()) {
+    for text in pass_names(patterns) {
         let pattern = Pattern::new(text);
         let before = passes.len();
         passes.extend(all().filter(|&pass| pattern.matches(model.pass_name(pass))));

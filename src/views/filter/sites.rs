@@ -6,32 +6,59 @@ use crate::model::{Model, Origin, OriginId};
 use anyhow::bail;
 use rustc_hash::FxHashMap;
 
-/// For each `OriginId`, whether it is in one of `functions` and at one of `sites`; `None` if
-/// neither is given.
-pub fn chosen_origins(
-    model: &Model,
-    functions: &[String],
-    sites: &[String],
-) -> anyhow::Result<Option<Vec<bool>>> {
-    if functions.is_empty() && sites.is_empty() {
-        return Ok(None);
+/// Selects the origins that are in one of some functions, and at one of some sites.
+#[derive(Clone)]
+pub struct OriginFilter {
+    functions: Vec<String>,
+    sites: Vec<String>,
+    /// By `OriginId`. It grows as the log states places of its own.
+    verdicts: Vec<bool>,
+}
+
+impl OriginFilter {
+    /// `None` if neither is given.
+    pub fn new(functions: &[String], sites: &[String]) -> Option<OriginFilter> {
+        let (functions, sites) = (functions.to_vec(), sites.to_vec());
+        (functions.len() + sites.len() > 0).then_some(OriginFilter {
+            functions,
+            sites,
+            verdicts: Vec::new(),
+        })
     }
-    let ids = 0..model.origin_count() as u32;
-    let origins: Vec<_> = ids.map(|id| model.origin(OriginId(id))).collect();
-    let mut in_function = vec![functions.is_empty(); origins.len()];
-    for name in functions {
-        for index in in_source_function(&origins, name)? {
-            in_function[index] = true;
+
+    #[inline]
+    pub fn matches(&mut self, model: &Model, origin: OriginId) -> bool {
+        if origin.0 as usize >= self.verdicts.len() {
+            self.judge_new_origins(model);
         }
+        self.verdicts[origin.0 as usize]
     }
-    let mut chosen =
-        if sites.is_empty() { in_function.clone() } else { vec![false; origins.len()] };
-    for site in sites {
-        for index in at_site(&origins, site)? {
-            chosen[index] = in_function[index];
-        }
+
+    /// Fails, with suggestions, on a name that no origin so far has.
+    pub fn check(&self, model: &Model) -> anyhow::Result<()> {
+        let origins = origins_from(model, 0);
+        self.functions.iter().try_for_each(|name| in_source_function(&origins, name).map(drop))?;
+        self.sites.iter().try_for_each(|site| at_site(&origins, site).map(drop))
     }
-    Ok(Some(chosen))
+
+    fn judge_new_origins(&mut self, model: &Model) {
+        let origins = origins_from(model, self.verdicts.len());
+        let chosen =
+            |names: &[String], find: fn(&[Origin<'_>], &str) -> anyhow::Result<Vec<usize>>| {
+                let mut chosen = vec![names.is_empty(); origins.len()];
+                let found = names.iter().flat_map(|name| find(&origins, name).unwrap_or_default());
+                found.for_each(|index| chosen[index] = true);
+                chosen
+            };
+        let both = chosen(&self.functions, in_source_function)
+            .into_iter()
+            .zip(chosen(&self.sites, at_site));
+        self.verdicts.extend(both.map(|(in_function, at_site)| in_function && at_site));
+    }
+}
+
+fn origins_from(model: &Model, first: usize) -> Vec<Origin<'_>> {
+    (first..model.origin_count()).map(|id| model.origin(OriginId(id as u32))).collect()
 }
 
 fn in_source_function(origins: &[Origin<'_>], name: &str) -> anyhow::Result<Vec<usize>> {

@@ -30,6 +30,9 @@ impl Gap {
             None if line.is_binary() => BINARY,
             None => NO_PASS,
         };
+        if slot >= self.counts.len() {
+            self.counts.resize(slot + 1, 0);
+        }
         if self.counts[slot] == 0 {
             self.used.push(slot);
         }

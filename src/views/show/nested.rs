@@ -45,7 +45,8 @@ impl Stage for Nested {
             self.finish(next)?;
             self.place = (line.run, line.running_pass.cloned());
         }
-        match line.pass().map(|pass| self.standing[pass.0 as usize]) {
+        let standing = |pass: PassId| self.standing.get(pass.0 as usize).copied();
+        match line.pass().map(|pass| standing(pass).unwrap_or(Standing::Stranger)) {
             Some(Standing::Chosen) => {
                 self.follows_chosen = true;
                 self.held.release(next)?;

@@ -41,7 +41,7 @@ impl<'a> Summary<'a> {
         options: &'a Options,
         demangle: bool,
     ) -> anyhow::Result<Self> {
-        let grouping = options.grouping(!filter.chosen_passes().is_empty())?;
+        let grouping = options.grouping(filter.has_chosen_passes())?;
         Ok(Summary {
             model,
             filter,

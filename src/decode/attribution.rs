@@ -1,0 +1,102 @@
+//! The decoder's last stage: gives a settled line its pass and its place in the release in use.
+
+use super::backlog::{Author, Content, Held};
+use super::line::PrintedBy;
+use super::setting::Run;
+use super::stated::Voice;
+use crate::catalog::tables::{CUT_SITE, STATED_SITE};
+use crate::model::{Circumstances, Model, Passes, Placement, Release, SiteId, TextKind};
+use std::sync::Arc;
+
+pub struct Attribution {
+    pub printed_by: PrintedBy,
+    pub opens_block: bool,
+    pub is_sure: bool,
+}
+
+pub struct Attributor<'m> {
+    model: &'m Model,
+    passes: Passes<'m>,
+    /// By site, with the release for which that was last asked: every line asks.
+    placements: Vec<Option<(Option<Release>, Placement)>>,
+}
+
+impl<'m> Attributor<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        Attributor { model, passes: Passes::new(model), placements: vec![None; model.site_count()] }
+    }
+
+    pub fn begin_run(&mut self) {
+        self.passes.begin_run();
+    }
+
+    /// For a line that states its pass, or goes on from one that does.
+    #[inline]
+    pub fn stated(&mut self, held: &Held, voice: &Voice, run: &Run) -> Attribution {
+        let Author { site, message, .. } = held.author;
+        let place = self.placement(site, run);
+        let stated_line = voice.statement.place.as_ref().map(|place| place.1);
+        let is_stated =
+            |&origin: &_| stated_line.is_none() || self.model.origin(origin).line == stated_line;
+        Attribution {
+            printed_by: PrintedBy::Stated {
+                pass: Some(voice.statement.pass),
+                origin: place.origin.filter(is_stated).or(voice.origin),
+                site: Some(site).filter(|&site| site != STATED_SITE),
+                message,
+            },
+            opens_block: place.opens_block,
+            is_sure: true,
+        }
+    }
+
+    #[inline]
+    pub fn inferred(
+        &mut self,
+        held: &Held,
+        line: u64,
+        run: &Run,
+        running_pass: Option<&Arc<str>>,
+    ) -> Attribution {
+        let Author { site, message, .. } = held.author;
+        let place = self.placement(site, run);
+        let Some(origin) = place.origin else { return self.of_no_site(held) };
+        let now = Circumstances {
+            line,
+            first_line: run.first_line,
+            target: run.target,
+            command: &run.command,
+            running_pass,
+            begun: message.filter(|_| held.begins),
+        };
+        let chosen = place.has_pass.then(|| self.passes.choose(origin, place.only_pass, &now));
+        // A back end out of tree is often a copy, and prints the words of one that is in it.
+        let is_own_target = place.target.is_none_or(|target| run.shown_targets.contains(&target));
+        Attribution {
+            printed_by: PrintedBy::Site { site, origin, message, pass: chosen.map(|one| one.0) },
+            opens_block: place.opens_block,
+            is_sure: is_own_target && chosen.is_none_or(|(_, is_sure)| is_sure),
+        }
+    }
+
+    fn of_no_site(&mut self, held: &Held) -> Attribution {
+        if held.author.site == CUT_SITE {
+            self.passes.begin_run();
+        }
+        let kind = match held.content {
+            Content::Binary => Some(TextKind::Bitcode),
+            _ => self.model.text_kind(held.author.site),
+        };
+        let printed_by = kind.map_or(PrintedBy::Unknown, PrintedBy::NoPass);
+        Attribution { printed_by, opens_block: false, is_sure: kind.is_some() }
+    }
+
+    #[inline]
+    fn placement(&mut self, site: SiteId, run: &Run) -> Placement {
+        let (known, release) = (&mut self.placements[site.0 as usize], run.verdict.release());
+        match *known {
+            Some((asked, place)) if asked == release => place,
+            _ => known.insert((release, self.model.placement(site, release))).1,
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Turns the steps of the best path into who printed each line, and how surely.
+
+use super::backlog::{Author, Content, Held};
+use crate::catalog::tables::rules::{Form, Interruption};
+use crate::catalog::tables::{STATED_SITE, UNKNOWN_SITE};
+use crate::model::{Statement, Step};
+
+const NOBODY: Author = Author { site: UNKNOWN_SITE, message: None, statement: None };
+
+/// Who printed the last settled line, and so the blank lines and the dump after it.
+pub struct Speaker {
+    author: Author,
+    is_sure: bool,
+    /// The path has not rested on guesses since the last line that was well explained.
+    is_supported: bool,
+    /// The last author that did not interrupt another.
+    outer: Author,
+    sequel: Sequel,
+}
+
+/// Whose are the lines that go on from the last beginning.
+#[derive(Clone, Copy)]
+enum Sequel {
+    Own,
+    /// The author marks each of its lines, so only a dump that bypassed the marking is its own.
+    OwnIfDump,
+    Outer(Interruption),
+}
+
+impl Speaker {
+    pub const START: Speaker = Speaker {
+        author: NOBODY,
+        is_sure: false,
+        is_supported: false,
+        outer: NOBODY,
+        sequel: Sequel::Own,
+    };
+
+    /// Takes a line that states who printed it.
+    pub fn state(&mut self, author: Author, statement: &Statement) {
+        let own = if statement.form == Form::EveryLine { Sequel::OwnIfDump } else { Sequel::Own };
+        self.begin(author, statement.interruption.map_or(own, Sequel::Outer));
+        (self.is_sure, self.is_supported) = (true, true);
+    }
+
+    /// Takes any other line with text.
+    #[inline]
+    pub fn take(&mut self, step: &Step, is_doubted: bool) {
+        self.is_supported = step.supports_path.unwrap_or(self.is_supported);
+        if step.begins || step.site == UNKNOWN_SITE {
+            let author = Author { site: step.site, message: step.message, statement: None };
+            self.begin(author, step.interruption.map_or(Sequel::Own, Sequel::Outer));
+        } else {
+            self.go_on(step);
+        }
+        self.is_sure = self.is_supported && !is_doubted && !step.is_guess;
+    }
+
+    pub fn claim(&self, lines: &mut [Held]) {
+        for line in lines {
+            (line.author, line.is_sure) = match line.content {
+                Content::Binary => (NOBODY, true),
+                _ => (self.author, self.is_sure),
+            };
+        }
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        self.author.site == UNKNOWN_SITE
+    }
+
+    fn begin(&mut self, author: Author, sequel: Sequel) {
+        (self.author, self.sequel) = (author, sequel);
+        if !matches!(sequel, Sequel::Outer(_)) && author.site != UNKNOWN_SITE {
+            self.outer = author;
+        }
+    }
+
+    fn go_on(&mut self, step: &Step) {
+        match self.sequel {
+            Sequel::Own => {}
+            Sequel::OwnIfDump => {
+                self.is_supported = false;
+                if step.is_guess {
+                    self.author = NOBODY;
+                }
+            }
+            Sequel::Outer(Interruption::Always) => {
+                (self.author, self.sequel) = (self.outer, Sequel::Own);
+                self.is_supported = self.outer.site != UNKNOWN_SITE;
+            }
+            Sequel::Outer(Interruption::Sometimes) => {
+                (self.author, self.sequel) = (self.outer, Sequel::OwnIfDump);
+                self.go_on(step);
+            }
+        }
+        // Nothing is known of what a site that only the log names may print.
+        self.is_supported &= !(step.is_guess && self.author.site == STATED_SITE);
+    }
+}
