@@ -25,7 +25,7 @@ fn decode(model: &Model, log: &str) -> String {
 
 /// Decodes `log` with the catalog of `cpp` alone.
 fn check(cpp: &str, log: &str) -> String {
-    let (catalog, _) = extract(&[Source { path: "Mine.cpp".into(), text: cpp.into() }], &|| {});
+    let catalog = extract(&[Source::in_memory("Mine.cpp", cpp)], &[], &|| {}).0.catalog;
     let choice = CatalogChoice { catalogs: vec![catalog], no_builtin: true, release: None };
     decode(&Model::new(choice).unwrap(), log)
 }
