@@ -3,3 +3,4 @@
 pub mod alarm;
 pub mod history;
 pub mod tags;
+pub mod wording;
