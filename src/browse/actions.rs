@@ -29,6 +29,9 @@ impl State<'_> {
             return self.type_into(prompt, key, index).map(|()| None);
         }
         let action = keys::action(key);
+        if let Some(row) = self.decision.take() {
+            return self.act_in_decisions(action, row, index).map(|()| None);
+        }
         if let Some(first) = self.help.take() {
             if let Some(Action::Move(direction, _)) = action {
                 let step = if direction == Direction::Down { 1 } else { -1 };
@@ -82,6 +85,8 @@ impl State<'_> {
                     self.seek(direction, "message from this site", index, is_same)?;
                 }
             }
+            Action::Decision(direction) => self.seek_decision(direction, index)?,
+            Action::ListDecisions => self.list_decisions(index)?,
             Action::Back => self.jump(self.before_jump, index)?,
             Action::HidePass | Action::OnlyPass | Action::AllPasses => {
                 self.choose_passes(action, index.line(self.cursor)?.speaker.pass, index)?

@@ -4,6 +4,7 @@ use super::dumps::Dumps;
 use super::outline::Outline;
 use super::pages::{Entry, Page, Pages};
 use crate::decode::Line;
+use crate::events::decisions::Decision;
 use crate::model::{MessageId, Model, OriginId, PassId};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -42,6 +43,8 @@ pub struct Kept {
 pub struct Index {
     pub outline: Outline,
     pub dumps: Dumps,
+    /// By their first lines.
+    pub decisions: Vec<Decision>,
     pages: Pages,
     speakers: IndexSet<Speaker, FxBuildHasher>,
     /// The pass that took over last, and the section in which it did.
@@ -83,6 +86,7 @@ impl Index {
         Ok(Index {
             outline: Outline::default(),
             dumps: Dumps::default(),
+            decisions: Vec::new(),
             pages: Pages::new()?,
             speakers: IndexSet::default(),
             leader: None,
@@ -118,6 +122,13 @@ impl Index {
         self.outline.count(section, line.pass(), position);
         self.dumps.observe(line, is_error, position);
         Ok(())
+    }
+
+    pub fn add_decisions(&mut self, decisions: Vec<Decision>) {
+        for decision in decisions {
+            let place = self.decisions.partition_point(|other| other.line <= decision.line);
+            self.decisions.insert(place, decision);
+        }
     }
 
     /// The line at `position`, which is less than `line_count`.

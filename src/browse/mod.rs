@@ -4,6 +4,7 @@
 //! each key. Neither of those two modules, nor `draw`, touches the terminal.
 
 mod actions;
+mod decisions;
 mod draw;
 mod dumps;
 mod editor;
@@ -24,6 +25,7 @@ pub use terminal::require as require_terminal;
 
 use crate::decode::{Line, Sink};
 use crate::events::alarm::Errors;
+use crate::events::decisions::DecisionReader;
 use crate::model::OriginId;
 use crate::sys::Interrupt;
 use crate::views::View;
@@ -58,6 +60,7 @@ pub struct Feed<'a> {
     browser: &'a Browser<'a>,
     pub filter: Filter<'a>,
     pub errors: Errors,
+    decisions: DecisionReader<'a>,
 }
 
 impl<'a> Browser<'a> {
@@ -68,7 +71,12 @@ impl<'a> Browser<'a> {
 
     /// The view to read the log into.
     pub fn feed(&'a self, filter: Filter<'a>) -> Feed<'a> {
-        Feed { browser: self, filter, errors: Errors::default() }
+        Feed {
+            browser: self,
+            filter,
+            errors: Errors::default(),
+            decisions: DecisionReader::new(self.setting.model),
+        }
     }
 
     /// No more lines will come. The `note` is shown until the next key.
@@ -137,7 +145,12 @@ impl<'a> Browser<'a> {
 impl Sink for Feed<'_> {
     fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
         let is_error = self.errors.observe(line);
-        if !self.filter.matches(line) {
+        let is_selected = self.filter.matches(line);
+        self.decisions.filtered_line(line, is_selected);
+        if self.decisions.has_ended() {
+            self.browser.index().add_decisions(self.decisions.take_ended());
+        }
+        if !is_selected {
             return Ok(());
         }
         self.browser.index().push(line, is_error, self.browser.setting.model).map_err(cannot_keep)
@@ -147,6 +160,11 @@ impl Sink for Feed<'_> {
 impl View for Feed<'_> {
     fn is_live(&self) -> bool {
         true
+    }
+
+    fn end_log(&mut self) -> io::Result<()> {
+        self.browser.index().add_decisions(self.decisions.finish());
+        Ok(())
     }
 }
 

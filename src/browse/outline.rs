@@ -135,7 +135,7 @@ impl Outline {
                 format!("run {}{tool}", number + 1)
             }
             Node::Function { section } => match &self.sections[section].function {
-                Some(name) => safe(demangle::displayed(name, demangle).as_bytes()).into_owned(),
+                Some(name) => safe(demangle::in_table(name, demangle).as_bytes()).into_owned(),
                 None => NO_FUNCTION.to_owned(),
             },
             Node::Pass { section, share } => {

@@ -50,6 +50,8 @@ pub struct State<'a> {
     pub shows_source: bool,
     /// The first row of the list of keys, while that is shown.
     pub help: Option<usize>,
+    /// The selected row of the list of decisions, while that is shown.
+    pub decision: Option<usize>,
     /// The selected row of the outline, while the keys go there.
     pub selection: Option<Node>,
     pub prompt: Option<Prompt>,
@@ -76,6 +78,7 @@ impl<'a> State<'a> {
             shows_outline: true,
             shows_source: true,
             help: None,
+            decision: None,
             selection: None,
             prompt: None,
             pattern: None,

@@ -282,3 +282,16 @@ fn the_cursor_stays_in_sight_in_any_window() {
         }
     }
 }
+
+#[test]
+fn the_decisions_are_listed_and_jumped_to() {
+    let log = allocation();
+    let browser = browser(&log, &Criteria::default());
+    let mut user = User::of(&browser);
+    let list = user.types("y").screen();
+    assert_eq!(list.matches("spilled: to slot").count(), 3, "{list}");
+    assert!(user.types("j\n").text().starts_with("selectOrSplit GR64:%1 "));
+    assert!(user.screen().contains("%1: spilled: to slot 1"));
+    assert!(user.types("(").text().starts_with("selectOrSplit GR64:%0 "));
+    assert_eq!(user.stops(")").len(), 2);
+}

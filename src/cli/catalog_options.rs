@@ -4,6 +4,7 @@ use super::extraction;
 use super::status::tell;
 use crate::catalog::{Catalog, read_catalog_text};
 use crate::checkout::{Cache, Checkout, key_of};
+use crate::events::decisions::check_rules;
 use crate::model::{CatalogChoice, Model, Release};
 use crate::run::BuildFolder;
 use crate::sys;
@@ -110,7 +111,8 @@ fn merged(
 ) -> anyhow::Result<Model> {
     let parse = || -> anyhow::Result<Vec<Catalog>> {
         let read = |(path, text): &(&PathBuf, Vec<u8>)| {
-            Catalog::read(&text[..]).with_context(|| path.display().to_string())
+            let catalog = Catalog::read(&text[..]).and_then(|it| check_rules(&it).map(|()| it));
+            catalog.with_context(|| path.display().to_string())
         };
         texts.iter().map(read).collect()
     };

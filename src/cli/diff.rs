@@ -4,11 +4,13 @@ use super::job::Outcome;
 use super::options::{OutputArgs, ReadingArgs};
 use super::status::Status;
 use crate::decode::{Line, Sink};
+use crate::events::decisions::Decision;
 use crate::input::Input;
 use crate::render::{counted, page, table::TableFormat};
 use crate::views::View;
 use crate::views::diff::{Comparison, Report, Transcript, write_unified};
 use crate::views::filter::Filter;
+use crate::views::why;
 use anyhow::ensure;
 use clap::ValueHint;
 use std::io;
@@ -22,12 +24,12 @@ Examples:
   passtrace diff --lines --pass regalloc good.log bad.log    every changed line of one pass
   llc -debug x.ll 2>&1 | passtrace diff good.log.xz -        against a saved run
 
-Addresses, timestamps, the command line and mere order within a pass are no difference.
+Addresses, timestamps, the command line, mere order within a pass and a function's new name are no difference.
 The exit status is 0 if the logs do not differ, and 1 if they do.";
 
-/// Find where two logs part, and what changed after that
+/// Find which decisions changed between two logs, and where the logs part
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("range", |range| range.hide(true)))]
 pub struct Args {
     /// The log whose lines are marked `-`
     #[arg(value_hint = ValueHint::FilePath)]
@@ -54,10 +56,13 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Status> {
     let paths = [args.first, args.second];
     ensure!(paths != [Path::new("-"); 2], "only one of the logs can be standard input");
+    ensure!(args.reading.filters.range.is_empty(), "--range is for one log, and diff reads two");
     let model = args.reading.catalogs.model()?;
     let mut selection = Selection {
         filter: Filter::new(&args.reading.filters, &model)?,
         logs: Default::default(),
+        reader: why::Selection::new(&model, &args.reading.filters)?,
+        decisions: Default::default(),
         ended_logs: 0,
         is_empty: true,
     };
@@ -74,7 +79,8 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
             return outcome.conclude(output, true, false);
         }
     }
-    let comparison = Comparison::new(&model, names, selection.logs, args.reading.demangle);
+    let comparison =
+        Comparison::new(&model, names, selection.logs, selection.decisions, args.reading.demangle);
     let differs = if args.lines {
         for (pass, lines) in comparison.reordered() {
             outcome.hint(format!(
@@ -94,16 +100,19 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     outcome.conclude(output, true, !differs && !selection.is_empty)
 }
 
-/// Keeps the selected lines of both logs.
+/// Keeps the selected lines and decisions of both logs.
 struct Selection<'m> {
     filter: Filter<'m>,
     logs: [Transcript; 2],
+    reader: why::Selection<'m>,
+    decisions: [Vec<Decision>; 2],
     ended_logs: usize,
     is_empty: bool,
 }
 
 impl Sink for Selection<'_> {
     fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
+        self.reader.line(line);
         if self.filter.matches(line) {
             self.logs[self.ended_logs].push(line);
             self.is_empty = false;
@@ -114,6 +123,7 @@ impl Sink for Selection<'_> {
 
 impl View for Selection<'_> {
     fn end_log(&mut self) -> io::Result<()> {
+        self.decisions[self.ended_logs] = self.reader.finish();
         self.ended_logs += 1;
         Ok(())
     }

@@ -20,6 +20,7 @@ mod run;
 mod show;
 mod status;
 mod summary;
+mod why;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use status::{Status, is_closed_pipe, tell};
@@ -62,6 +63,7 @@ struct Cli {
 enum Command {
     Show(show::Args),
     Explain(explain::Args),
+    Why(why::Args),
     Run(run::Args),
     Diff(diff::Args),
     Browse(browse::Args),
@@ -74,6 +76,7 @@ fn run(cli: Cli) -> anyhow::Result<Status> {
     match cli.command {
         Some(Command::Show(args)) => show::run(args),
         Some(Command::Explain(args)) => explain::run(args),
+        Some(Command::Why(args)) => why::run(args),
         Some(Command::Run(args)) => run::run(args),
         Some(Command::Diff(args)) => diff::run(args),
         Some(Command::Browse(args)) => browse::run(args),

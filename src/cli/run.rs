@@ -4,11 +4,12 @@ use super::browse::Browsing;
 use super::job::Job;
 use super::options::{OutputArgs, ReadingArgs};
 use super::status::{Status, is_closed_pipe, tell};
-use super::{show, summary};
+use super::{show, summary, why};
 use crate::render::table::TableFormat;
 use crate::run::{Compiler, Started};
 use crate::sys::exit_code;
 use crate::views::show::LineFormat;
+use crate::views::why::Why;
 use anyhow::anyhow;
 use clap::builder::PossibleValuesParser;
 use clap::{ArgGroup, ValueEnum, ValueHint};
@@ -20,6 +21,7 @@ const EXAMPLES: &str = "\
 Examples:
   passtrace run -- llc x.ll                                      one row a pass
   passtrace run --show --pass regalloc --function f -- llc x.ll  the lines themselves
+  passtrace run --why --missed -- opt -O2 -disable-output x.ll   what was not done, and why
   passtrace run --save x.log -- opt -O2 -disable-output x.ll     keep the log for more questions
   passtrace run --browse -- llc x.ll                             look around in the terminal
   passtrace run --by function -- clang -O2 -c x.c
@@ -39,7 +41,8 @@ const NOT_FOR_BROWSING: [&str; 8] =
     after_help = EXAMPLES,
     group = ArgGroup::new("lines").args(["show", "browse"]),
     mut_group("show-options", |group| group.requires("lines")),
-    mut_group("summary-options", |group| group.conflicts_with("lines")),
+    mut_group("summary-options", |group| group.conflicts_with_all(["lines", "why"])),
+    mut_group("why-options", |group| group.requires("why")),
     mut_arg("source_root", |root| root.help("The LLVM checkout, for --format quickfix or --browse")),
 )]
 pub struct Args {
@@ -55,6 +58,9 @@ pub struct Args {
     /// Add no flag and set no variable: the command prints its debug output by itself
     #[arg(long)]
     as_is: bool,
+    /// List the compiler's decisions, as `why` does, in place of the summary
+    #[arg(long, conflicts_with = "lines")]
+    why: bool,
     /// Keep the raw log in this file
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     save: Option<PathBuf>,
@@ -67,6 +73,8 @@ pub struct Args {
     summary_options: crate::views::summary::Options,
     #[command(flatten, next_help_heading = "Lines (with --show)")]
     show_options: crate::views::show::Options,
+    #[command(flatten, next_help_heading = "Decisions (with --why)")]
+    why_options: crate::views::why::Options,
     #[command(flatten, next_help_heading = "Reading")]
     reading: ReadingArgs,
 }
@@ -97,13 +105,16 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
         return browse(browsing, &compiler, args.save.as_deref(), compiler.tool());
     }
     let job = Job::new(&args.reading, &model)?;
+    let why = args.why.then(|| Why::new(&model, &args.reading.filters, &args.why_options));
+    let why = why.transpose()?;
     let output = args.output.open(&words)?;
 
     let (started, log) = compiler.start(args.save.as_deref(), None)?;
     let status = match presentation {
-        Presentation::Summary(format) => {
-            summary::print(job, &args.summary_options, format, vec![log], output)
-        }
+        Presentation::Summary(format) => match why {
+            Some(why) => why::print(job, why, format, vec![log], output),
+            None => summary::print(job, &args.summary_options, format, vec![log], output),
+        },
         Presentation::Lines(format) => {
             show::print(job, &args.show_options, format, vec![log], output)
         }

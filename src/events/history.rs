@@ -62,6 +62,13 @@ impl<T> History<T> {
         self.lines.retain(is_wanted);
     }
 
+    /// Lets `change` alter each note, given the line's text.
+    pub fn revise(&mut self, mut change: impl FnMut(&mut T, &[u8])) {
+        for line in &mut self.lines[self.forgotten..] {
+            change(&mut line.note, &self.text[line.start - self.dropped_bytes..][..line.length]);
+        }
+    }
+
     fn start(&self) -> usize {
         self.lines().first().map_or(self.end(), |line| line.start)
     }

@@ -1,6 +1,7 @@
 //! What attributed lines say has happened, read by the rules in `catalog/`.
 
 pub mod alarm;
+pub mod decisions;
 pub mod history;
 pub mod tags;
 pub mod wording;

@@ -93,6 +93,11 @@ impl Model {
         })
     }
 
+    /// The `decision` rows of each of the user's catalogs.
+    pub fn decision_rows(&self) -> &[Vec<String>] {
+        &self.tables.decision_rows
+    }
+
     /// The built-in releases that may have written a log, newest first.
     pub fn possible_releases(&self) -> &[Release] {
         &self.possible_releases

@@ -1,13 +1,16 @@
 //! Alarms for people.
 
-use crate::events::alarm::{Alarm, Kind, Quote};
+use crate::events::alarm::{Alarm, IllegalOperation, Kind, Quote};
 use crate::render::page::Block;
 use crate::render::table::{Cell, Column, Table};
-use crate::render::{counted, grouped};
+use crate::render::{counted, demangle, fit, grouped};
 use anstyle::Style;
 
 /// Of a cycle's last round.
 const MAX_QUOTED_MESSAGES: usize = 24;
+/// Of an error that goes on with its reproducer, a whole module.
+const MAX_QUOTED_LINES: usize = 4;
+const MAX_QUOTED_WIDTH: usize = 200;
 
 /// One alarm, with a blank line after it.
 pub fn page(alarm: &Alarm<'_>) -> Vec<Block> {
@@ -31,7 +34,11 @@ pub fn page(alarm: &Alarm<'_>) -> Vec<Block> {
                 vec![facts(ir_function.as_deref(), None), quotes("last round", quoted)],
             )
         }
-        Kind::Error { error, stack } => {
+        Kind::Error { error, illegal: Some(illegal), .. } => (
+            format!("The compiler could not legalise {}, at {at}:", illegal.operation),
+            vec![beginning(error, alarm.line), attempts(illegal, alarm.line)],
+        ),
+        Kind::Error { error, stack, illegal: None } => {
             (format!("The compiler reported an error, at {at}:"), vec![verbatim(error, stack)])
         }
         Kind::MoreErrors { count } => {
@@ -47,8 +54,35 @@ fn verbatim(error: &[String], stack: &[String]) -> Vec<Block> {
     lines.chain([Block::Blank]).collect()
 }
 
+/// The first lines of the error at `line`.
+fn beginning(error: &[String], line: u64) -> Vec<Block> {
+    let quoted = error.iter().take(MAX_QUOTED_LINES);
+    let mut lines: Vec<_> = quoted.map(|text| fit(text, MAX_QUOTED_WIDTH).into_owned()).collect();
+    if let more @ 1.. = (error.len() - lines.len()) as u64 {
+        let (more, last) = (counted(more, "more line"), line + error.len() as u64 - 1);
+        lines.push(format!("[{more}; `show --range {line}-{last}` has them]"));
+    }
+    verbatim(&lines, &[])
+}
+
+fn attempts(illegal: &IllegalOperation, line: u64) -> Vec<Block> {
+    let known = [
+        ("Operation:", Some(illegal.operation.as_str())),
+        ("IR function:", illegal.ir_function.as_deref()),
+        ("Pass:", illegal.running_pass.as_deref()),
+        ("Reason:", illegal.reason.as_deref()),
+    ];
+    let known = known.into_iter().filter_map(|(label, it)| Some(Block::Fact(label, it?.into())));
+    let tried = illegal.patterns.iter().map(|it| Block::Fact("Tried:", it.to_string()));
+    let evidence = Block::Fact("Evidence:", format!("show --range {}-{line}", illegal.first_line));
+    known.chain(tried).chain([evidence, Block::Blank]).collect()
+}
+
 fn facts(ir_function: Option<&str>, last: Option<&Quote<'_>>) -> Vec<Block> {
-    let mut facts = vec![Block::Fact("IR function:", ir_function.unwrap_or("unknown").into())];
+    let mut facts = vec![Block::Fact(
+        "IR function:",
+        demangle::shortened(ir_function.unwrap_or("unknown")).into(),
+    )];
     if let Some(last) = last {
         let doubt = if last.certain { "" } else { " (uncertain)" };
         facts.push(Block::Fact("Last pass:", format!("{}{doubt}", last.pass)));

@@ -8,6 +8,7 @@ pub mod scores;
 pub mod show;
 pub mod source_tree;
 pub mod summary;
+pub mod why;
 
 use crate::decode::Sink;
 use std::io;

@@ -20,3 +20,4 @@ mod show;
 mod summary;
 mod support;
 mod wheels;
+mod why;

@@ -1,5 +1,6 @@
 //! Lays out the screen, and draws its last row and the list of keys.
 
+mod decisions;
 mod lines;
 mod origin;
 mod outline;
@@ -30,6 +31,8 @@ pub fn screen(frame: &mut Frame<'_>, state: &mut State<'_>, index: &Index) -> io
     if let Some(first) = &mut state.help {
         *first = HELP.len().saturating_sub(body.height.into()).min(*first);
         help(frame, body, *first);
+    } else if let Some(selected) = state.decision {
+        decisions::draw(frame, body, state, index, selected);
     } else if index.line_count() > 0 {
         panes(frame, body, state, index)?;
     }
@@ -85,6 +88,7 @@ fn last_row(frame: &mut Frame<'_>, area: Rect, state: &State<'_>, index: &Index)
     let words = match &state.note {
         Some(note) => safe(note.as_bytes()).into_owned(),
         None if state.help.is_some() => "any other key goes back".to_owned(),
+        None if state.decision.is_some() => "Enter goes to the decision, Esc back".to_owned(),
         None if state.search.is_some() => "searching; any key stops it".to_owned(),
         None => standing_words(state),
     };

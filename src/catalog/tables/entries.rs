@@ -60,6 +60,8 @@ pub struct Tables {
     /// The project of each path in the user's catalogs, where they name one.
     pub user_projects: BTreeMap<NameId, NameId>,
     pub rules: Rules,
+    /// The `decision` rows of each catalog that has any.
+    pub decision_rows: Vec<Vec<String>>,
     /// The catalogs of the releases whose logs the weights were counted in.
     pub counted_catalogs: CatalogSet,
 }

@@ -59,6 +59,9 @@ impl Merger {
     pub fn add(&mut self, catalog: &Catalog, from: CatalogId) {
         let project = catalog.project.as_deref().filter(|_| from != CatalogId::USER);
         self.project = project.map(|project| self.name(project));
+        if !catalog.decisions.is_empty() {
+            self.tables.decision_rows.push(catalog.decisions.clone());
+        }
         let paths: FxHashSet<&str> = catalog.files.iter().map(|file| file.path.as_str()).collect();
         for file in &catalog.files {
             if !file.sites.is_empty() {

@@ -2,11 +2,14 @@
 
 mod cycle;
 mod errors;
+mod illegal;
 mod recent;
 
 pub use errors::{CompilerError, Errors, is_error};
+pub use illegal::IllegalOperation;
 
 use crate::decode::Line;
+use crate::events::decisions::DecisionReader;
 use crate::model::Model;
 use crate::render::{Source, demangle};
 use recent::{Recent, Step};
@@ -45,7 +48,12 @@ pub enum Kind<'m> {
         last_round: Vec<Quote<'m>>,
     },
     /// Any other error of the compiler.
-    Error { error: Vec<String>, stack: Vec<String> },
+    Error {
+        error: Vec<String>,
+        stack: Vec<String>,
+        #[serde(flatten)]
+        illegal: Option<IllegalOperation>,
+    },
     /// The errors that there was no room for.
     MoreErrors { count: u64 },
 }
@@ -62,13 +70,18 @@ pub struct Quote<'m> {
 }
 
 /// Watches one log, whatever the filters.
-#[derive(Default)]
-pub struct Watch {
+pub struct Watch<'m> {
     recent: Recent,
     errors: Errors,
+    failures: DecisionReader<'m>,
 }
 
-impl Watch {
+impl<'m> Watch<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let failures = DecisionReader::for_alarms(model);
+        Watch { recent: Recent::default(), errors: Errors::default(), failures }
+    }
+
     /// Takes the next line.
     #[inline]
     pub fn observe(&mut self, line: &Line<'_>) {
@@ -76,14 +89,19 @@ impl Watch {
             self.recent.lead = cycle::lead(&self.recent, recent::KEPT_LINES);
             self.recent.forget_older_half();
         }
-        if !self.errors.observe(line) {
+        let is_error = self.errors.observe(line);
+        if !is_error {
             self.recent.push(line);
+        }
+        if is_error || line.pass().is_some() {
+            self.failures.line(line);
         }
     }
 
     /// The alarms, gravest first.
-    pub fn finish<'m>(self, model: &'m Model, log: Option<&str>, demangle: bool) -> Vec<Alarm<'m>> {
-        let Watch { recent, errors } = self;
+    pub fn finish(self, model: &'m Model, log: Option<&str>, demangle: bool) -> Vec<Alarm<'m>> {
+        let Watch { recent, errors, mut failures } = self;
+        let mut failures = failures.finish();
         let quote = |step: &Step| Quote {
             line: step.number,
             text: String::from_utf8_lossy(recent.text(step)).into_owned(),
@@ -118,7 +136,8 @@ impl Watch {
             alarms.push((cycle.first_line, kind));
         }
         for CompilerError { line, text, stack, .. } in found.others {
-            alarms.push((line, Kind::Error { error: text, stack }));
+            let illegal = IllegalOperation::take(&mut failures, line);
+            alarms.push((line, Kind::Error { error: text, stack, illegal }));
         }
         if let Some((line, count)) = found.omitted {
             alarms.push((line, Kind::MoreErrors { count }));

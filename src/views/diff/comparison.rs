@@ -1,17 +1,21 @@
 //! Two logs, aligned by function.
 
 use super::order;
+use super::renames::Renames;
 use super::transcript::{Entry, SIDES, Transcript};
+use crate::events::decisions::Decision;
 use crate::model::{Model, PassId};
 use indexmap::IndexMap;
 use std::sync::Arc;
 
-/// Two logs, with what is mere order set aside.
+/// Two logs, with mere order and mere names set aside.
 pub struct Comparison<'m> {
     pub model: &'m Model,
     pub names: [String; 2],
-    demangle: bool,
+    pub demangle: bool,
     pub logs: [Transcript; 2],
+    pub decisions: [Vec<Decision>; 2],
+    pub(super) renames: Renames,
     /// Lines by pass.
     reordered: IndexMap<PassId, u64>,
 }
@@ -28,10 +32,13 @@ impl<'m> Comparison<'m> {
         model: &'m Model,
         names: [String; 2],
         mut logs: [Transcript; 2],
+        decisions: [Vec<Decision>; 2],
         demangle: bool,
     ) -> Self {
+        let renames = Renames::between(&logs);
+        renames.apply(&mut logs);
         let reordered = order::remove_reordered(&mut logs);
-        Comparison { model, names, demangle, logs, reordered }
+        Comparison { model, names, demangle, logs, decisions, renames, reordered }
     }
 
     /// The passes that printed the same lines in another order, each with the number of those lines.

@@ -11,8 +11,14 @@ pub fn fingerprint(text: &[u8]) -> u64 {
     let mut hasher = DefaultHasher::new();
     let mut hashed = 0;
     for found in tags::VARIES.stretches(text) {
-        let digits = found.as_bytes().strip_prefix(b"0x");
-        if digits.is_none_or(|digits| is_address(digits, text)) {
+        let varies = match found.as_bytes() {
+            [b'0', b'x', digits @ ..] if digits.iter().all(u8::is_ascii_hexdigit) => {
+                is_address(digits, text)
+            }
+            digits if digits.iter().all(u8::is_ascii_digit) => is_decimal_address(digits),
+            _ => true,
+        };
+        if varies {
             hasher.write(&text[hashed..found.start()]);
             hasher.write_u8(0);
             hashed = found.end();
@@ -37,6 +43,15 @@ fn is_address(digits: &[u8], line: &[u8]) -> bool {
     value >> 32 != 0 || (is_low_heap && !tags::PROBABILITY.is_on(line))
 }
 
+/// Tells a pointer from the round numbers and masks of its size.
+fn is_decimal_address(digits: &[u8]) -> bool {
+    let value = digits.to_str().ok().and_then(|digits| digits.parse::<u64>().ok());
+    let is_round = |value: u64| value % 0x10_0000 == 0 || value % 1_000_000 == 0;
+    value.is_some_and(|value| {
+        (0x55..0x80).contains(&(value >> 40)) && value % 2 == 0 && !is_round(value)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::fingerprint;
@@ -54,7 +69,21 @@ mod tests {
     }
 
     #[test]
+    fn nor_are_the_addresses_of_a_jit() {
+        let written =
+            ["Writing 0xffffffffffe37f88 at 0x7f986dc680d8", "Writing 0x88 at 0x7f12345680d8"];
+        assert!(alike(written[0], written[1]));
+        assert!(alike(
+            "@numba.dynamic.globals.7f335a8894f0",
+            "@numba.dynamic.globals.7f986cda5450"
+        ));
+        assert!(alike("MOV64ri 139858526622960", "MOV64ri 140292637938768"));
+        assert!(alike("0x00007f986dc68000: 80 04 95", "0x00007f3351c68000: 80 7f 33"));
+    }
+
+    #[test]
     fn other_numbers_are() {
+        assert!(!alike("and i64 %0, 140737488355327", "and i64 %0, 140737488355328"));
         assert!(!alike("successors: %bb.1(0x2aaaaaa8)", "successors: %bb.1(0x55555558)"));
         assert!(!alike("to 0x2aaaaaa8 / 0x80000000", "to 0x55555558 / 0x80000000"));
         assert!(!alike("double 0x3FF921FB54442D18", "double 0x400921FB54442D18"));

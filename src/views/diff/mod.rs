@@ -2,10 +2,12 @@
 
 mod align;
 mod comparison;
+mod decisions;
 mod fingerprint;
 mod order;
 mod page;
 mod parting;
+mod renames;
 mod report;
 mod transcript;
 mod unified;

@@ -4,11 +4,12 @@ use super::report::{Change, FirstDifference, Point, QuotedLine, Report};
 use super::transcript::SIDES;
 use crate::render::page::{self, Block, SIGNS};
 use crate::render::table::{Cell, Column, Table};
-use crate::render::{NO_FUNCTION, counted, grouped};
+use crate::render::{NO_FUNCTION, counted, demangle, grouped};
 
 impl page::Report for Report<'_> {
     fn page(&self) -> Vec<Block> {
         let mut page = Vec::new();
+        self.decisions(&mut page);
         match &self.first {
             None => page.push(Block::Sentence("The logs do not differ.".into())),
             Some(first) => self.first_difference(&mut page, first),
@@ -19,14 +20,57 @@ impl page::Report for Report<'_> {
         let rows =
             self.reordered.iter().map(|row| vec![Cell::pass(row.pass), grouped(row.lines).into()]);
         self.table(&mut page, title, &[Column::name("pass"), Column::number("lines")], rows);
+        self.renames(&mut page);
         page
     }
 }
 
 impl Report<'_> {
+    fn decisions(&self, page: &mut Vec<Block>) {
+        if self.decisions.is_empty() {
+            return;
+        }
+        page.extend([Block::Sentence("Decisions that changed:".into()), Block::Blank]);
+        for changed in self.decisions.iter().take(self.top) {
+            page.push(Block::Heading(changed.sentence(self.demangle), String::new()));
+            for side in SIDES {
+                let Some(example) = changed.example(side) else { continue };
+                let reason = example.reason.as_deref().unwrap_or(&example.verdict);
+                let lines = format!("{}-{}", example.line, example.last_line);
+                page.push(Block::Compared(Some(side), format!("{lines}  {reason}")));
+            }
+        }
+        page.extend(self.more(self.decisions.len(), "more decision"));
+        page.push(Block::Blank);
+    }
+
+    fn renames(&self, page: &mut Vec<Block>) {
+        if !self.renamed.is_empty() {
+            let title = Block::Sentence("Renamed, which is no difference:".into());
+            page.extend([Block::Blank, title, Block::Blank]);
+        }
+        for names in self.renamed.iter().take(self.top) {
+            page.extend(
+                SIDES.map(|side| {
+                    Block::Compared(Some(side), demangle::shortened(&names[side]).into())
+                }),
+            );
+        }
+        page.extend(self.more(self.renamed.len(), "more function"));
+    }
+
+    /// Says how many of `count` there was no room for.
+    fn more(&self, count: usize, noun: &str) -> Option<Block> {
+        let more = count.checked_sub(self.top).filter(|&more| more > 0)?;
+        Some(Block::Sentence(format!("and {} (see --top)", counted(more as u64, noun))))
+    }
+
     fn first_difference(&self, page: &mut Vec<Block>, first: &FirstDifference<'_>) {
         let at = &first.at;
-        let function = at.ir_function.as_ref().map(|name| format!(", on function {name}"));
+        let function = at
+            .ir_function
+            .as_ref()
+            .map(|name| format!(", on function {}", demangle::shortened(name)));
         let pass = at.quoted.pass.unwrap_or("lines of no pass");
         let function = function.unwrap_or_default();
         page.push(Block::Sentence(format!("The logs first differ in {pass}{function}")));
@@ -52,7 +96,9 @@ impl Report<'_> {
     }
 
     fn functions(&self, page: &mut Vec<Block>) {
-        let name = |at: &Point<'_>| Cell::from(at.ir_function.as_deref().unwrap_or(NO_FUNCTION));
+        let name = |at: &Point<'_>| {
+            Cell::from(demangle::shortened(at.ir_function.as_deref().unwrap_or(NO_FUNCTION)))
+        };
         let with =
             |change| self.functions.iter().filter(move |it| it.change == change).map(|it| &it.at);
         let row = |at: &Point<'_>| {

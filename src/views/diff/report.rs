@@ -1,9 +1,10 @@
 //! What `diff` has to say, as plain data. It is also the JSON format.
 
 use super::comparison::{Comparison, Pair};
+use super::decisions::{self, ChangedDecision};
 use super::parting::{self, Parting};
 use super::transcript::{Attribution, Entry, SIDES, Transcript};
-use crate::render::Source;
+use crate::render::{Source, demangle};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
@@ -13,12 +14,17 @@ use std::{cmp::Reverse, hash::Hash};
 #[derive(Serialize)]
 pub struct Report<'a> {
     pub(super) logs: &'a [String; 2],
+    pub(super) decisions: Vec<ChangedDecision<'a>>,
     /// `None` if the logs do not differ.
     pub(super) first: Option<FirstDifference<'a>>,
     pub(super) functions: Vec<ChangedFunction<'a>>,
     pub(super) passes: Vec<ChangedPass<'a>>,
     pub(super) messages: Vec<ChangedMessage<'a>>,
     pub(super) reordered: Vec<ReorderedPass<'a>>,
+    /// Each function's name in each log.
+    pub(super) renamed: Vec<[String; 2]>,
+    #[serde(skip)]
+    pub(super) demangle: bool,
     /// How many rows each table of the page has at most.
     #[serde(skip)]
     pub(super) top: usize,
@@ -92,13 +98,16 @@ pub(super) struct ReorderedPass<'a> {
 impl<'a> Report<'a> {
     /// Finds the differences. The page has at most `top` rows in each table.
     pub fn new(comparison: &'a Comparison<'_>, top: usize) -> Self {
-        let Comparison { model, logs, names, .. } = comparison;
+        let Comparison { model, logs, names, renames, .. } = comparison;
+        let demangle = comparison.demangle;
         let pairs = comparison.changed_functions().into_iter();
         let mut functions: Vec<_> =
             pairs.filter_map(|pair| changed_function(comparison, &pair)).collect();
         functions.sort_by_key(|function| function.change);
         let (mut first, mut passes, mut messages) = (None, Vec::new(), Vec::new());
+        let mut decisions = Vec::new();
         if !functions.is_empty() {
+            decisions = decisions::changes(&comparison.decisions, renames, demangle);
             first = first_difference(comparison);
             for (pass, lines) in changed(logs, |line| Some(line.pass)) {
                 passes.push(ChangedPass { pass: comparison.pass_name(pass), lines });
@@ -111,16 +120,30 @@ impl<'a> Report<'a> {
         }
         let reordered = comparison.reordered().map(|(pass, lines)| ReorderedPass { pass, lines });
         let reordered = reordered.collect();
-        Report { logs: names, first, functions, passes, messages, reordered, top }
+        let displayed = |name| demangle::displayed(name, demangle).into_owned();
+        let renamed = renames.pairs().map(|names| names.map(displayed)).collect();
+        Report {
+            logs: names,
+            decisions,
+            first,
+            functions,
+            passes,
+            messages,
+            reordered,
+            renamed,
+            demangle,
+            top,
+        }
     }
 
-    /// Whether there is a difference other than mere order.
+    /// Whether there is a difference other than mere order and names.
     pub fn differs(&self) -> bool {
         self.first.is_some()
     }
 
     /// Keeps the first `rows` of each list.
     pub fn truncate(&mut self, rows: usize) {
+        self.decisions.truncate(rows);
         self.functions.truncate(rows);
         self.passes.truncate(rows);
         self.messages.truncate(rows);

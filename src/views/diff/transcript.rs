@@ -6,7 +6,7 @@ use crate::events::history::{History, Kept};
 use crate::events::tags::{COMMAND, REPEATS_COMMAND};
 use crate::model::{MessageId, OriginId, PassId, SiteId};
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 /// Whatever the two logs each have is an array with these indices.
@@ -84,6 +84,30 @@ impl Transcript {
 
     pub(super) fn is_blank(&self, entry: &Entry) -> bool {
         self.text(entry).trim_ascii().is_empty()
+    }
+
+    /// The lines of each function that `other` does not name.
+    pub(super) fn functions_not_in(&self, other: &Transcript) -> IndexMap<Arc<str>, Vec<&Entry>> {
+        let known: FxHashSet<_> = other.attributions.iter().map(|it| &it.ir_function).collect();
+        let lone = self.attributions.iter().map(|it| &it.ir_function);
+        let lone: Vec<_> =
+            lone.map(|name| name.as_ref().filter(|_| !known.contains(name))).collect();
+        let mut functions = IndexMap::<_, Vec<_>>::new();
+        for entry in self.entries() {
+            if let Some(name) = lone[entry.attribution as usize] {
+                functions.entry(name.clone()).or_default().push(entry);
+            }
+        }
+        functions
+    }
+
+    /// Gives functions new names, which the log must not have already.
+    pub(super) fn rename(&mut self, new_name: impl Fn(&str) -> Option<Arc<str>>) {
+        let renamed = self.attributions.drain(..).map(|it| Attribution {
+            ir_function: it.ir_function.as_deref().and_then(&new_name).or(it.ir_function),
+            ..it
+        });
+        self.attributions = renamed.collect();
     }
 
     /// The lines of each function, the functions in order of first appearance.

@@ -1,16 +1,18 @@
 //! Selects lines by pass, origin, IR function and text.
 
 mod names;
+mod range;
 mod sites;
 
-pub use names::passes_named;
+pub use names::{NameFilter, Pattern, did_you_mean, passes_named};
 
 use crate::decode::Line;
 use crate::model::{Model, PassId};
 use anyhow::anyhow;
-use names::{NameFilter, PassFilter};
+use names::PassFilter;
 use regex::bytes::Regex;
 use sites::OriginFilter;
+use std::ops::RangeInclusive;
 
 /// What to do about a log that names no running pass.
 pub const ADD_MARKERS: &str = "add -debug-pass=Executions to llc, or -debug-pass-manager to opt";
@@ -40,6 +42,9 @@ pub struct Criteria {
     /// Only the lines whose text matches
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
     pub grep: Vec<String>,
+    /// Only the lines with these numbers, as in 120-180
+    #[arg(long, value_name = "A-B", value_parser = range::parse)]
+    pub range: Vec<RangeInclusive<u64>>,
 }
 
 impl Criteria {
@@ -63,6 +68,7 @@ pub struct Filter<'m> {
     function: Option<NameFilter>,
     running_pass: Option<NameFilter>,
     patterns: Vec<Regex>,
+    ranges: Vec<RangeInclusive<u64>>,
 }
 
 impl<'m> Filter<'m> {
@@ -77,6 +83,7 @@ impl<'m> Filter<'m> {
             function: NameFilter::new(&criteria.function),
             running_pass: NameFilter::new(&criteria.running_pass),
             patterns: patterns.collect::<Result<_, _>>()?,
+            ranges: criteria.range.clone(),
         })
     }
 
@@ -96,6 +103,7 @@ impl<'m> Filter<'m> {
                 .origins
                 .as_mut()
                 .is_none_or(|set| line.origin().is_some_and(|id| set.matches(self.model, id)))
+            && (self.ranges.is_empty() || self.ranges.iter().any(|it| it.contains(&line.number)))
             && (self.patterns.is_empty()
                 || self.patterns.iter().any(|regex| regex.is_match(line.text)))
     }
@@ -131,6 +139,7 @@ impl<'m> Filter<'m> {
             && self.function.is_none()
             && self.running_pass.is_none()
             && self.patterns.is_empty()
+            && self.ranges.is_empty()
     }
 
     /// One line for the user, once a log has gone by without a match.

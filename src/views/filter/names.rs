@@ -1,7 +1,7 @@
 //! Matching names against globs, and suggesting the names that were meant.
 
 use crate::model::{Model, PassId};
-use crate::render::demangle::{bare_name, demangled};
+use crate::render::demangle::{bare_name, demangled, without_tags};
 use anyhow::bail;
 use globset::{GlobBuilder, GlobMatcher};
 use rustc_hash::FxHashMap;
@@ -177,20 +177,19 @@ impl NameFilter {
     }
 
     fn judge(&mut self, name: &Arc<str>) -> bool {
-        let any = |test: &dyn Fn(&Pattern) -> bool| self.patterns.iter().any(test);
-        let verdict = any(&|pattern| pattern.matches(name))
+        let is_wanted = |name: &str| self.patterns.iter().any(|pattern| pattern.matches(name));
+        // Namespaces may be left out, but a tail must not begin among the parameters.
+        let answers_to = |whole: &str, bare: &str| {
+            let parameters = whole.split_once(bare).map_or("", |(_, rest)| rest);
+            let with_parameters = format!("{bare}{parameters}");
+            let mut tails = bare.match_indices("::").map(|(at, _)| at + 2).chain([0]);
+            is_wanted(whole)
+                || tails.any(|at| is_wanted(&bare[at..]) || is_wanted(&with_parameters[at..]))
+        };
+        let verdict = is_wanted(name)
             || bare_name(name).is_some_and(|bare| {
-                // Namespaces may be left out, but a tail must not begin among the parameters.
                 let whole = demangled(name);
-                let parameters = whole.split_once(&bare).map_or("", |(_, rest)| rest);
-                let with_parameters = format!("{bare}{parameters}");
-                let tails = bare.match_indices("::").map(|(at, _)| at + 2).chain([0]);
-                any(&|pattern| pattern.matches(&whole))
-                    || tails.into_iter().any(|at| {
-                        any(&|pattern| {
-                            pattern.matches(&bare[at..]) || pattern.matches(&with_parameters[at..])
-                        })
-                    })
+                answers_to(&whole, &bare) || answers_to(&without_tags(&whole), &without_tags(&bare))
             });
         if self.remembered_bytes > MAX_REMEMBERED_BYTES {
             self.verdicts.clear();
@@ -212,8 +211,9 @@ impl NameFilter {
         }
         let wanted = &self.patterns[0].text;
         let names = self.verdicts.keys();
-        let names: Vec<_> =
-            names.map(|name| bare_name(name).unwrap_or_else(|| name.to_string())).collect();
+        let names: Vec<_> = names
+            .map(|name| without_tags(bare_name(name).as_deref().unwrap_or(name)).into_owned())
+            .collect();
         let advice = did_you_mean(wanted, names.iter().map(String::as_str)).unwrap_or_default();
         Some(format!("no {kind} in the log is named '{wanted}'{advice}"))
     }
@@ -235,6 +235,8 @@ mod tests {
         {
             assert!(selects(pattern, "_ZN2ns1fEiPc"), "{pattern}");
         }
+        assert!(selects("dot", "_ZN8__main__3dotB2v1B8c8tJTIeFEd"));
+        assert!(selects("Shape::area", "?area@Shape@geo@@QEBAHH@Z"));
         assert!(selects("V::operator[](int)", "_ZN1VixEi"));
     }
 

@@ -94,7 +94,7 @@ impl Headings {
             is_ir,
         };
         let function = match line.ir_function {
-            Some(name) => format!("function {}", demangle::displayed(name, self.demangle)),
+            Some(name) => format!("function {}", demangle::in_table(name, self.demangle)),
             None => "function unknown".to_owned(),
         };
         let parts = [

@@ -29,7 +29,7 @@ pub struct Summary<'a> {
     lines: u64,
     tally: Tally,
     log_name: Option<String>,
-    watch: Watch,
+    watch: Watch<'a>,
     alarms: Vec<Alarm<'a>>,
 }
 
@@ -51,7 +51,7 @@ impl<'a> Summary<'a> {
             lines: 0,
             tally: Tally::new(grouping, options.expand),
             log_name: None,
-            watch: Watch::default(),
+            watch: Watch::new(model),
             alarms: Vec::new(),
         })
     }
@@ -102,7 +102,7 @@ impl View for Summary<'_> {
     }
 
     fn end_log(&mut self) -> io::Result<()> {
-        let watch = std::mem::take(&mut self.watch);
+        let watch = std::mem::replace(&mut self.watch, Watch::new(self.model));
         self.alarms.extend(watch.finish(self.model, self.log_name.as_deref(), self.demangle));
         Ok(())
     }

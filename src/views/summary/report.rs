@@ -9,7 +9,7 @@ use crate::events::alarm::Alarm;
 use crate::model::Release;
 use crate::render::page::{self, Block};
 use crate::render::table::{Cell, Column, Table};
-use crate::render::{NO_PASS, counted, grouped};
+use crate::render::{NO_PASS, counted, demangle, grouped};
 use crate::views::alarms;
 use serde::Serialize;
 
@@ -133,9 +133,11 @@ impl Report<'_> {
                 let message = commonest_message.as_deref().unwrap_or_default();
                 (Cell::pass_or_none(*pass), pass, message.trim().into())
             }
-            Subject::Function { ir_function, largest_pass: pass } => {
-                (named(ir_function.as_deref()), pass, pass_cell(*pass))
-            }
+            Subject::Function { ir_function, largest_pass: pass } => (
+                named(ir_function.as_deref().map(demangle::shortened).as_deref()),
+                pass,
+                pass_cell(*pass),
+            ),
             Subject::RunningPass { running_pass, largest_pass: pass } => {
                 (named(*running_pass), pass, pass_cell(*pass))
             }

@@ -1,0 +1,85 @@
+//! The list of decisions, and the jumps from one to the next.
+
+use super::index::{Direction, Index};
+use super::keys::Action;
+use super::state::State;
+use crate::events::decisions::Decision;
+use crate::render::{NO_FUNCTION, demangle};
+use crate::views::why::subject_label;
+use std::io;
+
+impl State<'_> {
+    /// Opens the list at the decision that the cursor is in, or else at the next.
+    pub(super) fn list_decisions(&mut self, index: &Index) -> io::Result<()> {
+        let here = index.line(self.cursor)?.entry.number;
+        let next = index.decisions.iter().position(|decision| decision.last_line >= here);
+        self.decision = next.or(index.decisions.len().checked_sub(1));
+        if self.decision.is_none() {
+            self.note = Some("no decision has been read".to_owned());
+        }
+        Ok(())
+    }
+
+    /// Takes a key while the list is open at the row `at`. Any that it has no use for closes it.
+    pub(super) fn act_in_decisions(
+        &mut self,
+        action: Option<Action>,
+        at: usize,
+        index: &Index,
+    ) -> io::Result<()> {
+        match action {
+            Some(Action::Move(direction, stride)) => {
+                let row = match direction {
+                    Direction::Down => at.saturating_add(self.rows_in(stride)),
+                    Direction::Up => at.saturating_sub(self.rows_in(stride)),
+                };
+                self.decision = Some(row.min(index.decisions.len() - 1));
+            }
+            Some(Action::Enter) => self.go_to_decision(&index.decisions[at], index)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn seek_decision(&mut self, direction: Direction, index: &Index) -> io::Result<()> {
+        // A decision's first line may be filtered out, hidden or folded, so rows are compared.
+        for place in direction.walk(self.decisions_beyond(direction, index)?) {
+            let decision = &index.decisions[place];
+            let row = self.sight.nearest_row(index, index.position_of(decision.line)?)?;
+            if row.is_some_and(|row| row != self.cursor) {
+                return self.go_to_decision(decision, index);
+            }
+        }
+        self.note = Some(format!("no decision {}", direction.word()));
+        Ok(())
+    }
+
+    fn decisions_beyond(
+        &self,
+        direction: Direction,
+        index: &Index,
+    ) -> io::Result<std::ops::Range<usize>> {
+        let here = index.line(self.cursor)?.entry.number;
+        let before = |line: u64| index.decisions.partition_point(|it| it.line < line);
+        Ok(direction.beyond(before(here)..before(here + 1), index.decisions.len()))
+    }
+
+    fn go_to_decision(&mut self, decision: &Decision, index: &Index) -> io::Result<()> {
+        self.selection = None;
+        self.jump(index.position_of(decision.line)?, index)?;
+        self.note = Some(in_words(decision, self.setting.demangle));
+        Ok(())
+    }
+}
+
+/// `loop for.body: not vectorised: memory conflicts`.
+pub fn in_words(decision: &Decision, demangles: bool) -> String {
+    let reason = decision.reason.as_ref().map(|reason| format!(": {reason}"));
+    let subject = subject_label(decision, demangles);
+    format!("{subject}: {}{}", decision.verdict, reason.unwrap_or_default())
+}
+
+/// The function, as the list names it.
+pub fn function_of(decision: &Decision, demangles: bool) -> String {
+    demangle::in_table(decision.ir_function.as_deref().unwrap_or(NO_FUNCTION), demangles).into()
+}
