@@ -3,7 +3,7 @@
 use bzip2::bufread::MultiBzDecoder;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
-use lzma_rust2::XzReader;
+use lzma_rust2::{Action, XzStream};
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy::UptoBlocks, FrameDecoder};
 use std::io::{self, BufRead, BufReader, Cursor, Read};
@@ -33,7 +33,9 @@ pub fn unpack<'r>(mut stored: impl Read + 'r) -> io::Result<impl Read + 'r> {
     let bytes: Box<dyn Read + 'r> = match head[..] {
         [0x1f, 0x8b, _, _, _] => Box::new(Archive(MultiGzDecoder::new(all))),
         [b'B', b'Z', b'h', b'1'..=b'9', _] => Box::new(Archive(MultiBzDecoder::new(all))),
-        [0xfd, b'7', b'z', b'X', b'Z'] => Box::new(Archive(XzReader::new(all, true))),
+        [0xfd, b'7', b'z', b'X', b'Z'] => {
+            Box::new(Archive(Xz { stored: all, stream: XzStream::new(true), fault: None }))
+        }
         // pzstd begins with a skippable frame.
         [0x28, 0xb5, 0x2f, 0xfd, _] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, _] => {
             let mut frame = FrameDecoder::new();
@@ -95,6 +97,33 @@ impl<R: Read> Read for Archive<R> {
             Some(_) => error,
             None => io::Error::other(format!("the archive is truncated or damaged ({error})")),
         })
+    }
+}
+
+/// lzma-rust2's own reader gives nothing of a chunk that is cut short, which is most of a small log.
+struct Xz<R> {
+    stored: R,
+    stream: XzStream,
+    /// Told once all that came before it has been read.
+    fault: Option<io::Error>,
+}
+
+impl<R: BufRead> Read for Xz<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.fault.is_none() {
+            let (input, before) = (self.stored.fill_buf()?, self.stream.total_out());
+            let action = if input.is_empty() { Action::Finish } else { Action::Run };
+            match self.stream.process(input, buffer, action) {
+                Ok(step) => self.stored.consume(step.bytes_consumed),
+                Err(fault) => self.fault = Some(fault),
+            }
+            let length = (self.stream.total_out() - before) as usize;
+            if length > 0 || self.fault.is_none() && (action == Action::Finish || buffer.is_empty())
+            {
+                return Ok(length);
+            }
+        }
+        self.fault.take().map_or(Ok(0), Err)
     }
 }
 

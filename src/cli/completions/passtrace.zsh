@@ -1,7 +1,8 @@
 #compdef passtrace
 
 _passtrace_passes() {
-    local -a passes=(${=:-@PASSES@})
+    local names=@PASSES@
+    local -a passes=(${=names})
     _sequence compadd - -a passes
 }
 
