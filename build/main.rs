@@ -6,6 +6,7 @@
 mod catalog;
 
 mod extractor;
+mod hook;
 mod rules;
 mod weights;
 
@@ -19,6 +20,7 @@ use std::path::{Path, PathBuf};
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=catalog");
     extractor::name_it()?;
+    hook::compile(Path::new(&std::env::var("OUT_DIR")?))?;
     let mut built_in = catalogs_in("catalog")?;
     built_in.sort_by_key(|catalog| Reverse(catalog.release));
     let mut catalogs = vec![Identity::Rules, Identity::User, Identity::Listings];

@@ -48,9 +48,13 @@ mod cli;
 #[cfg(feature = "cli")]
 mod events;
 #[cfg(feature = "cli")]
+mod match_tables;
+#[cfg(feature = "cli")]
 mod render;
 #[cfg(feature = "cli")]
 mod run;
+#[cfg(feature = "cli")]
+mod stacks;
 #[cfg(feature = "cli")]
 mod sys;
 #[cfg(feature = "cli")]

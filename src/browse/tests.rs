@@ -45,6 +45,7 @@ fn read(browser: &Browser<'_>, log: &str, criteria: &Criteria) {
         progress: false,
         interrupt: None,
         criteria: Criteria::default(),
+        match_tables: None,
     };
     let mut feed = browser.feed(Filter::new(criteria, &MODEL).unwrap());
     reader.decode(Input::stream("log", Cursor::new(log.to_owned())), &mut feed).unwrap();

@@ -5,7 +5,7 @@ use super::status::{Status, tell};
 use crate::input::Input;
 use crate::model::Model;
 use crate::render::{page, table::TableFormat};
-use crate::views::explain::Explainer;
+use crate::views::explain::{Explainer, one_line::OneLine};
 use crate::views::filter::Filter;
 use crate::views::scores::Scores;
 use crate::views::source_tree::SourceTree;
@@ -20,10 +20,11 @@ Examples:
   passtrace explain 'Inline spilling GR64:%12'              who prints this?
   passtrace explain --source-root ~/llvm-project 'IC: Old'  with the C++ that follows
   sed -n 9690,9700p x.log | passtrace explain               a piece: the neighbours decide
+  passtrace explain --build ~/build --line 912 < x.log      the pattern behind a table index
   passtrace explain --scores --line 9693 < x.log            why that line got its site
 
-A site in a driver loop, such as `IC: Old`, cannot name the fold that fired: bisect with
--debug-counter for that. The exit status is 1 if nothing is found.";
+A site in a driver loop, such as `IC: Old`, cannot name the fold that fired: `run --stacks`
+does. The exit status is 1 if nothing is found.";
 
 /// Say who prints a line, or each line of a piece of a log
 #[derive(Debug, clap::Args)]
@@ -34,8 +35,8 @@ pub struct Args {
     /// Quote the C++ from this LLVM checkout, from the site to the next one
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     source_root: Option<PathBuf>,
-    /// With --scores: the line of the log to look into, counted from 1
-    #[arg(long, value_name = "N", requires = "scores", value_parser = clap::value_parser!(u64).range(1..))]
+    /// Only this line of the log, counted from 1, with its stack and its match-table entry
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     line: Option<u64>,
     /// List that line's candidates with the terms of each one's score
     #[arg(long, requires = "line")]
@@ -54,13 +55,23 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let source_root = args.reading.catalogs.source_root(args.source_root.as_deref());
     let tree = source_root.as_deref().map(SourceTree::new).transpose()?;
     let model = args.reading.catalogs.model()?;
-    if let Some(line) = args.line {
+    if let Some(line) = args.line.filter(|_| args.scores) {
         return explain_scores(&args, &model, line);
     }
     let filter = Filter::new(&args.reading.filters, &model)?;
     let is_filtered = !filter.selects_everything();
     let mut explainer = Explainer::new(&model, filter);
     let mut output = args.output.open(&args.reading.catalogs.catalog)?;
+    if let Some(line) = args.line {
+        let mut view = OneLine::new(explainer, line);
+        args.reading.reader(&model)?.decode(input(&args.text), &mut view)?;
+        let report = view.report(tree.as_ref(), args.reading.demangle);
+        let report = report.with_context(|| format!("the log has no line {line}"))?;
+        page::write(&mut output, args.format, &report)?;
+        output.commit()?;
+        report.site.complaints.iter().for_each(tell);
+        return Ok(if report.is_found() { Status::Success } else { Status::Negative });
+    }
     args.reading.reader(&model)?.decode(input(&args.text), &mut explainer)?;
 
     args.reading.filters.check_names(&model)?;

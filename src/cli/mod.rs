@@ -1,6 +1,7 @@
 //! The command line: one module a subcommand, each with its `Args` and its `run`.
 
 mod advice;
+mod annotate;
 mod browse;
 mod catalog;
 mod catalog_list;
@@ -19,6 +20,7 @@ pub mod reader;
 mod run;
 mod show;
 mod status;
+mod stop;
 mod summary;
 mod why;
 

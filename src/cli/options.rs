@@ -2,7 +2,9 @@
 
 pub use super::catalog_options::CatalogArgs;
 use super::reader::LogReader;
+use super::status::tell;
 use crate::input::Input;
+use crate::match_tables::{MatchTables, Use};
 use crate::model::Model;
 use crate::render::output::Output;
 use crate::views::filter::{self, Criteria};
@@ -10,6 +12,7 @@ use anyhow::bail;
 use clap::ValueHint;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// What every command that reads a log takes, apart from the log.
 #[derive(Debug, clap::Args)]
@@ -20,6 +23,12 @@ pub struct ReadingArgs {
     /// Remove this from the start of each line (the usual prefixes need no flag)
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
     pub strip_prefix: Option<String>,
+    /// The folder in which LLVM was built, for the patterns behind match-table indexes
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub build: Option<PathBuf>,
+    /// What `run` has found in place of --build.
+    #[arg(skip)]
+    pub found_build: Option<(PathBuf, Use)>,
     #[command(flatten)]
     pub filters: Criteria,
     #[command(flatten)]
@@ -31,8 +40,12 @@ impl ReadingArgs {
     pub fn reader<'m>(&self, model: &'m Model) -> anyhow::Result<LogReader<'m>> {
         let pattern = self.strip_prefix.as_deref();
         let strip_prefix = pattern.map(|pattern| filter::regex("--strip-prefix", pattern));
+        let open = |folder: &PathBuf, usage| MatchTables::open(folder, usage, tell).map(Arc::new);
+        let named = self.build.as_ref().map(|folder| open(folder, Use::Required)).transpose()?;
+        let found = || self.found_build.as_ref().and_then(|(at, usage)| open(at, *usage).ok());
         Ok(LogReader {
             criteria: self.filters.clone(),
+            match_tables: named.or_else(found),
             model,
             strip_prefix: strip_prefix.transpose()?,
             progress: true,

@@ -1,15 +1,18 @@
 //! Gets the bytes of a log to the decoder, from a file or a pipe.
 
+use super::annotate::{Annotated, stacks_of};
 use super::chunks::{Arrival, Chunks};
 use super::progress::Progress;
 use crate::catalog::Error;
 use crate::decode::{Decoder, Findings};
 use crate::input::Input;
+use crate::match_tables::MatchTables;
 use crate::model::Model;
 use crate::sys::Interrupt;
 use crate::views::View;
 use crate::views::filter::Criteria;
 use std::io;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// How often a waiting reader looks for Ctrl-C.
@@ -43,6 +46,8 @@ pub struct LogReader<'m> {
     pub interrupt: Option<Interrupt>,
     /// The filters, whose names are checked once the logs are read.
     pub criteria: Criteria,
+    /// Those of the compiler that wrote the logs.
+    pub match_tables: Option<Arc<MatchTables>>,
 }
 
 impl LogReader<'_> {
@@ -55,8 +60,18 @@ impl LogReader<'_> {
     }
 
     /// Like `decode`, but keeps `view` up to date with a slow pipe, and fails only if `view` does.
-    pub fn watch(&self, input: Input, view: &mut dyn View) -> io::Result<(Findings, Ending)> {
+    pub fn watch(&self, mut input: Input, view: &mut dyn View) -> io::Result<(Findings, Ending)> {
         let name = input.name().to_owned();
+        let stacks =
+            stacks_of(&mut input).map_err(|error| io::Error::other(format!("{error:#}")))?;
+        let mut annotated;
+        let view: &mut dyn View = match (stacks, self.match_tables.as_deref()) {
+            (None, None) => view,
+            (stacks, tables) => {
+                annotated = Annotated::new(view, self.model, stacks, tables);
+                &mut annotated
+            }
+        };
         let mut decoder = Decoder::new(self.model, self.strip_prefix.clone());
         decoder.watch(view.watched_line());
         let ending = match self.feed(input, &mut decoder, view) {

@@ -4,9 +4,12 @@ use super::browse::Browsing;
 use super::job::Job;
 use super::options::{OutputArgs, ReadingArgs};
 use super::status::{Status, is_closed_pipe, tell};
+use super::stop::StopArgs;
 use super::{show, summary, why};
+use crate::match_tables::Use;
 use crate::render::table::TableFormat;
-use crate::run::{Compiler, Started};
+use crate::run::stacks::{Recording, check_support};
+use crate::run::{BuildFolder, Compiler, Started};
 use crate::sys::exit_code;
 use crate::views::show::LineFormat;
 use crate::views::why::Why;
@@ -26,14 +29,25 @@ Examples:
   passtrace run --browse -- llc x.ll                             look around in the terminal
   passtrace run --by function -- clang -O2 -c x.c
   passtrace run -- python kernel.py                              Numba or Triton, with no edit
+  passtrace run --stacks --save x.log -- llc x.ll                so that `rewrites` names each fold
+  passtrace run --stop-at 4812 -- llc x.ll                       gdb, where that line is written
 
 Knows llc, opt, clang, clang-cl, flang, lld, wasm-ld, llvm-bolt, rustc, mlir-opt and its kin, and
 Python with Numba, llvmlite or Triton, also behind env, timeout, nice or ccache. Any other tool is
 given -debug alone. On Linux, and only there, addresses are the same in every run.
 The exit status is the compiler's.";
 
-const NOT_FOR_BROWSING: [&str; 8] =
-    ["format", "output", "after_context", "before_context", "context", "block", "nested", "value"];
+const NOT_FOR_BROWSING: [&str; 9] = [
+    "stack",
+    "format",
+    "output",
+    "after_context",
+    "before_context",
+    "context",
+    "block",
+    "nested",
+    "value",
+];
 
 /// Run a compiler with -debug and pass markers, and summarise, show or browse its log
 #[derive(Debug, clap::Args)]
@@ -64,6 +78,11 @@ pub struct Args {
     /// Keep the raw log in this file
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     save: Option<PathBuf>,
+    /// Record the C++ call stack of each line; with --save, also in FILE.stacks (Linux only)
+    #[arg(long)]
+    stacks: bool,
+    #[command(flatten)]
+    stop: StopArgs,
     /// A format of the summary or, with --show, of the lines
     #[arg(long, value_parser = formats())]
     format: Option<String>,
@@ -92,8 +111,18 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
         false => Presentation::Summary(format(&args, "needs --show")?),
     };
     let words: Vec<_> = args.command.iter().map(PathBuf::from).collect();
-    let compiler = Compiler::prepare(&args.command, args.as_is)?;
+    if args.stacks {
+        check_support("--stacks")?;
+    }
+    let mut compiler = Compiler::prepare(&args.command, args.as_is)?;
     compiler.warnings.iter().for_each(tell);
+    if let Some(status) = args.stop.run(&compiler)? {
+        return Ok(status);
+    }
+    compiler.records_stacks = args.stacks;
+    let usage = if args.why { Use::Wanted } else { Use::ForAlarms };
+    let build = BuildFolder::of_tool(compiler.tool());
+    args.reading.found_build = build.map(|build| (build.path().to_owned(), usage));
     let catalogs = &mut args.reading.catalogs;
     catalogs.llvm = catalogs.llvm.or(compiler.release());
     catalogs.find_checkout(compiler.tool());
@@ -154,8 +183,12 @@ fn browse(
     status
 }
 
-fn wait(Started { mut child, tail, .. }: Started, program: &Path) -> anyhow::Result<Status> {
+fn wait(
+    Started { mut child, tail, recording, .. }: Started,
+    program: &Path,
+) -> anyhow::Result<Status> {
     let ending = child.wait()?;
+    recording.as_ref().and_then(Recording::complaint).into_iter().for_each(tell);
     if !ending.success() {
         // A tool may word its error in a way of its own.
         let last_lines = tail.unreported_lines();

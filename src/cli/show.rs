@@ -67,6 +67,9 @@ pub fn print(
         let note = outcome.release_note(job.args.catalogs.llvm);
         note.into_iter().for_each(|note| outcome.hint(note));
     }
+    if selected && show.printer.callers.as_ref().is_some_and(|callers| !callers.has_seen_a_stack) {
+        outcome.hint(format!("these lines have no stacks: {}", crate::stacks::HOW_TO_RECORD));
+    }
     show.error_reports.into_iter().for_each(|report| outcome.hint(report));
     let whole = !outcome.interrupted;
     outcome.conclude(show.printer.output, whole, selected)

@@ -1,5 +1,7 @@
 //! An attributed line: what the decoder hands to every view.
 
+use super::table_step::TableStep;
+use crate::input::LineStacks;
 use crate::model::{MessageId, OriginId, PassId, SiteId, TextKind};
 use std::{io, sync::Arc};
 
@@ -28,6 +30,10 @@ pub struct Line<'a> {
     pub run: u32,
     /// The pass can be relied on.
     pub certain: bool,
+    /// The decoder leaves this empty, for whoever has the log's stacks.
+    pub stacks: LineStacks,
+    /// The same for whoever has the compiler's match tables.
+    pub table_step: Option<&'a TableStep<'a>>,
 }
 
 /// Who printed a line.

@@ -21,13 +21,16 @@ mod spans;
 mod speaker;
 mod stated;
 mod successors;
+mod table_step;
 #[cfg(test)]
 mod tests;
 mod tracker;
 mod trellis;
 
+pub use backlog::MAX_LINE_BYTES;
 pub use line::{Line, PrintedBy, Sink};
 pub use setting::ReleaseFit;
+pub use table_step::{Pattern, TableStep, Verdict};
 pub use trellis::Scored;
 
 use crate::catalog::Error;
@@ -256,6 +259,8 @@ impl<'m> Decoder<'m> {
             self.has_site |= is_site;
             let stating = voice.filter(|_| matches!(held.content, Content::Stated(_)));
             sink.line(&Line {
+                stacks: Default::default(),
+                table_step: None,
                 number,
                 raw: held.raw(bytes),
                 text,

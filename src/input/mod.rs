@@ -2,8 +2,10 @@
 
 #[cfg(feature = "cli")]
 mod source;
+mod stack;
 mod unpack;
 
 #[cfg(feature = "cli")]
 pub use source::Input;
+pub use stack::{Frame, LineStacks, LiveStacks, LogStacks, Stack};
 pub use unpack::unpack;

@@ -1,5 +1,6 @@
 //! A file, a pipe or standard input.
 
+use super::stack::LiveStacks;
 use crate::sys;
 use anyhow::{Context, bail};
 use std::fs::{self, File};
@@ -8,6 +9,8 @@ use std::path::{Path, PathBuf};
 
 /// A log that has not been read yet.
 pub struct Input {
+    /// Those that are being recorded with it.
+    pub stacks: Option<LiveStacks>,
     name: String,
     size: Option<u64>,
     is_typed: bool,
@@ -33,6 +36,7 @@ impl Input {
             bail!("{name}: is a directory, not a log");
         }
         Ok(Input {
+            stacks: None,
             name,
             size: metadata.is_file().then_some(metadata.len()),
             is_typed: false,
@@ -58,6 +62,7 @@ impl Input {
     /// Any other stream.
     pub fn stream(name: &str, reader: impl Read + Send + 'static) -> Input {
         Input {
+            stacks: None,
             name: name.to_owned(),
             size: None,
             is_typed: false,
@@ -84,6 +89,14 @@ impl Input {
     /// It comes straight from a compiler's stderr, so no `2>&1` can have been forgotten.
     pub fn is_stderr(&self) -> bool {
         self.is_stderr
+    }
+
+    /// The regular file that holds it, also where that is standard input and the system tells.
+    pub fn file(&self) -> Option<PathBuf> {
+        self.size.and(match &self.source {
+            Source::Path(path) => Some(path.clone()),
+            Source::Stream(_) => fs::canonicalize("/dev/stdin").ok(),
+        })
     }
 
     /// Its bytes as they are stored.

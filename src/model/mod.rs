@@ -4,6 +4,7 @@ mod class;
 mod command;
 mod compiled;
 mod emission;
+mod functions;
 mod holes;
 pub mod learn;
 mod lookup;

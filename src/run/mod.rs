@@ -2,6 +2,7 @@
 
 mod build_folder;
 mod plan;
+pub mod stacks;
 mod tap;
 mod tools;
 mod words;
@@ -12,9 +13,10 @@ use crate::input::Input;
 use crate::model::Release;
 use crate::sys;
 use anyhow::Context;
+use stacks::Recording;
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::{env, sync::mpsc};
@@ -31,6 +33,8 @@ pub struct Compiler {
     release: Option<Release>,
     /// What the user should know before it starts.
     pub warnings: Vec<String>,
+    /// `start` is to record the stack of each line.
+    pub records_stacks: bool,
     scratch: Option<TempDir>,
 }
 
@@ -39,6 +43,7 @@ pub struct Started {
     pub child: Child,
     /// Whole once the log has been read.
     pub tail: Tail,
+    pub recording: Option<Recording>,
     saved: mpsc::Receiver<io::Result<()>>,
 }
 
@@ -59,8 +64,13 @@ impl Compiler {
             String::from_utf8_lossy(&answer.map_or(Vec::new(), |answer| answer.stdout)).into_owned()
         };
         let plan = plan::plan(&tools, &words, words.script_line(), &ask);
-        let mut compiler =
-            Compiler { words, release: plan.release, warnings: Vec::new(), scratch: None };
+        let mut compiler = Compiler {
+            words,
+            release: plan.release,
+            warnings: Vec::new(),
+            records_stacks: false,
+            scratch: None,
+        };
         if !as_is {
             (compiler.words.arguments, compiler.warnings) = (plan.arguments, plan.warnings);
             for (keyword, name, value) in plan.variables {
@@ -111,13 +121,24 @@ impl Compiler {
         };
         let mut command = self.command();
         command.stdout(stdout).stderr(Stdio::piped());
+        let attached = self.records_stacks.then(|| Recording::attach(&mut command)).transpose()?;
         let cannot_run = format!("cannot run {}", command.get_program().display());
         let mut child = command.spawn().context(cannot_run)?;
-        let log = child.stderr.take().expect("stderr is piped");
+        let (log, stacks, recording): (Box<dyn Read + Send>, _, _) = match attached {
+            Some((recording, stderr)) => {
+                let (log, stacks) = recording.read(stderr, save)?;
+                (Box::new(log), Some(stacks), Some(recording))
+            }
+            None => {
+                save.map(crate::stacks::file::remove_beside).transpose()?;
+                (Box::new(child.stderr.take().expect("stderr is piped")), None, None)
+            }
+        };
         let tail = Tail::default();
         let tap = Tap::new(log, copy, tail.clone(), child.stdout.take())?;
-        let input = Input::stderr_of(&self.tool().display().to_string(), tap);
-        Ok((Started { child, tail, saved }, input))
+        let mut input = Input::stderr_of(&self.tool().display().to_string(), tap);
+        input.stacks = stacks;
+        Ok((Started { child, tail, recording, saved }, input))
     }
 
     fn with_scratch(&mut self, value: &str) -> io::Result<OsString> {

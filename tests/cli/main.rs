@@ -17,6 +17,7 @@ mod properties;
 mod run;
 mod shells;
 mod show;
+mod stacks;
 mod summary;
 mod support;
 mod wheels;

@@ -1,5 +1,6 @@
 //! The compiler's decisions, read from a log by the rules in `catalog/decisions.txt`.
 
+mod near_misses;
 mod phrase;
 mod progress;
 mod reader;

@@ -1,6 +1,7 @@
 //! Hands each line to the kinds of decision whose passes printed it.
 
 use super::Decision;
+use super::near_misses::{self, NearMisses};
 use super::progress::{Event, Progress};
 use super::rules::{self, Kind};
 use crate::decode::Line;
@@ -18,6 +19,7 @@ pub struct DecisionReader<'m> {
     /// By `PassId`, once a line of that pass has come.
     parts: Vec<Option<Vec<(usize, Part)>>>,
     run: u32,
+    near_misses: NearMisses,
 }
 
 /// What a pass's lines are to a kind.
@@ -42,7 +44,13 @@ impl<'m> DecisionReader<'m> {
 
     fn of_kinds(model: &'m Model, kinds: Vec<Kind>) -> Self {
         let kinds = kinds.into_iter().map(|kind| (kind, Progress::default())).collect();
-        DecisionReader { model, kinds, parts: Vec::new(), run: 0 }
+        DecisionReader {
+            model,
+            kinds,
+            parts: Vec::new(),
+            run: 0,
+            near_misses: NearMisses::default(),
+        }
     }
 
     /// Each name once, in the order of the rules.
@@ -67,10 +75,14 @@ impl<'m> DecisionReader<'m> {
     /// Takes the next line. A decision is kept only if one of the lines that tell it `is_selected`.
     #[inline]
     pub fn filtered_line(&mut self, line: &Line<'_>, is_selected: bool) {
+        self.near_misses.line(line);
         let pass = line.pass().filter(|_| line.certain);
         let parts = pass.and_then(|pass| self.parts.get(pass.0 as usize)?.as_ref());
         if line.run != self.run || !parts.is_some_and(Vec::is_empty) {
             self.examine(line, pass, is_selected);
+            if self.near_misses.has_tables() {
+                self.add_near_misses(line);
+            }
         }
     }
 
@@ -91,6 +103,18 @@ impl<'m> DecisionReader<'m> {
         let mut decisions: Vec<_> = found.filter(|found| found.1).map(|found| found.0).collect();
         decisions.sort_by_key(|decision| decision.line);
         decisions
+    }
+
+    fn add_near_misses(&mut self, line: &Line<'_>) {
+        for (_, progress) in
+            self.kinds.iter_mut().filter(|(kind, _)| kind.name == near_misses::KIND)
+        {
+            if let Some((decision, _)) = progress.found.last_mut()
+                && decision.last_line == line.number
+            {
+                self.near_misses.explain(decision);
+            }
+        }
     }
 
     fn end_run(&mut self) {

@@ -1,5 +1,6 @@
 //! Says who printed a line, or each line of a piece of a log.
 
+pub mod one_line;
 mod page;
 mod report;
 

@@ -3,6 +3,7 @@
 mod names;
 mod range;
 mod sites;
+mod under;
 
 pub use names::{NameFilter, Pattern, did_you_mean, passes_named};
 
@@ -39,6 +40,9 @@ pub struct Criteria {
     /// Only while the pass manager ran this pass (the log needs markers)
     #[arg(long, value_name = "NAME")]
     pub running_pass: Vec<String>,
+    /// Only what was printed beneath this C++ function (the log needs stacks)
+    #[arg(long, value_name = "FUNCTION")]
+    pub under: Vec<String>,
     /// Only the lines whose text matches
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
     pub grep: Vec<String>,
@@ -67,6 +71,7 @@ pub struct Filter<'m> {
     origins: Option<OriginFilter>,
     function: Option<NameFilter>,
     running_pass: Option<NameFilter>,
+    under: Option<under::Under>,
     patterns: Vec<Regex>,
     ranges: Vec<RangeInclusive<u64>>,
 }
@@ -82,6 +87,7 @@ impl<'m> Filter<'m> {
             origins: OriginFilter::new(&criteria.source_function, &criteria.site),
             function: NameFilter::new(&criteria.function),
             running_pass: NameFilter::new(&criteria.running_pass),
+            under: under::Under::new(&criteria.under),
             patterns: patterns.collect::<Result<_, _>>()?,
             ranges: criteria.range.clone(),
         })
@@ -98,6 +104,7 @@ impl<'m> Filter<'m> {
     pub fn matches_but_for_pass(&mut self, line: &Line<'_>) -> bool {
         self.function.as_mut().is_none_or(|names| names.matches(line.ir_function))
             && self.running_pass.as_mut().is_none_or(|names| names.matches(line.running_pass))
+            && self.under.as_mut().is_none_or(|under| under.matches(line.stacks.printed))
             && !self.excludes(line.pass())
             && self
                 .origins
@@ -138,6 +145,7 @@ impl<'m> Filter<'m> {
             && self.origins.is_none()
             && self.function.is_none()
             && self.running_pass.is_none()
+            && self.under.is_none()
             && self.patterns.is_empty()
             && self.ranges.is_empty()
     }
@@ -151,7 +159,8 @@ impl<'m> Filter<'m> {
             .running_pass
             .as_ref()
             .and_then(|names| names.complaint("running pass", ADD_MARKERS));
-        function.or(running_pass).unwrap_or_else(|| match self.chosen_passes()[..] {
+        let under = self.under.as_ref().and_then(under::Under::complaint);
+        under.or(function).or(running_pass).unwrap_or_else(|| match self.chosen_passes()[..] {
             [pass] => format!("no line of {} is selected", self.model.pass_name(pass)),
             _ => "no line is selected".to_owned(),
         })

@@ -5,6 +5,7 @@
 //! the hidden ones.
 
 mod block;
+mod callers;
 mod context;
 mod gap;
 mod heading;
@@ -16,6 +17,7 @@ mod record;
 mod stage;
 mod value;
 
+pub use callers::{Caller, callers_in};
 pub use options::{LineFormat, Options};
 
 use crate::decode::{Line, Sink};
@@ -74,7 +76,8 @@ impl<'a> Show<'a> {
         let rows = Rows::new(model, format, options, only_passes, demangle, output.screen());
         let has_headings = is_filtered && format == LineFormat::Text;
         let headings = has_headings.then(|| heading::Headings::new(&options.value, demangle));
-        let printer = Printer::new(model, rows, headings, output);
+        let mut printer = Printer::new(model, rows, headings, output);
+        printer.callers = options.stack.then(Default::default);
         let errors = is_filtered.then(Errors::default);
         Show { filter, is_nested, stages, printer, errors, error_reports: Vec::new() }
     }

@@ -24,6 +24,9 @@ pub struct Options {
     /// Only the messages that name this value (%12, t42, $rax), without whole-function dumps
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub value: Vec<String>,
+    /// Print each line's C++ callers under it (the log needs stacks)
+    #[arg(long)]
+    pub stack: bool,
     /// The LLVM checkout, put before each path of --format quickfix
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     pub source_root: Option<PathBuf>,

@@ -1,5 +1,6 @@
 //! Writes the lines that are shown, in any format, and marks what is not.
 
+use super::callers::Callers;
 use super::margin::{Margin, NUMBER_WIDTH};
 use super::options::{LineFormat, Options};
 use super::{gap::Gap, heading::Headings, record::Records, stage::Role};
@@ -41,6 +42,8 @@ pub struct Printer<'a> {
     /// The last raw line had no line end.
     is_mid_line: bool,
     pub has_selected: bool,
+    /// For `--stack`.
+    pub callers: Option<Callers>,
 }
 
 impl<'a> Printer<'a> {
@@ -67,6 +70,7 @@ impl<'a> Printer<'a> {
             log_is_shown: false,
             is_mid_line: false,
             has_selected: false,
+            callers: None,
         }
     }
 
@@ -105,6 +109,12 @@ impl<'a> Printer<'a> {
                 row.extend_from_slice(label);
                 render::push_safe(row, line.text);
             }
+        }
+        if let Some(callers) = &mut self.callers {
+            callers.take(
+                line,
+                (role == Role::Selected && matches!(self.rows, Rows::Text(_))).then_some(row),
+            );
         }
         row.push(b'\n');
         self.output.write_all(row)

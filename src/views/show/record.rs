@@ -50,6 +50,9 @@ impl Records {
         row.extend_from_slice(label);
         row.extend_from_slice(&self.name_fields);
         push_field(row, "certain", &line.certain);
+        if let Some(stack) = line.stacks.printed {
+            push_field(row, "stack", &super::callers::callers_in(stack));
+        }
         row.push(b'}');
     }
 }

@@ -64,7 +64,14 @@ impl Backlog {
     /// Adds a line. `overflow` gets the oldest ones if there is no room.
     pub fn hold(&mut self, line: &Line<'_>, role: Role, overflow: &mut Next<'_>) -> io::Result<()> {
         let held = Held {
-            line: Line { raw: &[], text: &[], ir_function: None, running_pass: None, ..*line },
+            line: Line {
+                raw: &[],
+                text: &[],
+                ir_function: None,
+                running_pass: None,
+                table_step: None,
+                ..*line
+            },
             role,
             raw_length: line.raw.len(),
             ir_function: line.ir_function.cloned(),
