@@ -32,6 +32,9 @@ impl State<'_> {
         if let Some(row) = self.decision.take() {
             return self.act_in_decisions(action, row, index).map(|()| None);
         }
+        if let Some(following) = self.following.take() {
+            return self.press_in_lineage(following, action, index).map(|()| None);
+        }
         if let Some(first) = self.help.take() {
             if let Some(Action::Move(direction, _)) = action {
                 let step = if direction == Direction::Down { 1 } else { -1 };
@@ -71,6 +74,7 @@ impl State<'_> {
             Action::Left => self.left = self.left.saturating_sub(SIDEWAYS_COLUMNS),
             Action::Right if !self.wraps => self.left += SIDEWAYS_COLUMNS,
             Action::Wrap => (self.wraps, self.left) = (!self.wraps, 0),
+            Action::Follow(direction) => self.follow(direction, index)?,
             Action::Escape => self.pattern = None,
             Action::AskPattern => self.prompt = Some(Prompt::Pattern(String::new())),
             Action::AskLine(digit) => self.prompt = Some(Prompt::Line(digit.into_iter().collect())),

@@ -20,6 +20,7 @@ pub struct Speaker {
     pub message: Option<MessageId>,
     pub begins_message: bool,
     pub opens_block: bool,
+    pub stated_length: u32,
     /// Its pass takes over here, and not on behalf of the one before.
     pub takes_over: bool,
 }
@@ -114,6 +115,7 @@ impl Index {
             message: line.message(),
             begins_message: line.begins_message,
             opens_block: line.opens_block,
+            stated_length: line.stated_length,
             takes_over: new_leader.is_some(),
         });
         let entry =

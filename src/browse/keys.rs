@@ -1,10 +1,11 @@
 //! What each key asks for, and the list that `?` shows.
 
 use super::index::Direction::{self, Down, Up};
+use crate::events::lineage;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 /// The keys and what they do. It fits a window of 80 by 24.
-pub const HELP: [(&str, &str); 21] = [
+pub const HELP: [(&str, &str); 22] = [
     ("j k", "down, up a row"),
     ("d u f b", "down, up half a screen; a whole one (also Space)"),
     ("g G", "to the first, last line; 812G or :812 to line 812"),
@@ -14,6 +15,7 @@ pub const HELP: [(&str, &str); 21] = [
     ("} {", "next, previous block"),
     ("y ) (", "list the decisions; next, previous decision"),
     ("s S", "next, previous message from the same site"),
+    ("F B", "follow this line's value forwards, back"),
     ("'", "back to where the last jump began"),
     ("x", "hide this pass; in the outline, also show it again"),
     ("o", "only this pass, or no longer"),
@@ -45,6 +47,7 @@ pub enum Action {
     Decision(Direction),
     ListDecisions,
     Back,
+    Follow(lineage::Direction),
     HidePass,
     OnlyPass,
     AllPasses,
@@ -116,6 +119,8 @@ pub fn action(key: KeyEvent) -> Option<Action> {
         Char('s') => Action::SameSite(Down),
         Char('S') => Action::SameSite(Up),
         Char('\'') => Action::Back,
+        Char('F') => Action::Follow(lineage::Direction::Forward),
+        Char('B') => Action::Follow(lineage::Direction::Back),
         Char('x') => Action::HidePass,
         Char('o') => Action::OnlyPass,
         Char('a') => Action::AllPasses,

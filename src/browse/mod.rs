@@ -10,6 +10,7 @@ mod dumps;
 mod editor;
 mod index;
 mod keys;
+mod lineage;
 mod outline;
 mod pages;
 mod rows;
@@ -101,6 +102,8 @@ impl<'a> Browser<'a> {
                 (state.is_reading, state.note) = (false, note.clone().or(state.note));
             }
             let is_busy = state.go_on_searching(&self.index())?;
+            let width = terminal.screen.size()?.width.into();
+            let is_busy = state.go_on_following(&self.index(), width)? || is_busy;
             terminal.screen.try_draw(|frame| draw::screen(frame, &mut state, &self.index()))?;
             let mut patience = match state.is_reading {
                 _ if is_busy => Duration::ZERO,

@@ -60,6 +60,11 @@ impl Node {
 }
 
 impl Outline {
+    /// The number of the run that has `section`.
+    pub fn run_of(&self, section: usize) -> u32 {
+        self.runs[self.runs.partition_point(|run| run.sections.end <= section)].number
+    }
+
     /// The section to which the next line belongs, which may be a new one.
     pub fn section_of(&mut self, line: &Line<'_>) -> u32 {
         if self.runs.last().is_none_or(|run| run.number != line.run) {

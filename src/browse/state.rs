@@ -4,7 +4,9 @@ use super::index::{Direction, Index};
 use super::keys::{Action, Stride};
 use super::outline::{Node, pass_label};
 use super::rows::Sight;
+use crate::events::lineage::{self, Tracer};
 use crate::model::{Model, PassId};
+use crate::views::follow::Row;
 use crate::views::source_tree::SourceTree;
 use regex::bytes::Regex;
 use std::io;
@@ -29,6 +31,20 @@ pub struct Search {
     pub direction: Direction,
     /// The boundary between the lines that have been searched and those that have not.
     pub reached: usize,
+}
+
+/// A lineage, or the work on one.
+pub enum Following {
+    /// `reached` is the position of the next line to read.
+    Reading {
+        tracer: Box<Tracer>,
+        direction: lineage::Direction,
+        reached: usize,
+    },
+    Shown {
+        rows: Vec<Row>,
+        selected: usize,
+    },
 }
 
 /// The browser without its terminal and its log.
@@ -57,6 +73,7 @@ pub struct State<'a> {
     pub prompt: Option<Prompt>,
     pub pattern: Option<Regex>,
     pub search: Option<Search>,
+    pub following: Option<Following>,
     /// Said in the last row, until the next key.
     pub note: Option<String>,
     pub is_reading: bool,
@@ -83,6 +100,7 @@ impl<'a> State<'a> {
             prompt: None,
             pattern: None,
             search: None,
+            following: None,
             note: None,
             is_reading: true,
             before_jump: 0,

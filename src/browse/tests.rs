@@ -46,6 +46,7 @@ fn read(browser: &Browser<'_>, log: &str, criteria: &Criteria) {
         interrupt: None,
         criteria: Criteria::default(),
         match_tables: None,
+        rules: Default::default(),
     };
     let mut feed = browser.feed(Filter::new(criteria, &MODEL).unwrap());
     reader.decode(Input::stream("log", Cursor::new(log.to_owned())), &mut feed).unwrap();
@@ -76,6 +77,7 @@ impl<'a> User<'a> {
             let index = self.browser.index();
             self.state.press(KeyEvent::new(code, KeyModifiers::NONE), &index).unwrap();
             while self.state.go_on_searching(&index).unwrap() {}
+            while self.state.go_on_following(&index, self.window.0.into()).unwrap() {}
         }
         self
     }
@@ -295,4 +297,15 @@ fn the_decisions_are_listed_and_jumped_to() {
     assert!(user.screen().contains("%1: spilled: to slot 1"));
     assert!(user.types("(").text().starts_with("selectOrSplit GR64:%0 "));
     assert_eq!(user.stops(")").len(), 2);
+}
+
+#[test]
+fn a_value_is_followed_and_each_step_leads_to_its_line() {
+    let log = sample("x86-shares");
+    let browser = browser(&log[..log.find("=== settle").unwrap()], &Criteria::default());
+    let mut user = User::of(&browser);
+    assert!(user.types("/Combining: .* udiv\nF").screen().contains("SHR64ri"));
+    assert!(user.types("G\n").text().contains("SHR32ri"));
+    assert!(user.types("B").screen().contains("%div = udiv"));
+    assert!(user.types("qgF").screen().contains("prints no value"));
 }

@@ -11,12 +11,14 @@ mod completions;
 mod diff;
 mod explain;
 mod extraction;
+mod follow;
 mod job;
 mod man;
 mod options;
 mod overwrite;
 mod progress;
 pub mod reader;
+mod rewrites;
 mod run;
 mod show;
 mod status;
@@ -66,6 +68,8 @@ enum Command {
     Show(show::Args),
     Explain(explain::Args),
     Why(why::Args),
+    Rewrites(rewrites::Args),
+    Follow(follow::Args),
     Run(run::Args),
     Diff(diff::Args),
     Browse(browse::Args),
@@ -79,6 +83,8 @@ fn run(cli: Cli) -> anyhow::Result<Status> {
         Some(Command::Show(args)) => show::run(args),
         Some(Command::Explain(args)) => explain::run(args),
         Some(Command::Why(args)) => why::run(args),
+        Some(Command::Rewrites(args)) => rewrites::run(args),
+        Some(Command::Follow(args)) => follow::run(args),
         Some(Command::Run(args)) => run::run(args),
         Some(Command::Diff(args)) => diff::run(args),
         Some(Command::Browse(args)) => browse::run(args),

@@ -8,6 +8,7 @@ use crate::match_tables::{MatchTables, Use};
 use crate::model::Model;
 use crate::render::output::Output;
 use crate::views::filter::{self, Criteria};
+use crate::views::rewrites::RuleChoice;
 use anyhow::bail;
 use clap::ValueHint;
 use std::io::{self, IsTerminal};
@@ -50,6 +51,7 @@ impl ReadingArgs {
             strip_prefix: strip_prefix.transpose()?,
             progress: true,
             interrupt: None,
+            rules: RuleChoice::new(&self.filters.rule),
         })
     }
 }

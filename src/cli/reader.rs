@@ -11,6 +11,7 @@ use crate::model::Model;
 use crate::sys::Interrupt;
 use crate::views::View;
 use crate::views::filter::Criteria;
+use crate::views::rewrites::{RuleChoice, RuleGate};
 use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -48,6 +49,8 @@ pub struct LogReader<'m> {
     pub criteria: Criteria,
     /// Those of the compiler that wrote the logs.
     pub match_tables: Option<Arc<MatchTables>>,
+    /// If any are named, the lines of no such rewrite are ruled out.
+    pub rules: RuleChoice,
 }
 
 impl LogReader<'_> {
@@ -60,7 +63,16 @@ impl LogReader<'_> {
     }
 
     /// Like `decode`, but keeps `view` up to date with a slow pipe, and fails only if `view` does.
-    pub fn watch(&self, mut input: Input, view: &mut dyn View) -> io::Result<(Findings, Ending)> {
+    pub fn watch(&self, input: Input, view: &mut dyn View) -> io::Result<(Findings, Ending)> {
+        if self.rules.is_empty() {
+            return self.read(input, view);
+        }
+        let mut gate = RuleGate::new(&self.rules, view);
+        let result = self.read(input, &mut gate)?;
+        gate.finish().map(|()| result)
+    }
+
+    fn read(&self, mut input: Input, view: &mut dyn View) -> io::Result<(Findings, Ending)> {
         let name = input.name().to_owned();
         let stacks =
             stacks_of(&mut input).map_err(|error| io::Error::other(format!("{error:#}")))?;

@@ -75,6 +75,9 @@ pub struct Args {
     /// List the compiler's decisions, as `why` does, in place of the summary
     #[arg(long, conflicts_with = "lines")]
     why: bool,
+    /// Add the flags that let `follow` link IR, DAG and source: -g, -dag-dump-verbose and the like
+    #[arg(long, conflicts_with = "as_is")]
+    links: bool,
     /// Keep the raw log in this file
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     save: Option<PathBuf>,
@@ -115,6 +118,9 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
         check_support("--stacks")?;
     }
     let mut compiler = Compiler::prepare(&args.command, args.as_is)?;
+    if args.links {
+        compiler.add_links();
+    }
     compiler.warnings.iter().for_each(tell);
     if let Some(status) = args.stop.run(&compiler)? {
         return Ok(status);

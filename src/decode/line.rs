@@ -34,6 +34,8 @@ pub struct Line<'a> {
     pub stacks: LineStacks,
     /// The same for whoever has the compiler's match tables.
     pub table_step: Option<&'a TableStep<'a>>,
+    /// `--rule` was given, and the line is in no rewrite that it names.
+    pub is_ruled_out: bool,
 }
 
 /// Who printed a line.

@@ -273,6 +273,7 @@ impl<'m> Decoder<'m> {
                 running_pass,
                 run: self.runs_done,
                 certain: held.is_sure && found.is_sure,
+                is_ruled_out: false,
             })?;
         }
         Ok(())

@@ -3,5 +3,7 @@
 pub mod alarm;
 pub mod decisions;
 pub mod history;
+pub mod lineage;
+pub mod rewrites;
 pub mod tags;
 pub mod wording;

@@ -36,6 +36,7 @@ pub struct Compiler {
     /// `start` is to record the stack of each line.
     pub records_stacks: bool,
     scratch: Option<TempDir>,
+    links: (usize, Vec<OsString>),
 }
 
 /// A compiler that has been started.
@@ -70,6 +71,7 @@ impl Compiler {
             warnings: Vec::new(),
             records_stacks: false,
             scratch: None,
+            links: plan.links,
         };
         if !as_is {
             (compiler.words.arguments, compiler.warnings) = (plan.arguments, plan.warnings);
@@ -84,6 +86,15 @@ impl Compiler {
             }
         }
         Ok(compiler)
+    }
+
+    /// Adds the flags that let `follow` link one stage to the next.
+    pub fn add_links(&mut self) {
+        let (place, flags) = std::mem::take(&mut self.links);
+        if flags.is_empty() {
+            self.warnings.push("--links has no flag to add to this command".into());
+        }
+        self.words.arguments.splice(place..place, flags);
     }
 
     /// Its LLVM release, if it tells.

@@ -14,6 +14,8 @@ pub struct Plan {
     /// The rows that set or prepend to a variable: keyword, name and value.
     pub variables: Vec<(&'static str, String, String)>,
     pub warnings: Vec<String>,
+    /// The flags of `run --links`, and where among the arguments they go.
+    pub links: (usize, Vec<OsString>),
     /// The tool's LLVM release, if it tells.
     pub release: Option<Release>,
 }
@@ -62,6 +64,7 @@ pub fn plan(
         plan: Plan { arguments: before.to_vec(), release, ..Plan::default() },
     };
     tools.sections("for-all").chain([tool]).for_each(|rows| planner.follow(rows));
+    planner.plan.links.0 = planner.plan.arguments.len();
     planner.plan.arguments.extend_from_slice(after);
     planner.plan
 }
@@ -86,6 +89,9 @@ impl Planner<'_> {
                 "and" => and = when && fields.iter().all(|test| self.holds(test)),
                 _ if !(when && and) => {}
                 "add" => self.add(fields),
+                "link" if self.is_new(fields) => {
+                    self.plan.links.1.extend(fields.iter().map(Into::into))
+                }
                 "set" | "prepend" => {
                     self.plan.variables.push((keyword, fields[0].clone(), fields[1].clone()))
                 }
@@ -97,9 +103,13 @@ impl Planner<'_> {
     }
 
     /// Older releases refuse an option that is given twice.
-    fn add(&mut self, flags: &[String]) {
+    fn is_new(&self, flags: &[String]) -> bool {
         let option = flags.last().and_then(|flag| option_name(flag));
-        if !self.given.lines().any(|word| option_name(word) == option) {
+        !self.given.lines().any(|word| option_name(word) == option)
+    }
+
+    fn add(&mut self, flags: &[String]) {
+        if self.is_new(flags) {
             self.given += &(flags.join("\n") + "\n");
             self.plan.arguments.extend(flags.iter().map(OsString::from));
         }

@@ -1,16 +1,20 @@
 //! Alarms for people.
 
 use crate::events::alarm::{Alarm, IllegalOperation, Kind, Quote};
+use crate::events::rewrites::Rewrite;
 use crate::render::page::Block;
 use crate::render::table::{Cell, Column, Table};
 use crate::render::{counted, demangle, fit, grouped};
+use crate::views::rewrites::{list, short};
 use anstyle::Style;
+use indexmap::IndexSet;
 
 /// Of a cycle's last round.
 const MAX_QUOTED_MESSAGES: usize = 24;
 /// Of an error that goes on with its reproducer, a whole module.
 const MAX_QUOTED_LINES: usize = 4;
 const MAX_QUOTED_WIDTH: usize = 200;
+const MAX_QUOTED_REWRITES: usize = 8;
 
 /// One alarm, with a blank line after it.
 pub fn page(alarm: &Alarm<'_>) -> Vec<Block> {
@@ -25,13 +29,18 @@ pub fn page(alarm: &Alarm<'_>) -> Vec<Block> {
                 quotes("last lines", last_lines),
             ],
         ),
-        Kind::Cycle { rounds, ir_function, last_round } => {
+        Kind::Cycle { rounds, at_least, ir_function, last_round, rewrites } => {
             let (messages, rounds) =
                 (counted(last_round.len() as u64, "message"), grouped(*rounds));
+            let rounds = if *at_least { format!("at least {rounds}") } else { rounds };
             let quoted = &last_round[..last_round.len().min(MAX_QUOTED_MESSAGES)];
             (
                 format!("The log ends in a cycle: {messages}, {rounds} times round since {at}."),
-                vec![facts(ir_function.as_deref(), None), quotes("last round", quoted)],
+                vec![
+                    facts(ir_function.as_deref(), None),
+                    rules(rewrites),
+                    quotes("last round", quoted),
+                ],
             )
         }
         Kind::Error { error, illegal: Some(illegal), .. } => (
@@ -47,6 +56,21 @@ pub fn page(alarm: &Alarm<'_>) -> Vec<Block> {
         }
     };
     [Block::Warning(title)].into_iter().chain(parts.into_iter().flatten()).collect()
+}
+
+/// The rules of a cycle, and what they do in one round.
+fn rules(round: &[Rewrite]) -> Vec<Block> {
+    let names: IndexSet<_> = round
+        .iter()
+        .map(|it| it.rule.as_deref().map_or(format!("({})", it.shape), short::rule))
+        .collect();
+    let sentence = match Vec::from_iter(names).split_last() {
+        None => return Vec::new(),
+        Some((only, [])) => format!("This fires again and again: {only}."),
+        Some((last, others)) => format!("These undo each other: {} and {last}.", others.join(", ")),
+    };
+    let shown = round.iter().take(MAX_QUOTED_REWRITES).flat_map(list::blocks);
+    [Block::Sentence(sentence), Block::Blank].into_iter().chain(shown).collect()
 }
 
 fn verbatim(error: &[String], stack: &[String]) -> Vec<Block> {

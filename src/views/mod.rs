@@ -4,6 +4,8 @@ pub mod alarms;
 pub mod diff;
 pub mod explain;
 pub mod filter;
+pub mod follow;
+pub mod rewrites;
 pub mod scores;
 pub mod show;
 pub mod source_tree;

@@ -1,6 +1,7 @@
 //! Lays out the screen, and draws its last row and the list of keys.
 
 mod decisions;
+mod lineage;
 mod lines;
 mod origin;
 mod outline;
@@ -9,7 +10,7 @@ mod text;
 use super::index::Index;
 use super::keys::HELP;
 use super::outline::pass_label;
-use super::state::{Prompt, State};
+use super::state::{Following, Prompt, State};
 use crate::render::{counted, fit, grouped, safe};
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
@@ -33,6 +34,8 @@ pub fn screen(frame: &mut Frame<'_>, state: &mut State<'_>, index: &Index) -> io
         help(frame, body, *first);
     } else if let Some(selected) = state.decision {
         decisions::draw(frame, body, state, index, selected);
+    } else if let Some(Following::Shown { rows, selected }) = &state.following {
+        lineage::draw(frame, body, rows, *selected);
     } else if index.line_count() > 0 {
         panes(frame, body, state, index)?;
     }
@@ -89,6 +92,10 @@ fn last_row(frame: &mut Frame<'_>, area: Rect, state: &State<'_>, index: &Index)
         Some(note) => safe(note.as_bytes()).into_owned(),
         None if state.help.is_some() => "any other key goes back".to_owned(),
         None if state.decision.is_some() => "Enter goes to the decision, Esc back".to_owned(),
+        None if matches!(state.following, Some(Following::Shown { .. })) => {
+            "Enter: to this step's line  any other key goes back".to_owned()
+        }
+        None if state.following.is_some() => "following; any key stops it".to_owned(),
         None if state.search.is_some() => "searching; any key stops it".to_owned(),
         None => standing_words(state),
     };

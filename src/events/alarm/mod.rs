@@ -4,12 +4,14 @@ mod cycle;
 mod errors;
 mod illegal;
 mod recent;
+mod rewriting;
 
 pub use errors::{CompilerError, Errors, is_error};
 pub use illegal::IllegalOperation;
 
 use crate::decode::Line;
 use crate::events::decisions::DecisionReader;
+use crate::events::rewrites::Rewrite;
 use crate::model::Model;
 use crate::render::{Source, demangle};
 use recent::{Recent, Step};
@@ -43,9 +45,13 @@ pub enum Kind<'m> {
     /// The log ends by going round.
     Cycle {
         rounds: u64,
+        /// It may have begun earlier, and gone round more often.
+        at_least: bool,
         ir_function: Option<String>,
         /// The first line of each message of the last round.
         last_round: Vec<Quote<'m>>,
+        /// Those that fire in one round.
+        rewrites: Vec<Rewrite>,
     },
     /// Any other error of the compiler.
     Error {
@@ -130,6 +136,8 @@ impl<'m> Watch<'m> {
         if let Some(cycle) = cycle::at_end(&recent) {
             let kind = Kind::Cycle {
                 rounds: cycle.rounds,
+                at_least: cycle.is_longer,
+                rewrites: cycle.rewrites,
                 ir_function: recent.ir_function_since(cycle.first_line).map(displayed),
                 last_round: cycle.last_round.into_iter().map(quote).collect(),
             };

@@ -5,10 +5,11 @@ use crate::events::history::{History, Kept};
 use crate::model::{OriginId, PassId};
 use std::sync::Arc;
 
-/// Between this many lines and twice as many are kept.
-pub const KEPT_LINES: usize = 8192;
-/// The rest of a line is not.
+/// Between this many lines and twice as many are kept: more than two of the longest rounds.
+pub const KEPT_LINES: usize = 44 << 10;
+/// The rest of a line is not. The first line of a message may hold a long rule's name.
 const KEPT_BYTES_A_LINE: usize = 200;
+const KEPT_BYTES_A_FIRST_LINE: usize = 1000;
 
 /// A line that has visible text and a pass.
 pub type Step = Kept<Printed>;
@@ -20,6 +21,7 @@ pub struct Printed {
     pub origin: Option<OriginId>,
     pub begins_message: bool,
     pub certain: bool,
+    stated_length: u8,
 }
 
 /// The steps of a cycle that have left the window.
@@ -39,6 +41,7 @@ pub struct Recent {
     /// The first line since which there has been no other run and no other IR function.
     scope_start: u64,
     run: u32,
+    has_forgotten: bool,
     /// The part of a cycle that came before `steps`.
     pub lead: Option<Lead>,
 }
@@ -61,8 +64,10 @@ impl Recent {
             self.ir_function_end = line.number;
         }
         let (Line { number, begins_message, certain, text, .. }, origin) = (*line, line.origin());
-        let start = &text[..text.len().min(KEPT_BYTES_A_LINE)];
-        self.history.push(Printed { number, pass, origin, begins_message, certain }, &[start]);
+        let most = if begins_message { KEPT_BYTES_A_FIRST_LINE } else { KEPT_BYTES_A_LINE };
+        let stated_length = line.stated_length.min(KEPT_BYTES_A_LINE as u32) as u8;
+        let printed = Printed { number, pass, origin, begins_message, certain, stated_length };
+        self.history.push(printed, &[&text[..text.len().min(most)]]);
     }
 
     /// Oldest first.
@@ -80,6 +85,16 @@ impl Recent {
         self.history.text(step)
     }
 
+    /// The same, less the prefix that states who printed it.
+    pub fn body(&self, step: &Step) -> &[u8] {
+        &self.text(step)[step.stated_length.into()..]
+    }
+
+    /// Whether `step` is the oldest that is kept, and older ones were forgotten.
+    pub fn is_edge(&self, step: &Step) -> bool {
+        self.has_forgotten && step.number == self.steps()[0].number
+    }
+
     /// The last IR function, if any step from `line` on is known to be in it.
     pub fn ir_function_since(&self, line: u64) -> Option<&str> {
         self.ir_function.as_deref().filter(|_| self.ir_function_end >= line)
@@ -93,5 +108,6 @@ impl Recent {
     /// Keeps the last `KEPT_LINES`.
     pub fn forget_older_half(&mut self) {
         self.history.forget(KEPT_LINES);
+        self.has_forgotten = true;
     }
 }

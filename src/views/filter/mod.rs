@@ -43,6 +43,9 @@ pub struct Criteria {
     /// Only what was printed beneath this C++ function (the log needs stacks)
     #[arg(long, value_name = "FUNCTION")]
     pub under: Vec<String>,
+    /// Only the rewrites of this rule or, where the log names none, of this shape ('mul -> *')
+    #[arg(long, value_name = "GLOB")]
+    pub rule: Vec<String>,
     /// Only the lines whose text matches
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
     pub grep: Vec<String>,
@@ -74,6 +77,7 @@ pub struct Filter<'m> {
     under: Option<under::Under>,
     patterns: Vec<Regex>,
     ranges: Vec<RangeInclusive<u64>>,
+    has_rules: bool,
 }
 
 impl<'m> Filter<'m> {
@@ -88,6 +92,7 @@ impl<'m> Filter<'m> {
             function: NameFilter::new(&criteria.function),
             running_pass: NameFilter::new(&criteria.running_pass),
             under: under::Under::new(&criteria.under),
+            has_rules: !criteria.rule.is_empty(),
             patterns: patterns.collect::<Result<_, _>>()?,
             ranges: criteria.range.clone(),
         })
@@ -102,7 +107,8 @@ impl<'m> Filter<'m> {
     /// Whether `line` meets every filter other than `--pass`.
     #[inline]
     pub fn matches_but_for_pass(&mut self, line: &Line<'_>) -> bool {
-        self.function.as_mut().is_none_or(|names| names.matches(line.ir_function))
+        !line.is_ruled_out
+            && self.function.as_mut().is_none_or(|names| names.matches(line.ir_function))
             && self.running_pass.as_mut().is_none_or(|names| names.matches(line.running_pass))
             && self.under.as_mut().is_none_or(|under| under.matches(line.stacks.printed))
             && !self.excludes(line.pass())
@@ -148,6 +154,7 @@ impl<'m> Filter<'m> {
             && self.under.is_none()
             && self.patterns.is_empty()
             && self.ranges.is_empty()
+            && !self.has_rules
     }
 
     /// One line for the user, once a log has gone by without a match.
@@ -161,6 +168,9 @@ impl<'m> Filter<'m> {
             .and_then(|names| names.complaint("running pass", ADD_MARKERS));
         let under = self.under.as_ref().and_then(under::Under::complaint);
         under.or(function).or(running_pass).unwrap_or_else(|| match self.chosen_passes()[..] {
+            _ if self.has_rules => {
+                "no line is selected; `passtrace rewrites` lists the rules".to_owned()
+            }
             [pass] => format!("no line of {} is selected", self.model.pass_name(pass)),
             _ => "no line is selected".to_owned(),
         })

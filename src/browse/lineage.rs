@@ -1,0 +1,74 @@
+//! Follows the value under the cursor, and lets the user jump to a step.
+
+use super::index::{self, Index};
+use super::keys::Action;
+use super::state::{Following, State};
+use crate::events::lineage::{Direction, KeptLine, Start, Tracer};
+use crate::views::follow::Followed;
+use std::io;
+
+/// Between two looks at the keyboard.
+const LINES_AT_A_TIME: usize = 50_000;
+
+impl State<'_> {
+    /// Starts from the line under the cursor.
+    pub(super) fn follow(&mut self, direction: Direction, index: &Index) -> io::Result<()> {
+        let start = Start::Line(index.line(self.cursor)?.entry.number);
+        let tracer = Box::new(Tracer::new(start, direction));
+        self.following = Some(Following::Reading { tracer, direction, reached: 0 });
+        Ok(())
+    }
+
+    /// Reads some more lines, and says whether there are still more to read.
+    pub fn go_on_following(&mut self, index: &Index, width: usize) -> io::Result<bool> {
+        let Some(Following::Reading { tracer, reached, .. }) = &mut self.following else {
+            return Ok(false);
+        };
+        let end = index.line_count().min(*reached + LINES_AT_A_TIME);
+        for position in std::mem::replace(reached, end)..end {
+            let line = index.line(position)?;
+            tracer.kept_line(&KeptLine {
+                number: line.entry.number,
+                body: &line.text()[line.speaker.stated_length as usize..],
+                pass: line.speaker.pass.filter(|_| line.entry.certain),
+                run: index.outline.run_of(line.entry.section as usize),
+            });
+        }
+        if end < index.line_count() && !tracer.is_done() {
+            return Ok(true);
+        }
+        if let Some(Following::Reading { tracer, direction, .. }) = self.following.take() {
+            let (model, demangle) = (self.setting.model, self.setting.demangle);
+            let followed = Followed::new(tracer.finish(), direction, model, demangle, width);
+            let rows: Vec<_> = followed.lineages.iter().flat_map(|it| it.rows(width)).collect();
+            self.note =
+                rows.is_empty().then(|| "this line prints no value that can be followed".into());
+            self.following = (!rows.is_empty()).then_some(Following::Shown { rows, selected: 0 });
+        }
+        Ok(false)
+    }
+
+    /// Takes a key while a lineage is shown or worked on. One that means nothing here ends that.
+    pub(super) fn press_in_lineage(
+        &mut self,
+        following: Following,
+        action: Option<Action>,
+        index: &Index,
+    ) -> io::Result<()> {
+        let Following::Shown { rows, selected } = following else { return Ok(()) };
+        match action {
+            Some(Action::Move(direction, stride)) => {
+                let selected = match direction {
+                    index::Direction::Down => {
+                        selected.saturating_add(self.rows_in(stride)).min(rows.len() - 1)
+                    }
+                    index::Direction::Up => selected.saturating_sub(self.rows_in(stride)),
+                };
+                self.following = Some(Following::Shown { rows, selected });
+            }
+            Some(Action::Enter) => self.jump(index.position_of(rows[selected].line)?, index)?,
+            _ => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,96 @@
+//! A rewrite as a plain value.
+
+use super::kind::Kind;
+use serde::{Serialize, Serializer};
+use std::ops::Deref;
+use std::sync::Arc;
+
+/// Stands between what a shape replaces and what it makes.
+pub const ARROW: &str = " → ";
+/// The action of a rewrite that only removes dead code.
+pub const ERASE: &str = "erase";
+
+/// One attempt of one rule on one value. Serialised, it is a record of `rewrites --list`.
+#[derive(Debug, Clone, Serialize)]
+pub struct Rewrite {
+    pub line: u64,
+    pub last_line: u64,
+    #[serde(skip)]
+    pub kind: Kind,
+    pub pass: &'static str,
+    /// As printed, if it is known.
+    pub rule: Option<String>,
+    /// The rule's `file:line`.
+    pub rule_at: Option<String>,
+    /// What the driver calls this way of rewriting: `fold`, `widen-scalar`.
+    pub action: Option<&'static str>,
+    /// The opcodes: `mul → shl`, or `mul` alone if it did not fire.
+    pub shape: String,
+    /// Unset if the driver only looked at the value.
+    #[serde(skip)]
+    pub tried: bool,
+    pub fired: bool,
+    /// It fired, and the driver undid it.
+    pub rolled_back: bool,
+    pub reason: Option<String>,
+    pub before: Value,
+    pub after: Vec<Value>,
+    /// The new DAG nodes beneath `after`.
+    pub created: Vec<Value>,
+    /// Each thing that it did, in order.
+    #[serde(skip)]
+    pub effects: Vec<Effect>,
+    #[serde(serialize_with = "name")]
+    pub ir_function: Option<Arc<str>>,
+    #[serde(serialize_with = "name")]
+    pub running_pass: Option<Arc<str>>,
+    /// One of its lines was marked.
+    #[serde(skip)]
+    pub is_marked: bool,
+}
+
+/// A value as one line prints it. It reads as its text.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+pub struct Value {
+    pub text: String,
+    #[serde(skip)]
+    pub line: u64,
+    /// Of an MLIR operation.
+    #[serde(skip)]
+    pub address: Option<u64>,
+}
+
+/// One thing that a rewrite did.
+#[derive(Debug, Clone)]
+pub enum Effect {
+    Created(Value),
+    /// MLIR does not say by what.
+    Replaced {
+        old: Value,
+        new: Option<Value>,
+    },
+    Changed {
+        old: Value,
+        new: Value,
+    },
+    Erased(Value),
+}
+
+impl Rewrite {
+    /// Whether it fired, and stayed.
+    pub fn took_effect(&self) -> bool {
+        self.fired && !self.rolled_back
+    }
+}
+
+impl Deref for Value {
+    type Target = str;
+    fn deref(&self) -> &str {
+        &self.text
+    }
+}
+
+fn name<S: Serializer>(name: &Option<Arc<str>>, serializer: S) -> Result<S::Ok, S::Error> {
+    name.as_deref().serialize(serializer)
+}
