@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from types import ModuleType
 
 BINDING = "llvmlite.binding"
-OPTIONS = ("-debug", "-debug-pass=Executions")
+# Once -debug is on, each option set prints an `Args:` line, which opens a run.
+OPTIONS = ("-debug-pass=Executions", "-debug")
 
 
 class BindingFinder:
