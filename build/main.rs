@@ -40,26 +40,34 @@ fn main() -> Result<(), Box<dyn Error>> {
     for catalog in catalogs_in("catalog/listings")? {
         merger.add(&catalog, CatalogId::LISTINGS);
     }
-    let stale = merger
-        .add_weights(&fs::read_to_string("catalog/weights.txt")?)
-        .map_err(|cause| format!("weights.txt: {cause}"))?;
-    if let Some(first) = stale.first() {
-        let count = stale.len();
-        println!("cargo::warning={count} sites of weights.txt are in no catalog, as {first}");
+    for path in files_in("catalog/weights", "txt")? {
+        let name = path.display();
+        let stale = merger
+            .add_weights(&fs::read_to_string(&path)?)
+            .map_err(|cause| format!("{name}: {cause}"))?;
+        if let Some(first) = stale.first() {
+            println!(
+                "cargo::warning={} sites of {name} are in no catalog, as {first}",
+                stale.len()
+            );
+        }
     }
     let tables = postcard::to_allocvec(&merger.finish()).map_err(|cause| cause.to_string())?;
     Ok(fs::write(Path::new(&std::env::var("OUT_DIR")?).join("tables"), tables)?)
 }
 
-fn catalogs_in(folder: &str) -> Result<Vec<Catalog>, Box<dyn Error>> {
-    let mut paths = fs::read_dir(folder)?
-        .map(|entry| Ok(entry?.path()))
-        .collect::<std::io::Result<Vec<PathBuf>>>()?;
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "catalog"));
+fn files_in(folder: &str, wanted: &str) -> std::io::Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+    let mut paths = paths.collect::<std::io::Result<Vec<PathBuf>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == wanted));
     paths.sort();
+    Ok(paths)
+}
+
+fn catalogs_in(folder: &str) -> Result<Vec<Catalog>, Box<dyn Error>> {
     let read = |path: &PathBuf| {
         Ok(Catalog::read(File::open(path)?)
             .map_err(|cause| format!("{}: {cause}", path.display()))?)
     };
-    paths.iter().map(read).collect()
+    files_in(folder, "catalog")?.iter().map(read).collect()
 }

@@ -33,6 +33,7 @@ impl Merger {
                 };
                 *site = self.site_of_no_pass(name, Some(kind));
             }
+            "resumes" => self.tables.rules.resuming.push(*site),
             "say" => output.messages.push(fields.message()?),
             "call" => output.calls.push(fields.call()?),
             "run" => self.cue(&mut fields, |_| Cue::Run)?,

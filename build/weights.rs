@@ -1,9 +1,10 @@
-//! Reads `catalog/weights.txt`.
+//! Reads a file of `catalog/weights`. The counts of all releases add up.
 
 use crate::catalog::Template;
 use crate::catalog::fields::{Cause, Fields, entries};
 use crate::catalog::tables::{Feature, Merger, Signature, SiteId, Tally, Transition};
 use rustc_hash::FxHashMap;
+use std::ops::AddAssign;
 
 impl Merger {
     /// Adds the weights. They come after the catalogs. Returns the sites that no catalog has.
@@ -13,8 +14,8 @@ impl Merger {
             reader.line(self, Fields(line)).map_err(|cause| format!("line {number}: {cause}"))?;
         }
         for counts in self.tables.sites.iter_mut().filter_map(|site| site.counts.as_mut()) {
-            counts.features.sort_by_key(|entry| entry.0);
-            counts.next.sort_by_key(|entry| entry.0);
+            add_up(&mut counts.features);
+            add_up(&mut counts.next);
         }
         Ok(reader.stale)
     }
@@ -42,7 +43,8 @@ impl WeightsReader {
         if keyword == "chance" {
             let (_, pattern) = merger.message(&Template::parse(&name));
             let (matches, lines) = (fields.number()? as f32, fields.number()? as f32);
-            merger.tables[pattern].rarity = (lines / matches).ln();
+            merger.tables[pattern].rarity =
+                merger.tables[pattern].rarity.min((lines / matches).ln());
             return fields.end();
         }
         if keyword == "site" {
@@ -54,14 +56,19 @@ impl WeightsReader {
         let Some(site) = self.site else { return Ok(()) };
         let mut counts = merger.tables[site].counts.take().unwrap_or_default();
         match keyword {
-            "site" => (counts.lines, counts.in_module) = (tally(&mut fields)?, fields.number()?),
+            "site" => {
+                counts.lines += tally(&mut fields)?;
+                counts.in_module += fields.number()?;
+            }
             "look" => counts.features.push((
                 Feature::Signature(Signature::from_symbols(name.as_bytes())),
                 tally(&mut fields)?,
             )),
             "message" => {
                 let (_, pattern) = merger.message(&Template::parse(&name));
-                merger.tables[pattern].seen_from.push(site);
+                if !merger.tables[pattern].seen_from.contains(&site) {
+                    merger.tables[pattern].seen_from.push(site);
+                }
                 counts.features.push((Feature::Pattern(pattern), tally(&mut fields)?));
             }
             "next" => {
@@ -74,6 +81,17 @@ impl WeightsReader {
         merger.tables[site].counts = Some(counts);
         fields.end()
     }
+}
+
+/// Sorts by key, and leaves one entry for each.
+fn add_up<K: Ord + Copy, V: AddAssign + Copy>(entries: &mut Vec<(K, V)>) {
+    entries.sort_by_key(|entry| entry.0);
+    entries.dedup_by(|next, kept| {
+        if next.0 == kept.0 {
+            kept.1 += next.1;
+        }
+        next.0 == kept.0
+    });
 }
 
 fn tally(fields: &mut Fields) -> Result<Tally, Cause> {

@@ -97,9 +97,10 @@ impl Advice {
             hints.push(INTERLEAVED.to_owned());
         } else if is_much_unknown && self.has_pass {
             hints.push(format!(
-                "warning: {} of the {} lines fit no catalog well; for a fork or an out-of-tree pass, \
-                 run `passtrace catalog build TREE -o my.catalog` and add `--catalog my.catalog`",
-                grouped(doubted),
+                "warning: {} of the {} lines fit no catalog well: they may be a program's own, or from a \
+                 newer LLVM, a fork or an out-of-tree pass; `--checkout DIR` reads that source, and so does \
+                 `passtrace catalog build`",
+grouped(doubted),
                 grouped(self.lines),
             ));
         }

@@ -32,7 +32,7 @@ Examples:
   passtrace catalog import sites.txt --pass my-pass --file MyPass.cpp -o my.catalog";
 const LEARN_EXAMPLES: &str = "\
 Examples:
-  passtrace catalog learn --llvm 21 training/*.log.xz -o catalog/weights.txt";
+  passtrace catalog learn --llvm 23 training/*.log.xz -o catalog/weights/llvm-23.txt";
 
 /// Make a catalog of debug sites, or list what the catalogs hold
 #[derive(Debug, clap::Args)]

@@ -12,6 +12,7 @@ use anyhow::Context;
 use clap::ValueHint;
 use std::env;
 use std::fs::{self, File};
+use std::mem::ManuallyDrop;
 use std::path::{self, Path, PathBuf};
 
 const CHECKOUT_VARIABLE: &str = "PASSTRACE_CHECKOUT";
@@ -65,7 +66,8 @@ impl CatalogArgs {
     }
 
     /// Reads the user's catalogs and checkouts, and merges them with the built-in catalogs.
-    pub fn model(&self) -> anyhow::Result<Model> {
+    /// It lives as long as the process: freeing its many small parts would slow every short run.
+    pub fn model(&self) -> anyhow::Result<ManuallyDrop<Model>> {
         let (cache, checkouts) = (Cache::open(), self.checkouts());
         let mut texts = Vec::new();
         for path in &self.catalog {
@@ -85,7 +87,7 @@ impl CatalogArgs {
         if let Some(fault) = cache.fault() {
             tell(format!("warning: nothing is cached, so each start is slow: {fault}"));
         }
-        Ok(model)
+        Ok(ManuallyDrop::new(model))
     }
 
     fn checkouts(&self) -> Vec<Checkout> {

@@ -2,9 +2,11 @@
 
 use super::successors::Successors;
 use crate::catalog::tables::constants::search::{BEAM, DOUBT, FADING_LINES, STEPS_PER_NAT};
-use crate::catalog::tables::constants::transition::{RESUMING, RESUMING_AFTER_NO_PASS};
+use crate::catalog::tables::constants::transition::{
+    RESUMING, RESUMING_AFTER_NO_PASS, RESUMING_REPORT,
+};
 use crate::catalog::tables::{CUT_SITE, FileId, SiteId, UNKNOWN_SITE};
-use crate::model::{ClassId, Observation};
+use crate::model::{ClassId, Observation, Step};
 use std::ops::Range;
 
 pub const MAX_PATHS: usize = 6;
@@ -36,6 +38,8 @@ pub struct Path {
     /// The last site of another file, to which the log may come back.
     interrupted: SiteId,
     is_aside: bool,
+    /// A report of no pass that is waiting to go on.
+    paused: SiteId,
     /// The lines that the site has gone on for, up to `FADED_LINES`.
     later_lines: u8,
     pub is_close_to_best: bool,
@@ -49,6 +53,7 @@ impl Path {
         going_on: Score(0),
         interrupted: UNKNOWN_SITE,
         is_aside: false,
+        paused: UNKNOWN_SITE,
         later_lines: 0,
         is_close_to_best: true,
     };
@@ -123,7 +128,8 @@ impl Beam {
             let is_interrupted =
                 before.file.is_some() && before.file != scored.step.file && !before.is_aside;
             // What goes on past a dump's usual end is as new as another site's dump would be.
-            let is_fresh = scored.step.begins || scored.end > scored.go_on;
+            let is_fresh =
+                before.site != offer.site || scored.step.begins || scored.end > scored.go_on;
             let later_lines = if is_fresh { 0 } else { before.later_lines + 1 };
             self.paths.push(Path {
                 site: offer.site,
@@ -132,6 +138,11 @@ impl Beam {
                 going_on: Score::new(score + scored.go_on),
                 interrupted: if is_interrupted { before.site } else { before.interrupted },
                 is_aside: scored.step.is_aside,
+                paused: match scored.step {
+                    Step { resumes: true, site, .. } => site,
+                    Step { file: Some(_), .. } if !observation.opens_run => before.paused,
+                    _ => UNKNOWN_SITE,
+                },
                 later_lines: later_lines.min(FADED_LINES),
                 is_close_to_best: score > -DOUBT,
             });
@@ -167,6 +178,10 @@ impl Beam {
             };
             extend(successors, candidates.beginnings(), path.ended.nats());
             extend(successors, candidates.going_on..candidates.going_on + 1, going_on);
+            if path.paused != UNKNOWN_SITE && path.paused != path.site {
+                let going_on = successors.after(path.paused, class, observation).going_on;
+                extend(successors, going_on..going_on + 1, path.ended.nats() + RESUMING_REPORT);
+            }
             let is_in_sequence = path.file.is_some() && !path.is_aside;
             if path.interrupted != UNKNOWN_SITE && !(is_in_sequence && candidates.is_expected) {
                 let cost = if is_in_sequence { RESUMING } else { RESUMING_AFTER_NO_PASS };

@@ -43,6 +43,22 @@ impl<'m> Classes<'m> {
         self.classes.len() > MAX_CLASSES
     }
 
+    /// Forgets all but the `live` classes, and gives their new numbers.
+    pub fn keep_only(
+        &mut self,
+        live: impl Iterator<Item = ClassId>,
+    ) -> FxHashMap<ClassId, ClassId> {
+        let old = std::mem::replace(self, Classes::new(self.model));
+        let mut numbers = FxHashMap::from_iter([(STATED, STATED)]);
+        for id in live {
+            numbers.entry(id).or_insert_with(|| {
+                self.key = (old.get(id).observation.signature, old.get(id).matches.clone());
+                self.class_of_key()
+            });
+        }
+        numbers
+    }
+
     pub fn get(&self, id: ClassId) -> &Class {
         &self.classes[id.0 as usize]
     }

@@ -68,12 +68,22 @@ impl<'m> Matching<'m> {
         self.classes.is_full() || self.trellis.is_full()
     }
 
-    /// All lines that were matched must be settled.
-    pub fn forget(&mut self) {
-        self.trellis.forget();
-        if self.classes.is_full() {
-            self.classes = Classes::new(self.model);
-        }
+    /// Makes room, and changes no answer. `unsettled` are the lines that are on the trellis.
+    pub fn forget(&mut self, unsettled: &mut [Held], with_classes: bool) {
+        let held = unsettled.iter_mut().filter_map(|line| match &mut line.content {
+            Content::Text(class) | Content::Stated(Some(class)) => Some(class),
+            _ => None,
+        });
+        let held: Vec<&mut ClassId> = held.collect();
+        let live = held.iter().map(|class| **class);
+        let numbers = with_classes.then(|| self.classes.keep_only(live));
+        let renumber = |id: ClassId| numbers.as_ref().map_or(id, |numbers| numbers[&id]);
+        held.into_iter().for_each(|class| *class = renumber(*class));
+        self.trellis.forget(|id| (renumber(id), &self.classes.get(renumber(id)).observation));
+    }
+
+    pub fn has_too_many_classes(&self) -> bool {
+        self.classes.is_full()
     }
 
     /// Takes the backlog's new lines.

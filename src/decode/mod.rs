@@ -167,8 +167,7 @@ impl<'m> Decoder<'m> {
             self.settle(LOOK_AHEAD_LINES);
         }
         if self.matching.is_full() {
-            self.settle(0);
-            self.matching.forget();
+            self.forget(self.matching.has_too_many_classes());
         }
         if self
             .tracker
@@ -187,6 +186,11 @@ impl<'m> Decoder<'m> {
             ready = ready.min(run.first_line);
         }
         self.hand_on(ready, sink)
+    }
+
+    fn forget(&mut self, with_classes: bool) {
+        let unsettled = self.backlog.lines_mut(self.unsettled..self.matching.unmatched).0;
+        self.matching.forget(unsettled, with_classes);
     }
 
     /// Settles the sites of all but the last `keep` lines with text.

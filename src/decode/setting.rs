@@ -9,9 +9,9 @@ const MISS: u32 = 2;
 /// Each earlier run of a log counts 1, up to this: one decides a tie, and three outweigh a stray
 /// message.
 const MAX_CARRIED: u32 = 3;
-/// Releases mostly add messages. One that has added this many sites to the files that speak, all
-/// of which stay silent, does not fit.
-const SILENT_NEW_SITES: u32 = 20;
+/// Releases mostly add messages. So a log in which this many files speak, and none says anything
+/// new, fits only the oldest of the releases that have all its messages.
+const FILES_OF_A_WIDE_LOG: usize = 16;
 /// A target is shown by this many of its messages, or by a triple.
 const SHOWING_VOTES: u32 = 2;
 /// A build is from no release if this many of its stated places are in none, and one in four is.
@@ -60,8 +60,6 @@ struct Contender {
     /// What counts against it in this run, and from the earlier ones.
     own: u32,
     carried: u32,
-    /// The sites of the files heard that it has, and the next older one has not.
-    new_sites: u32,
 }
 
 /// Collects the evidence. A message counts at most once a run, however often it is printed.
@@ -87,7 +85,6 @@ impl<'m> Votes<'m> {
             catalogs: model.catalogs_of(release),
             own: 0,
             carried: 0,
-            new_sites: 0,
         };
         let contenders: Vec<_> = model.possible_releases().iter().map(contender).collect();
         let setting = Setting { releases: catalogs_of(contenders.iter()), target: None };
@@ -131,8 +128,7 @@ impl<'m> Votes<'m> {
                 (run.target, self.setting.target) = (Some(target), Some(target));
             }
         }
-        if let Some(file) = vote.file.filter(|&file| self.files_heard.insert(file)) {
-            self.count_new_sites(file);
+        if vote.file.is_some_and(|file| self.files_heard.insert(file)) {
             run.verdict = self.verdict();
         }
         self.count_catalogs(vote.printer, vote.catalogs, run);
@@ -161,15 +157,6 @@ impl<'m> Votes<'m> {
         }
     }
 
-    fn count_new_sites(&mut self, file: FileId) {
-        for older in 1..self.contenders.len() {
-            let [new, old] = [older - 1, older].map(|index| self.contenders[index].catalogs);
-            let is_new = |site: &CatalogSet| site.overlaps(new) && !site.overlaps(old);
-            self.contenders[older - 1].new_sites +=
-                self.model.catalogs_in(file).filter(is_new).count() as u32;
-        }
-    }
-
     /// A run is decoded as it would be alone, unless many before it agree, as a test suite's do.
     fn likely_catalogs(&self) -> CatalogSet {
         let against =
@@ -179,15 +166,11 @@ impl<'m> Votes<'m> {
 
     fn verdict(&self) -> Verdict {
         let (known, strange) = self.places;
-        let best: Vec<_> = self.best(0, Contender::total).collect();
-        let mut silent = 0;
-        let newer = best.iter().rev().skip(1).take_while(|contender| {
-            silent += contender.new_sites;
-            silent < SILENT_NEW_SITES
-        });
-        let fit = best.last().map(|oldest| ReleaseFit {
-            newest: newer.last().unwrap_or(oldest).release,
-            oldest: oldest.release,
+        let best = || self.best(0, Contender::total).map(|contender| contender.release);
+        let is_wide = self.files_heard.len() >= FILES_OF_A_WIDE_LOG;
+        let fit = best().next().zip(best().last()).map(|(newest, oldest)| ReleaseFit {
+            newest: if is_wide { oldest } else { newest },
+            oldest,
             is_between_releases: strange >= MIN_STRANGE_PLACES && 3 * strange >= known,
         });
         Verdict { fit, is_clear: self.best(MISS, |contender| contender.own).count() <= 1 }

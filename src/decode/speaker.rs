@@ -2,7 +2,7 @@
 
 use super::backlog::{Author, Content, Held};
 use crate::catalog::tables::rules::{Form, Interruption};
-use crate::catalog::tables::{STATED_SITE, UNKNOWN_SITE};
+use crate::catalog::tables::{STATED_SITE, SiteId, UNKNOWN_SITE};
 use crate::model::{Statement, Step};
 
 const NOBODY: Author = Author { site: UNKNOWN_SITE, message: None, statement: None };
@@ -16,6 +16,8 @@ pub struct Speaker {
     /// The last author that did not interrupt another.
     outer: Author,
     sequel: Sequel,
+    /// The site that the path is at, which after an interruption is not the author's.
+    state: SiteId,
 }
 
 /// Whose are the lines that go on from the last beginning.
@@ -34,25 +36,27 @@ impl Speaker {
         is_supported: false,
         outer: NOBODY,
         sequel: Sequel::Own,
+        state: UNKNOWN_SITE,
     };
 
     /// Takes a line that states who printed it.
     pub fn state(&mut self, author: Author, statement: &Statement) {
         let own = if statement.form == Form::EveryLine { Sequel::OwnIfDump } else { Sequel::Own };
         self.begin(author, statement.interruption.map_or(own, Sequel::Outer));
-        (self.is_sure, self.is_supported) = (true, true);
+        (self.is_sure, self.is_supported, self.state) = (true, true, STATED_SITE);
     }
 
     /// Takes any other line with text.
     #[inline]
     pub fn take(&mut self, step: &Step, is_doubted: bool) {
         self.is_supported = step.supports_path.unwrap_or(self.is_supported);
-        if step.begins || step.site == UNKNOWN_SITE {
+        if step.begins || step.site != self.state {
             let author = Author { site: step.site, message: step.message, statement: None };
             self.begin(author, step.interruption.map_or(Sequel::Own, Sequel::Outer));
         } else {
             self.go_on(step);
         }
+        self.state = step.site;
         self.is_sure = self.is_supported && !is_doubted && !step.is_guess;
     }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 /// Past either of these, all is forgotten.
 const MAX_STEPS: usize = 400_000;
-const MAX_SETTINGS: usize = 1000;
+const MAX_SETTINGS: usize = 10_000;
 
 /// The candidate steps after one site. They stand in a row: going on, and then the beginnings, best first.
 #[derive(Clone, Copy)]
@@ -55,11 +55,13 @@ impl<'m> Successors<'m> {
         self.scored.len() > MAX_STEPS || self.settings.len() > MAX_SETTINGS
     }
 
-    pub fn forget(&mut self) {
+    /// Returns the settings, by the numbers that they had.
+    pub fn forget(&mut self) -> IndexSet<Setting> {
         self.known.clear();
         self.scored.clear();
         self.steps.forget_classes();
-        (self.settings, self.setting.1) = (IndexSet::from([self.setting.0]), 0);
+        self.setting.1 = 0;
+        std::mem::replace(&mut self.settings, IndexSet::from([self.setting.0]))
     }
 
     #[inline]
@@ -68,10 +70,11 @@ impl<'m> Successors<'m> {
     }
 
     #[inline]
-    pub fn set_setting(&mut self, setting: Setting) {
+    pub fn set_setting(&mut self, setting: Setting) -> u16 {
         if setting != self.setting.0 {
             self.setting = (setting, self.settings.insert_full(setting).0 as u64);
         }
+        self.setting.1 as u16
     }
 
     #[inline]

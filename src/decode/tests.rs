@@ -25,9 +25,13 @@ fn decode(model: &Model, log: &str) -> String {
 
 /// Decodes `log` with the catalog of `cpp` alone.
 fn check(cpp: &str, log: &str) -> String {
-    let catalog = extract(&[Source::in_memory("Mine.cpp", cpp)], &[], &|| {}).0.catalog;
-    let choice = CatalogChoice { catalogs: vec![catalog], no_builtin: true, release: None };
-    decode(&Model::new(choice).unwrap(), log)
+    decode(&model_with("Mine.cpp", cpp, true), log)
+}
+
+fn model_with(path: &str, cpp: &str, no_builtin: bool) -> Model {
+    let catalog = extract(&[Source::in_memory(path, cpp)], &[], &|| {}).0.catalog;
+    let choice = CatalogChoice { catalogs: vec![catalog], no_builtin, release: None };
+    Model::new(choice).unwrap()
 }
 
 const SPILLER: &str = r#"#define DEBUG_TYPE "spill"
@@ -209,7 +213,7 @@ fn a_dump_that_every_release_prints_points_to_no_old_one() {
     let model = Model::new(CatalogChoice::default()).unwrap();
     let (mut decoder, mut sink) = (Decoder::new(&model, None), |_: &Line<'_>| Ok(()));
     decoder.feed(costs.take(13).collect::<String>().as_bytes(), &mut sink).unwrap();
-    assert_eq!(decoder.finish(&mut sink).unwrap().release, Some(21));
+    assert_eq!(decoder.finish(&mut sink).unwrap().release, model.newest_release());
 }
 
 #[test]
@@ -225,26 +229,193 @@ fn with_no_release_to_tell_lines_do_not_wait_for_one() {
     assert!(lines > 0);
 }
 
+#[test]
+fn a_line_that_states_its_pass_is_believed_with_no_catalog() {
+    let log = "[weave Loom.cpp:40 1] Warp is %1\n[Loom.cpp:7 2] no type\n[shuttle:1] \n[shuttle:1] a logger\n\
+               [my-pass]: Module after:\nmodule {\n  func.return\n}\n\tremat: 32r\n";
+    assert_snapshot!(check(SPILLER, log), @r#"
+    weave:40 | [weave Loom.cpp:40 1] Warp is %1
+    Loom.cpp:7 | [Loom.cpp:7 2] no type
+    shuttle | [shuttle:1]
+    shuttle | [shuttle:1] a logger
+    my-pass | [my-pass]: Module after:
+    my-pass | module {
+    my-pass |   func.return
+    my-pass | }
+    spill:3 |   remat: 32r
+    "#);
+}
+
+#[test]
+fn a_bracketed_word_states_nothing() {
+    assert!(
+        check(SPILLER, "[Attributor] a word\n[12]: 4\n")
+            .lines()
+            .all(|line| line.starts_with("-? "))
+    );
+}
+
+#[test]
+fn a_stated_line_number_wins_and_the_catalog_gives_the_rest() {
+    let cpp = r#"#define DEBUG_TYPE "weave"
+        void warp() { LDBG() << "Threading the warp of " << Op; }"#;
+    let model = model_with("lib/Loom.cpp", cpp, false);
+    let log = "[weave Loom.cpp:9 1] Threading the warp of module {\n[weave Loom.cpp:9 1] }\n";
+    let mut lines = Vec::new();
+    let mut sink = |line: &Line<'_>| {
+        let origin = model.origin(line.origin().unwrap());
+        let message = model.message(line.message().unwrap());
+        lines.push(format!("{origin:?} {message} {} {}", line.begins_message, line.body().len()));
+        Ok(())
+    };
+    let mut decoder = Decoder::new(&model, None);
+    decoder.feed(log.as_bytes(), &mut sink).unwrap();
+    decoder.finish(&mut sink).unwrap();
+    assert_snapshot!(lines.join("\n"), @r#"
+    Origin { file: "lib/Loom.cpp", line: Some(9), function: Some("warp") } Threading the warp of {} true 30
+    Origin { file: "lib/Loom.cpp", line: Some(9), function: Some("warp") } Threading the warp of {} false 1
+    "#);
+}
+
+#[test]
+fn an_interrupted_message_resumes_with_no_prefix() {
+    let log = "[fold Builders.cpp:9 1] Trying to fold: 'a.b' op is broken\n\
+               [mlir-asm-printer AsmPrinter.cpp:2 1] a.f' failed to verify and will be printed in generic form\n\
+               %0 = \"a.b\"() : () -> i32\n[fold Builders.cpp:9 1] Trying to fold: %1\nbefore the next thing\nmodule {\n";
+    assert_snapshot!(check(SPILLER, log), @r#"
+    fold:9 | [fold Builders.cpp:9 1] Trying to fold: 'a.b' op is broken
+    mlir-asm-printer:2 | [mlir-asm-printer AsmPrinter.cpp:2 1] a.f' failed to verify and will be printed in generic form
+    fold:9 | %0 = "a.b"() : () -> i32
+    fold:9 | [fold Builders.cpp:9 1] Trying to fold: %1
+    -? | before the next thing
+    -? | module {
+    "#);
+}
+
+#[test]
+fn one_prefix_on_the_lines_of_several_passes_is_removed() {
+    let model = Model::new(CatalogChoice { release: Some(21), ..Default::default() }).unwrap();
+    let spills = "[rank0]: Inline spilling GR64:%9 [80r,304r:0)\n[rank0]: From original %9\n";
+    assert_eq!(decode(&model, spills).matches("rank0 |").count(), 2);
+    let both = decode(&model, &format!("[rank0]: INSTCOMBINE ITERATION #1 on f\n{spills}"));
+    assert!(both.contains("regalloc") && !both.contains("rank0"), "{both}");
+}
+
+#[test]
+fn mlirs_marker_gives_the_running_pass_and_the_function() {
+    let log = "[pass-manager Pass.cpp:549 1] Running pass 'CSEPass' on operation 'func.func private @\"a b\"(%x: i32) {...}' at loc(unknown)\n\
+               [cse CSE.cpp:1 1] one\n\
+               [pass-manager Pass.cpp:549 1] Running pass 'Inliner' on operation 'module @m {...}' at loc(unknown)\n\
+               [pass-manager Pass.cpp:1113 2] PassManager run completed with result: success\n";
+    let model = Model::new(CatalogChoice::default()).unwrap();
+    let mut lines = Vec::new();
+    let mut sink = |line: &Line<'_>| {
+        lines.push(format!(
+            "{} {:?} {:?}",
+            model.pass_name(line.pass().unwrap()),
+            line.running_pass,
+            line.ir_function
+        ));
+        Ok(())
+    };
+    let mut decoder = Decoder::new(&model, None);
+    decoder.feed(log.as_bytes(), &mut sink).unwrap();
+    decoder.finish(&mut sink).unwrap();
+    assert_snapshot!(lines.join("\n"), @r#"
+    pass-manager Some("CSEPass") Some("a b")
+    cse Some("CSEPass") Some("a b")
+    pass-manager Some("Inliner") None
+    pass-manager None None
+    "#);
+}
+
+#[test]
+fn what_nothing_explains_is_unknown() {
+    let model = Model::new(CatalogChoice::default()).unwrap();
+    for opening in ["IC: Visiting:   ret i1 %keep", "After spilling:", "[mine]: hello"] {
+        let nonsense: String =
+            (0..500).map(|n| format!("zork{n} frobnicates a widget\n")).collect();
+        let decoded = decode(&model, &format!("{opening}\n{nonsense}"));
+        assert_eq!(
+            decoded.lines().filter(|line| line.starts_with("-? ") && line.contains("zork")).count(),
+            500,
+            "{opening}"
+        );
+    }
+}
+
+#[test]
+fn nothing_before_a_cut_is_evidence_for_what_follows() {
+    let log = "Spilling in main\nAfter spilling:\nbb.0:\n[snip]\n\tremat: 32r\n...\n";
+    assert_snapshot!(check(SPILLER, log), @r#"
+    spill:2 @main | Spilling in main
+    spill:7 @main | After spilling:
+    spill:7 @main | bb.0:
+    - | [snip]
+    spill:3 |   remat: 32r
+    - | ...
+    "#);
+}
+
+#[test]
+fn a_targets_message_is_certain_only_with_evidence_of_that_target() {
+    let model = Model::new(CatalogChoice { release: Some(21), ..Default::default() }).unwrap();
+    let log = "ISEL: Starting selection on root node: t5: i16 = add t2, t4\nSelecting: t5: i16 = add t2, t4\n";
+    let doubted = decode(&model, log);
+    assert!(doubted.lines().last().unwrap().split(' ').next().unwrap().contains('?'), "{doubted}");
+}
+
+#[test]
+fn a_function_has_one_name_however_it_is_quoted() {
+    let log =
+        "Spilling in a$b c\n# *** IR Dump After X ***:\ndefine void @\"a$b\\20c\"(i32 %0) {\n";
+    assert_eq!(check(SPILLER, log).matches("@a$b c |").count(), 3);
+}
+
+#[test]
+fn a_line_that_names_its_function_is_given_no_other() {
+    let log: String = ["a", "b", "c"]
+        .iter()
+        .map(|name| format!("Jump threading on function '{name}'\n"))
+        .collect();
+    let decoded = decode(&Model::new(CatalogChoice::default()).unwrap(), &log);
+    assert!(
+        decoded.lines().zip(["@a", "@b", "@c"]).all(|(line, name)| line.contains(name)),
+        "{decoded}"
+    );
+}
+
+#[test]
+fn the_users_own_message_wins_over_its_neighbours() {
+    let cpp = r#"#define DEBUG_TYPE "mine"
+        void fold() { LLVM_DEBUG(dbgs() << "kept " << I << '\n'); }"#;
+    let model = model_with("Mine.cpp", cpp, false);
+    let decoded = decode(
+        &model,
+        &"IC: Visiting:   %a = add i32 %b, 1\nkept   %a = add i32 %b, 1\n".repeat(6),
+    );
+    assert_eq!(decoded.matches("mine:2 | kept").count(), 6, "{decoded}");
+}
+
 fn sample(name: &str) -> String {
     let path = format!("{}/samples/{name}.log.xz", env!("CARGO_MANIFEST_DIR"));
     std::io::read_to_string(niffler::from_path(path).unwrap().0).unwrap()
 }
 
 #[test]
-fn forgetting_the_moves_changes_no_site() {
+fn forgetting_changes_no_answer() {
     let (log, model) = (sample("x86-spills"), Model::new(CatalogChoice::default()).unwrap());
     let sites = |forgets: bool| {
         let mut sites = Vec::new();
         let mut sink = |line: &Line<'_>| {
-            sites.push(line.site());
+            sites.push((line.printed_by, line.certain, line.ir_function.cloned()));
             Ok(())
         };
         let mut decoder = Decoder::new(&model, None);
         for bytes in log.as_bytes().chunks(50_000) {
             decoder.feed(bytes, &mut sink).unwrap();
-            decoder.settle(0);
             if forgets {
-                decoder.matching.forget();
+                decoder.forget(true);
             }
         }
         decoder.finish(&mut sink).unwrap();

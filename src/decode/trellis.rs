@@ -20,6 +20,16 @@ struct Move {
     links: u32,
 }
 
+#[derive(Clone, Copy)]
+struct Pushed {
+    /// Where its links begin.
+    links: u32,
+    /// What it takes to push it again.
+    before: u32,
+    setting: u16,
+    class: ClassId,
+}
+
 /// A line's site.
 #[derive(Clone, Copy)]
 pub struct Choice {
@@ -64,8 +74,8 @@ pub struct Trellis<'m> {
     moves: FxHashMap<CacheKey, Move>,
     links: Vec<Link>,
     state: u32,
-    /// For each line that is not settled, where its links begin.
-    lines: Vec<u32>,
+    /// The lines that are not settled.
+    lines: Vec<Pushed>,
 }
 
 impl<'m> Trellis<'m> {
@@ -90,21 +100,27 @@ impl<'m> Trellis<'m> {
         self.moves.len() > MAX_MOVES || self.successors.is_full()
     }
 
-    /// Keeps only the latest paths. All lines must be settled.
-    pub fn forget(&mut self) {
-        let paths = self.paths().into();
+    /// Forgets all that was worked out, and pushes the unsettled lines again, so that no answer
+    /// changes. `renumber` gives each line's class, whose number may have changed.
+    pub fn forget<'c>(&mut self, renumber: impl Fn(ClassId) -> (ClassId, &'c Observation)) {
+        let state = self.lines.first().map_or(self.state, |line| line.before);
+        let paths = self.states[state as usize].clone();
         self.states.clear();
         self.states.insert(paths);
         self.state = 0;
         self.moves.clear();
         self.links.clear();
-        self.successors.forget();
+        let settings = self.successors.forget();
+        for line in std::mem::take(&mut self.lines) {
+            let (class, observation) = renumber(line.class);
+            self.push(settings[usize::from(line.setting)], class, observation);
+        }
     }
 
     /// How many of the last lines the paths still disagree on.
     pub fn undecided(&self) -> usize {
         let mut ranks = Ranks((1 << self.paths().len()) - 1);
-        let disagree = |&&links: &&u32| {
+        let disagree = |&&Pushed { links, .. }: &&Pushed| {
             let is_split = ranks.0.count_ones() > 1;
             ranks = self.before(ranks, links);
             is_split
@@ -115,14 +131,14 @@ impl<'m> Trellis<'m> {
     /// Takes the next line that has visible text.
     #[inline]
     pub fn push(&mut self, setting: Setting, class: ClassId, observation: &Observation) {
-        self.successors.set_setting(setting);
+        let setting = self.successors.set_setting(setting);
         let key = self.successors.key(self.state, class);
         let made = match self.moves.get(&key) {
             Some(&made) => made,
             None => self.work_out(key, class, observation),
         };
+        self.lines.push(Pushed { links: made.links, before: self.state, setting, class });
         self.state = made.state;
-        self.lines.push(made.links);
     }
 
     /// As `push`, and gives the candidates that stay in the beam, best first.
@@ -134,7 +150,7 @@ impl<'m> Trellis<'m> {
     ) -> Vec<Scored> {
         let before = self.paths().to_vec();
         self.push(setting, class, line);
-        let links = &self.links[self.lines[self.len() - 1] as usize..][..self.paths().len()];
+        let links = &self.links[self.lines[self.len() - 1].links as usize..][..self.paths().len()];
         let scored = |link: &Link| {
             let &ScoredStep { step, emission, prior, .. } = self.successors.step(link.step);
             let (after, history) = before[usize::from(link.before)].leaving(step.begins);
@@ -149,7 +165,7 @@ impl<'m> Trellis<'m> {
         let close = self.paths().iter().zip(0..).filter(|(path, _)| path.is_close_to_best);
         let mut rivals = close.fold(Ranks::default(), |ranks, (_, rank)| ranks.with(Some(rank)));
         let mut best = 0;
-        let choose = |&links: &u32| {
+        let choose = |&Pushed { links, .. }: &Pushed| {
             let link = self.links[links as usize + usize::from(best)];
             let mut is_doubted = false;
             rivals = rivals.without(best);

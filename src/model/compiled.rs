@@ -103,11 +103,6 @@ impl Model {
         &self.possible_releases
     }
 
-    /// For each site of a file, the catalogs that have it.
-    pub fn catalogs_in(&self, file: FileId) -> impl Iterator<Item = CatalogSet> {
-        self.tables[file].sites.iter().map(|&site| self.tables[site].catalogs)
-    }
-
     pub fn newest_release(&self) -> Option<Release> {
         self.releases.first().copied()
     }

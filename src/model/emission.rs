@@ -9,7 +9,7 @@ use crate::catalog::Role;
 use crate::catalog::tables::constants::emission::*;
 use crate::catalog::tables::constants::evidence::{HOPELESS, WEAK};
 use crate::catalog::tables::{
-    Cue, Feature, MessageId, PatternId, SiteCounts, SiteEntry, SiteId, Tally, UNKNOWN_SITE,
+    Feature, MessageId, PatternId, SiteCounts, SiteEntry, SiteId, Tally, UNKNOWN_SITE,
 };
 use rustc_hash::FxHashMap;
 
@@ -46,7 +46,7 @@ impl<'m> Emitter<'m> {
         if site == UNKNOWN_SITE {
             return Some(case.unknown());
         }
-        if !is_first && line.best().is_some_and(|(best, _)| tables[best].cue == Some(Cue::Run)) {
+        if !is_first && line.opens_run {
             return Some(case.unworded(-HOPELESS, true));
         }
         let worded = self.by_source(site, line, is_first).map(|found| case.own_message(found));
@@ -132,7 +132,12 @@ impl<'m> Emitter<'m> {
                 .filter(|tally| tally.total() > 0)
                 .unwrap_or_else(|| counts.tally(Feature::Signature(line.signature)))
         };
-        let seen = entry.counts.as_deref().map(tally).unwrap_or_default();
+        // A site that was reworded may end elsewhere than where it was counted to.
+        let say = emission.message.and_then(|message| entry.emits.say(message));
+        let is_counted = say.is_none_or(|say| {
+            say.role.last || say.catalogs.overlaps(self.model.tables.counted_catalogs)
+        });
+        let seen = entry.counts.as_deref().filter(|_| is_counted).map(tally).unwrap_or_default();
         let chance = (seen.last as f32 + by_source) / (seen.total() + 1) as f32;
         let is_round = !is_first
             && emission.role.last
@@ -161,8 +166,9 @@ impl Case<'_> {
         if emission.evidence < WEAK {
             emission.score = WEAK_SHARE * emission.evidence + self.signature_score(0.0);
             // A message that is all holes fits any text.
-            emission.is_guess = self.is_strange() && emission.evidence <= 0.0;
-            if emission.is_guess {
+            let is_unheard_of = self.is_first && self.site.counts.is_none();
+            emission.is_guess = (self.is_strange() || is_unheard_of) && emission.evidence <= 0.0;
+            if emission.is_guess && !self.is_first {
                 emission.score = emission.score.min(PROSE_IN_DUMP);
             }
         } else if emission.score < emission.evidence
@@ -211,14 +217,18 @@ impl Case<'_> {
         let runs_on = || (GUESS.exp() + RUNNING_ON * self.share_in_dumps()).ln();
         let by_source = if self.site.dumps { 0.0 } else { runs_on() };
         let (score, is_strange) = (self.signature_score(by_source), self.is_strange());
-        let is_guess = is_strange || !(self.site.dumps || self.site.counts.is_some());
+        let learned = self.signature_counts().map_or(0.0, SignatureCounts::share_in_dumps);
+        let is_guess =
+            is_strange || !(self.site.dumps || self.site.counts.is_some() || learned >= DUMP_SHARE);
         Some(self.unworded(if is_strange { score.min(PROSE_IN_DUMP) } else { score }, is_guess))
     }
 
     /// No site printed the line.
     fn unknown(&self) -> Emission {
         let is_wordy = self.line.signature.has_phrase() && self.share_in_dumps() < DUMP_SHARE;
-        let is_unseen = self.signature_counts().is_none() && self.share_in_dumps() == 0.0;
+        let is_unseen = self.line.signature.has_word()
+            && self.share_in_dumps() == 0.0
+            && self.signature_counts().is_none();
         let score = match self.line.best() {
             None if is_wordy || is_unseen => UNKNOWN_PROSE,
             _ if self.is_first => UNKNOWN_TEXT + UNKNOWN_BEGINNING,

@@ -2,7 +2,7 @@
 
 use crate::catalog::Error;
 use crate::catalog::tables::constants::evidence::{CUT_SHORT, LEAST_OF_OPENING, STRONG, WEAK};
-use crate::catalog::tables::{CatalogSet, PatternId, Shape, Tables};
+use crate::catalog::tables::{CatalogSet, PatternId, Shape, Tables, first_visible};
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -32,7 +32,8 @@ pub struct Matcher {
     /// For each anchor of the automaton, the patterns that share it.
     anchored: Vec<Vec<Screened>>,
     /// The patterns that say next to nothing, by anchor. Most lines hold their anchors many times.
-    weak: Vec<(Pairs, Vec<Screened>)>,
+    /// They are listed by the first byte that they need, and under 0 if they begin with a hole.
+    weak: Vec<Vec<(Pairs, Vec<Screened>)>>,
     /// The patterns that are all hole.
     wildcards: Vec<PatternId>,
 }
@@ -91,10 +92,14 @@ impl Matcher {
             .prefilter(false)
             .build(anchored.keys())
             .map_err(|cause| Error::Invalid(format!("the catalogs are too large: {cause}")))?;
+        let mut weak_by_byte: Vec<_> = std::iter::repeat_with(Vec::new).take(256).collect();
+        for (anchor, group) in weak {
+            weak_by_byte[usize::from(first_visible(anchor))].push((Pairs::of([anchor]), group));
+        }
         Ok(Matcher {
             automaton,
             anchored: anchored.into_values().collect(),
-            weak: weak.into_iter().map(|(anchor, group)| (Pairs::of([anchor]), group)).collect(),
+            weak: weak_by_byte,
             wildcards: wildcards.map(|screened| screened.pattern).collect(),
         })
     }
@@ -125,7 +130,8 @@ impl Matcher {
         let best = matches.iter().filter(is_sure).map(evidence).fold(0.0, f32::max);
         matches.retain(|found| found.is_whole || evidence(found) > best.max(LEAST_OF_OPENING));
         if best < STRONG {
-            let groups = self.weak.iter().filter(|(anchor, _)| pairs.hold(anchor));
+            let own = &self.weak[usize::from(first_visible(shape.bytes()))];
+            let groups = own.iter().chain(&self.weak[0]).filter(|(anchor, _)| pairs.hold(anchor));
             let screened = groups.flat_map(|(_, group)| group).filter_map(passes);
             matches.extend(screened.filter(|found| tables[found.pattern].pattern.matches(shape)));
         }

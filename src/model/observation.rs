@@ -2,7 +2,7 @@
 
 use super::matcher::Match;
 use crate::catalog::tables::constants::evidence::{HOPELESS, WEAK};
-use crate::catalog::tables::{PatternId, Signature, SiteId, Tables};
+use crate::catalog::tables::{Cue, PatternId, Signature, SiteId, Tables};
 
 /// All that matters about a line's text.
 #[derive(Debug, Clone, PartialEq)]
@@ -12,6 +12,7 @@ pub struct Observation {
     pub matches: Vec<(PatternId, f32)>,
     /// The site that it is of, whatever its neighbours.
     pub forced: Option<SiteId>,
+    pub opens_run: bool,
 }
 
 impl Observation {
@@ -23,7 +24,10 @@ impl Observation {
         matches.sort_by(|a, b| b.1.total_cmp(&a.1));
         let best = matches.first().map_or(0.0, |best| best.1);
         matches.retain(|&(_, evidence)| evidence > best - HOPELESS);
-        Observation { signature, matches, forced: None }
+        let opens_run = matches
+            .first()
+            .is_some_and(|best| best.1 >= WEAK && tables[best.0].cue == Some(Cue::Run));
+        Observation { signature, matches, forced: None, opens_run }
     }
 
     /// The best match, unless it is weak.

@@ -89,12 +89,10 @@ impl Priors {
                     }
                     continue;
                 }
-                add(
-                    priors.between_files.entry((site.file, tables[next].file)).or_default(),
-                    transition,
-                );
-                add(&mut priors.files[site.file.0 as usize].left, transition);
-                add(&mut priors.files[tables[next].file.0 as usize].entered, transition);
+                *priors.between_files.entry((site.file, tables[next].file)).or_default() +=
+                    transition;
+                priors.files[site.file.0 as usize].left += transition;
+                priors.files[tables[next].file.0 as usize].entered += transition;
             }
             for (feature, tally) in &counts.features {
                 let signature = match feature {
@@ -246,10 +244,9 @@ fn origins_side_by_side(tables: &Tables, from: SiteId, to: SiteId) -> Option<(Or
 
 /// The root, so that the loudest sites of the labelled logs do not drown the rest.
 fn weight(tables: &Tables, site: SiteId) -> f32 {
-    1.0 + tables[site].counts.as_ref().map_or(0.0, |counts| (counts.lines.first as f32).sqrt())
-}
-
-fn add(sum: &mut Transition, part: Transition) {
-    sum.count += part.count;
-    sum.function_changes += part.function_changes;
+    let uncounted = if tables[site].opens_block { WEIGHT_OF_BLOCK_OPENER } else { 0.0 };
+    1.0 + tables[site]
+        .counts
+        .as_ref()
+        .map_or(uncounted, |counts| (counts.lines.first as f32).sqrt())
 }

@@ -39,6 +39,8 @@ pub struct Step {
     pub interruption: Option<Interruption>,
     /// It prints on behalf of others, and no count says what follows it.
     pub is_aside: bool,
+    /// It is a report that debug output may interrupt.
+    pub resumes: bool,
     /// The message that the line matches, or with which the site is known to begin.
     pub message: Option<MessageId>,
     /// The chance that the IR function changed just before, if `begins`.
@@ -249,6 +251,7 @@ impl<'m> Steps<'m> {
             file: tables[site].is_in_source().then_some(tables[site].file),
             pass,
             interruption,
+            resumes: tables.rules.resuming.contains(&site),
             is_aside: !tables[site].catalogs.overlaps(tables.counted_catalogs)
                 && pass.is_some_and(is_nested),
             message: emission.message,
@@ -260,6 +263,12 @@ impl<'m> Steps<'m> {
             is_guess: emission.is_guess,
             supports_path: match score {
                 _ if site == UNKNOWN_SITE => Some(false),
+                _ if emission.is_guess
+                    && counts.is_none()
+                    && !(tables[site].dumps && after.is_none()) =>
+                {
+                    Some(false)
+                }
                 _ if is_firm => Some(true),
                 ..SURPRISING if after.is_some() => Some(false),
                 _ => None,

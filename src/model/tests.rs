@@ -7,7 +7,7 @@ use crate::catalog::tables::{CatalogId, Merger, Tables};
 use std::io::{Cursor, Read};
 
 const CATALOG: &str = r#"passtrace-catalog 1
-    file "Oven.cpp"
+    file "old/kitchen/Oven.cpp"
     pass "oven"
     function "bake"
     site 10
@@ -70,7 +70,7 @@ fn a_site_that_moved_or_was_reworded_stays_one_site() {
     let later = CATALOG.replace("site 10", "site 11").replace("{} minutes", "{} hours");
     let mut merger = Merger::new(Tables::default());
     merger.add(&catalog(CATALOG), CatalogId(3));
-    merger.add(&catalog(&later.replace("\"Oven.cpp", "\"kitchen/Oven.cpp")), CatalogId(4));
+    merger.add(&catalog(&later.replace("old/", "new/")), CatalogId(4));
     let tables = merger.finish();
     let lines = |site: SiteId| {
         tables[site].origins.iter().map(|&origin| tables[origin].place.line.unwrap())

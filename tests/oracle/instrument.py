@@ -73,11 +73,25 @@ def append_to(path: Path, anchor: str, addition: str) -> None:
     path.write_text(text.replace(anchor, f"{anchor} {addition}"))
 
 
+def instrument_ldbg(header: Path) -> None:
+    """LDBG and LDBG_OS, of LLVM 22 and later. Both take their type and level in either order."""
+    if not header.exists() or "ldbgIsCurrentDebugType" not in header.read_text():
+        return
+    either_order = ("StringRef T, int", "int, StringRef T")
+    type_of = " ".join(f"static std::string truthType({order}) {{ return T.str(); }}" for order in either_order)
+    append_to(header, "raw_ldbg_ostream final : public raw_ostream {", f"public: {type_of} private:")
+    site = SITE.format("::llvm::impl::raw_ldbg_ostream::truthType(TYPE_OR_LEVEL, LEVEL_OR_TYPE).c_str()")
+    append_to(header, "       _c; _c = false)  ", f"for ({site} _c; _c = false)")
+    append_to(header, "ldbgIsCurrentDebugType(TYPE_OR_LEVEL, LEVEL_OR_TYPE)) {", site)
+
+
 def main() -> None:
     llvm = Path(sys.argv[1]) / "llvm"
     header = llvm / "include/llvm/Support/Debug.h"
     append_to(header, "class raw_ostream;", DECLARATIONS)
-    append_to(header, "::llvm::isCurrentDebugType(TYPE)) {", SITE.format("TYPE"))
+    arguments = "TYPE, 1" if "isCurrentDebugType(TYPE, 1)" in header.read_text() else "TYPE"
+    append_to(header, f"::llvm::isCurrentDebugType({arguments})) {{", SITE.format("TYPE"))
+    instrument_ldbg(header.with_name("DebugLog.h"))
     with (llvm / "lib/Support/Debug.cpp").open("a") as source:
         source.write(RECORDER)
     isel = llvm / "lib/CodeGen/SelectionDAG/SelectionDAGISel.cpp"

@@ -89,12 +89,12 @@ class Run(NamedTuple):
     max_bytes: int
 
 
-def program_logs() -> Iterator[tuple[str, list[Run]]]:
+def program_logs(thinning: int, with_bolt: bool) -> Iterator[tuple[str, list[Run]]]:
     """A log for each program and setting. The programs take turns, so that all are used alike."""
     programs = itertools.cycle(PROGRAMS)
-    for setting in SETTINGS + BOLT_SETTINGS:
+    for setting in SETTINGS + (BOLT_SETTINGS if with_bolt else []):
         target = setting.name.partition("-")[0]
-        for program in itertools.islice(programs, setting.programs):
+        for program in itertools.islice(programs, max(1, setting.programs // thinning)):
             clang = ["clang-19", "-w", f"--target={TRIPLES[target]}", *setting.clang.split(), str(program)]
             command = setting.tool.split()
             if setting in BOLT_SETTINGS:
@@ -109,7 +109,7 @@ def program_logs() -> Iterator[tuple[str, list[Run]]]:
             yield f"{setting.name}-{program.stem}", [Run(clang, command, seconds=60, max_bytes=40_000_000)]
 
 
-def test_logs(tests: Path, excluded: set[str], unseen: bool) -> Iterator[tuple[str, list[Run]]]:
+def test_logs(tests: Path, excluded: set[str], unseen: bool, thinning: int) -> Iterator[tuple[str, list[Run]]]:
     """Logs of many runs each. With `unseen`, half as many, of tests that training does not take."""
     groups = {
         "transforms": (sorted((tests / "Transforms").iterdir()), 12),
@@ -123,13 +123,13 @@ def test_logs(tests: Path, excluded: set[str], unseen: bool) -> Iterator[tuple[s
 
     def sample(divisor: int, without: set[str]) -> dict[str, list[regression_tests.TestRun]]:
         return {
-            group: regression_tests.sample(folders, count // divisor, without, seed=group)
+            group: regression_tests.sample(folders, max(1, count // divisor), without, seed=group)
             for group, (folders, count) in groups.items()
         }
 
-    chosen = sample(1, excluded)
+    chosen = sample(thinning, excluded)
     if unseen:
-        chosen = sample(2, excluded | {test.file.name for group in chosen.values() for test in group})
+        chosen = sample(2 * thinning, excluded | {test.file.name for group in chosen.values() for test in group})
     for group, group_tests in chosen.items():
         runs = [Run(["cp", str(test.file), "."], test.command, seconds=3, max_bytes=400_000) for test in group_tests]
         for number, start in enumerate(range(0, len(runs), TEST_RUNS_PER_LOG)):
@@ -160,13 +160,15 @@ def main() -> None:
     parser.add_argument("--exclude", type=Path, metavar="FILE", help="names of test files to leave out, one a line")
     parser.add_argument("--only", default="", metavar="TEXT", help="record only the logs whose name holds this")
     parser.add_argument("--unseen", action="store_true", help="record other tests instead, to measure accuracy on")
+    parser.add_argument("--thin", type=int, default=1, metavar="N", help="record one in N programs and tests")
     options = parser.parse_args()
     if not shutil.which("llc", path=options.llvm_dir / "build/bin"):
         sys.exit(f"record-training.py: {options.llvm_dir} holds no build/bin/llc")
     excluded = set(options.exclude.read_text().split()) if options.exclude else set()
     options.out_dir.mkdir(parents=True, exist_ok=True)
-    logs = [] if options.unseen else list(program_logs())
-    logs += test_logs(options.llvm_dir.resolve() / "source/llvm/test", excluded, options.unseen)
+    with_bolt = (options.llvm_dir / "build/bin/llvm-bolt").exists()
+    logs = [] if options.unseen else list(program_logs(options.thin, with_bolt))
+    logs += test_logs(options.llvm_dir.resolve() / "source/llvm/test", excluded, options.unseen, options.thin)
     with ProcessPoolExecutor() as pool:
         jobs = [
             pool.submit(record_log, options.llvm_dir, options.out_dir / name, runs)

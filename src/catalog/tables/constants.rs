@@ -91,6 +91,8 @@ pub mod transition {
     pub const SAME_PASS: f32 = 0.001;
     pub const FILE_SEEN_TO_FOLLOW: f32 = 0.15;
     pub const ANYWHERE: f32 = 0.1;
+    /// As the root of a count of lines. A site that opens a block is a loud one, counted or not.
+    pub const WEIGHT_OF_BLOCK_OPENER: f32 = 100.0;
     /// A share. Even a site that was only seen amid its function's others may be entered.
     pub const MIN_SHARE_FROM_OUTSIDE: f32 = 0.03;
     /// However often a site was seen, these shares are left for what was not seen to follow it.
@@ -113,6 +115,8 @@ pub mod transition {
     /// Nats, for going on from the site before an interruption, and before text of no pass.
     pub const RESUMING: f32 = -3.5;
     pub const RESUMING_AFTER_NO_PASS: f32 = -0.3;
+    /// Nats, for going on with a report of no pass that debug output interrupted.
+    pub const RESUMING_REPORT: f32 = -2.0;
 }
 
 /// What a run's setting says of a site, in nats.

@@ -1,4 +1,4 @@
-//! What was counted in labelled logs, as `catalog/weights.txt` holds it.
+//! What was counted in labelled logs, as `catalog/weights` holds it.
 
 use super::ids::{PatternId, SiteId};
 use super::shape::Signature;
@@ -40,6 +40,13 @@ pub struct Transition {
     pub count: u32,
     /// Those with another IR function on each side.
     pub function_changes: u32,
+}
+
+impl std::ops::AddAssign for Transition {
+    fn add_assign(&mut self, other: Transition) {
+        self.count += other.count;
+        self.function_changes += other.function_changes;
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -139,13 +139,19 @@ impl Merger {
             self.tables[site_id].origins.push(origin_id);
             self.tables[site_id].catalogs.insert(from);
             self.add_output(Printer::Site(site_id), &site.output, from);
-            let opening = site
+            let opens = |message: &Message| {
+                self.tables.rules.opens_block(file_name(&file.path), &message.template.to_string())
+            };
+            // A logger draws a rule first.
+            let is_logged = |message: &&Message| message.template.has_any_indent();
+            let mut messages = site
                 .output
                 .messages
                 .first()
-                .map_or(String::new(), |message| message.template.to_string());
-            self.tables[site_id].opens_block |=
-                self.tables.rules.opens_block(file_name(&file.path), &opening);
+                .into_iter()
+                .chain(site.output.messages.iter().filter(is_logged));
+            let opens_block = messages.any(opens);
+            self.tables[site_id].opens_block |= opens_block;
         }
     }
 

@@ -20,4 +20,4 @@ pub(crate) use identity::{CatalogId, CatalogSet, Identity};
 pub use ids::*;
 pub(crate) use merge::Merger;
 pub(crate) use rules::Cue;
-pub(crate) use shape::{Shape, Signature, is_space};
+pub(crate) use shape::{Shape, Signature, first_visible, is_space};

@@ -1,6 +1,6 @@
 //! The rules of `catalog/rules.txt`, which explains each kind.
 
-use super::ids::{MessageId, PassId, TargetId};
+use super::ids::{MessageId, PassId, SiteId, TargetId};
 use crate::catalog::Release;
 use serde::{Deserialize, Serialize};
 
@@ -73,6 +73,8 @@ pub struct Stage {
 pub struct Rules {
     /// What each site of no pass prints, by site: these are the first sites. `None` is unknown.
     pub text_kinds: Vec<Option<TextKind>>,
+    /// The sites of no pass that go on after debug output has interrupted them.
+    pub resuming: Vec<SiteId>,
     /// A file's name and the start of a message.
     pub block_openers: Vec<(String, String)>,
     /// A file's name and its likely passes, likeliest first.

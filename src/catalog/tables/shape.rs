@@ -116,7 +116,18 @@ impl Shape {
             };
             (count, rest) = (count + 1, &rest[length..]);
         }
-        Signature::from_symbols(&symbols[..count])
+        // A sentence begins as `define internal void @f()` does, and only the rest tells them apart.
+        let is_wordy = matches!(symbols[..count], [b'|', b'w' | b'W', b' ', b'w', b' ', b'w', ..]);
+        let is_prose = is_wordy && !self.bytes().iter().any(|byte| b"%@$=(){}<>[]".contains(byte));
+        Signature::from_symbols(if is_prose { b"|w w..." } else { &symbols[..count] })
+    }
+}
+
+/// What follows the start of a line, in a shape or a literal; 0 if that does not reach to the start.
+pub fn first_visible(folded: &[u8]) -> u8 {
+    match *folded {
+        [START, b' ', first, ..] => first,
+        _ => 0,
     }
 }
 
@@ -162,6 +173,10 @@ impl Signature {
 
     pub fn is_indented(self) -> bool {
         self.begins_with(b">")
+    }
+
+    pub fn has_word(self) -> bool {
+        self.0.to_be_bytes().iter().any(|symbol| b"wW".contains(symbol))
     }
 
     /// Whether two words stand side by side, as they seldom do in a table or a listing.

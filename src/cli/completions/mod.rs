@@ -30,7 +30,8 @@ pub struct Args {
 
 /// Runs the command.
 pub fn run(args: Args, command: Command) -> anyhow::Result<Status> {
-    let passes = pass_names(&args.catalogs.model()?);
+    let model = args.catalogs.model()?;
+    let passes = pass_names(&model);
     let script = scripts::script(args.shell, command.clone(), &passes).map_or_else(
         || {
             // clap_complete panics if a write fails, as it does on a closed pipe.

@@ -1,4 +1,4 @@
-//! Counts the weights in labelled logs, as `catalog/weights.txt` holds them.
+//! Counts the weights in labelled logs, as `catalog/weights` holds them.
 
 mod chances;
 mod counts;
