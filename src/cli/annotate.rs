@@ -66,6 +66,10 @@ impl Sink for Annotated<'_> {
 }
 
 impl View for Annotated<'_> {
+    fn watched_line(&self) -> Option<u64> {
+        self.view.watched_line()
+    }
+
     fn is_live(&self) -> bool {
         self.view.is_live()
     }

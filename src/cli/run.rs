@@ -126,7 +126,11 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
         return Ok(status);
     }
     compiler.records_stacks = args.stacks;
-    let usage = if args.why { Use::Wanted } else { Use::ForAlarms };
+    let usage = if args.why || !args.reading.filters.rule.is_empty() {
+        Use::Wanted
+    } else {
+        Use::ForAlarms
+    };
     let build = BuildFolder::of_tool(compiler.tool());
     args.reading.found_build = build.map(|build| (build.path().to_owned(), usage));
     let catalogs = &mut args.reading.catalogs;

@@ -72,6 +72,16 @@ pub fn rule_in(stack: &Stack) -> Option<&Frame> {
     (is_named && frames.any(|frame| Role::Driver.is_of(frame))).then_some(rule)
 }
 
+/// The function that InstCombine's driver calls for an instruction with this opcode.
+pub fn visitor_of(opcode: &str) -> Option<String> {
+    rows("visitor").find_map(|mut row| {
+        let prefix = row.word();
+        let ending =
+            row.0.split(' ').find_map(|pair| pair.strip_prefix(opcode)?.strip_prefix('='))?;
+        Some(format!("{prefix}{ending}"))
+    })
+}
+
 /// A stack of these functions, innermost first.
 #[cfg(test)]
 pub fn stack_of(functions: &str) -> &'static Stack {
@@ -101,6 +111,12 @@ mod tests {
         assert_eq!(rule("InstCombiner::replaceInstUsesWith < InstCombinerImpl::run < main"), None);
         assert_eq!(rule("SelectionDAG::getNode < ?? < DAGCombiner::combine"), None);
         assert_eq!(rule("SelectionDAG::getNode < SelectionDAGBuilder::visitAdd < main"), None);
+    }
+
+    #[test]
+    fn an_opcode_has_its_visitor() {
+        assert_eq!(visitor_of("phi").unwrap(), "InstCombinerImpl::visitPHINode");
+        assert_eq!(visitor_of("ph"), None);
     }
 
     #[test]

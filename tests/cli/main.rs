@@ -13,6 +13,7 @@ mod explain;
 mod follow;
 mod input;
 mod live;
+mod match_tables;
 mod output;
 mod overwrite;
 mod properties;

@@ -1,7 +1,7 @@
 //! `run --stacks` and `--stop-at`, on a small threaded program and on the LLVM in llvmlite's wheel.
 #![cfg(has_hook)]
 
-use crate::support::{Outcome, command, finish, skipped_without, texts};
+use crate::support::{Outcome, command, finish, python_with, skipped_without, texts};
 use serde_json::Value;
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -182,6 +182,34 @@ fn a_damaged_file_of_stacks_is_refused_with_its_cause() {
         folder.write("x.log.stacks", text);
         folder.run(&["x.log"]).expect_error(cause);
     }
+}
+
+#[test]
+fn the_first_format_still_opens() {
+    let args =
+        ["rewrites", "--list", "--format=jsonl", "--rule=*SDIV", "tests/formats/version-1.log"];
+    let rewrites = finish(command(&args), "").expect_status(0).records();
+    assert_eq!(rewrites[0]["rule"], "TargetLowering::BuildSDIV");
+}
+
+#[test]
+fn a_real_llvm_has_its_folds_named() {
+    let Some(python) = python_with("llvmlite") else { return };
+    let (script, input) = (format!("{PROGRAMS}/compile.py"), format!("{PROGRAMS}/folds.ll"));
+    let folder = Folder::new();
+    folder.record(&[&python, &script, &input]).expect_status(0);
+    let rewrites = folder.records(&["rewrites", "--list"]);
+    let rule_of = |pass: &str, opcode: &str| {
+        let is_it = |rewrite: &&Value| {
+            rewrite["pass"] == pass && rewrite["shape"].as_str().unwrap().starts_with(opcode)
+        };
+        rewrites.iter().find(is_it).unwrap()["rule"].clone()
+    };
+    assert_eq!(rule_of("dagcombine", "sdiv"), "TargetLowering::BuildSDIV");
+    // This fold prints nothing.
+    assert_eq!(rule_of("instcombine", "mul"), "InstCombinerImpl::visitMul");
+    let division = folder.records(&["show", "--under", "BuildSDIV"]);
+    assert!(division.iter().all(|record| record["running_pass"] == "SelectionDAGISelLegacy"));
 }
 
 #[test]

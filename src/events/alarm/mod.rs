@@ -3,6 +3,7 @@
 mod cycle;
 mod errors;
 mod illegal;
+mod named_rules;
 mod recent;
 mod rewriting;
 
@@ -14,6 +15,7 @@ use crate::events::decisions::DecisionReader;
 use crate::events::rewrites::Rewrite;
 use crate::model::Model;
 use crate::render::{Source, demangle};
+use named_rules::NamedRules;
 use recent::{Recent, Step};
 use serde::Serialize;
 
@@ -80,12 +82,18 @@ pub struct Watch<'m> {
     recent: Recent,
     errors: Errors,
     failures: DecisionReader<'m>,
+    rules: NamedRules,
 }
 
 impl<'m> Watch<'m> {
     pub fn new(model: &'m Model) -> Self {
         let failures = DecisionReader::for_alarms(model);
-        Watch { recent: Recent::default(), errors: Errors::default(), failures }
+        Watch {
+            recent: Recent::default(),
+            errors: Errors::default(),
+            failures,
+            rules: NamedRules::default(),
+        }
     }
 
     /// Takes the next line.
@@ -95,6 +103,7 @@ impl<'m> Watch<'m> {
             self.recent.lead = cycle::lead(&self.recent, recent::KEPT_LINES);
             self.recent.forget_older_half();
         }
+        self.rules.observe(line);
         let is_error = self.errors.observe(line);
         if !is_error {
             self.recent.push(line);
@@ -106,7 +115,7 @@ impl<'m> Watch<'m> {
 
     /// The alarms, gravest first.
     pub fn finish(self, model: &'m Model, log: Option<&str>, demangle: bool) -> Vec<Alarm<'m>> {
-        let Watch { recent, errors, mut failures } = self;
+        let Watch { recent, errors, mut failures, rules } = self;
         let mut failures = failures.finish();
         let quote = |step: &Step| Quote {
             line: step.number,
@@ -137,7 +146,7 @@ impl<'m> Watch<'m> {
             let kind = Kind::Cycle {
                 rounds: cycle.rounds,
                 at_least: cycle.is_longer,
-                rewrites: cycle.rewrites,
+                rewrites: rules.name(cycle.rewrites),
                 ir_function: recent.ir_function_since(cycle.first_line).map(displayed),
                 last_round: cycle.last_round.into_iter().map(quote).collect(),
             };

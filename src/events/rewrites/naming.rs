@@ -17,6 +17,7 @@ enum Sign {
     Makes,
     Changes,
     ReplacedByNew,
+    ReplacesUses,
     /// An instruction was allocated before the line.
     Allocates,
 }
@@ -27,6 +28,7 @@ static SIGNS: LazyLock<Wordings<Sign>> = LazyLock::new(|| {
         ("makes", Sign::Makes),
         ("changes", Sign::Changes),
         ("replaced-by-new", Sign::ReplacedByNew),
+        ("replaces-uses", Sign::ReplacesUses),
     ];
     for (keyword, sign) in keywords {
         for text in roles::texts(keyword) {
@@ -84,6 +86,8 @@ impl Naming {
         if let Some(frame) = self.rule(rewrite) {
             rewrite.rule = Some(frame.function.to_string());
             rewrite.rule_at = frame.position();
+        } else if self.traces.iter().any(|trace| trace.sign == Sign::ReplacesUses) {
+            rewrite.rule = roles::visitor_of(Notation::Ir.parts(&rewrite.before).opcode);
         }
     }
 
@@ -116,6 +120,9 @@ impl Naming {
             // The later changes tidy up.
             Kind::GlobalCombine | Kind::GlobalLegalize | Kind::GlobalSelect => {
                 with(Sign::Changes).next().and_then(rule_of)
+            }
+            _ if with(Sign::ReplacesUses).next().is_some() => {
+                with(Sign::ReplacesUses).next_back().and_then(rule_of)
             }
             _ => with(Sign::Changes).rev().find_map(rule_of),
         })

@@ -123,6 +123,8 @@ impl Report<'_> {
 impl page::Report for Report<'_> {
     fn page(&self) -> Vec<Block> {
         let mut page = self.site.page();
+        let captioned = page.iter().position(|block| matches!(block, Block::Caption(_)));
+        let source_and_rivals = page.split_off(captioned.unwrap_or(page.len()));
         page.extend(
             self.rule.map(|rule| Block::Field("rule at work", rule.to_owned(), Style::new())),
         );
@@ -135,6 +137,7 @@ impl page::Report for Report<'_> {
                 Block::Code(caller.function.to_owned() + &place.unwrap_or_default(), Style::new())
             }));
         }
+        page.extend(source_and_rivals);
         page
     }
 }
