@@ -38,6 +38,10 @@ pub struct Helpers<'f> {
     includes: &'f Includes<'f>,
     facts: &'f [Facts<'f>],
     by_name: FxHashMap<&'f str, Vec<Target<'f>>>,
+    /// By class and name, the class's own methods; and those of it and of the classes derived from
+    /// it. Each is an index into `by_name`'s list, which for `print` is too long to search.
+    own_methods: FxHashMap<(&'f str, &'f str), Vec<usize>>,
+    overrides: FxHashMap<(&'f str, &'f str), Vec<usize>>,
     classes: FxHashMap<&'f str, Vec<&'f ClassFacts<'f>>>,
     /// LLVM's names are so regular that `MBB` nearly always has the same type.
     usual_type: FxHashMap<&'f str, &'f str>,
@@ -49,6 +53,8 @@ impl<'f> Helpers<'f> {
             includes,
             facts,
             by_name: <_>::default(),
+            own_methods: <_>::default(),
+            overrides: <_>::default(),
             classes: <_>::default(),
             usual_type: <_>::default(),
         };
@@ -74,7 +80,23 @@ impl<'f> Helpers<'f> {
         counts.iter().for_each(|((name, _), count)| *totals.entry(name).or_default() += count);
         let majorities = counts.into_iter().filter(|((name, _), count)| 2 * count > totals[name]);
         helpers.usual_type.extend(majorities.map(|(pair, _)| pair));
+        helpers.index_methods();
         helpers
+    }
+
+    fn index_methods(&mut self) {
+        let (mut own, mut overrides) =
+            (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
+        for (&name, named) in &self.by_name {
+            for (index, target) in named.iter().enumerate() {
+                let Some(class) = target.printer.class.as_deref() else { continue };
+                own.entry((class, name)).or_default().push(index);
+                for base in self.lineage(class) {
+                    overrides.entry((base, name)).or_default().push(index);
+                }
+            }
+        }
+        (self.own_methods, self.overrides) = (own, overrides);
     }
 
     /// All printers, in no fixed order.
@@ -136,7 +158,7 @@ impl<'f> Helpers<'f> {
         }
         let named = self.by_name.get(name).map_or(&[][..], Vec::as_slice);
         let those = |test: &dyn Fn(&Target) -> bool, most: usize| {
-            let targets: Vec<Target> = named.iter().copied().filter(test).collect();
+            let targets: Vec<Target> = named.iter().copied().filter(test).take(most + 1).collect();
             (1..=most).contains(&targets.len()).then_some(targets)
         };
         // Where the type is not known, or only guessed to be one that the file never names.
@@ -155,24 +177,7 @@ impl<'f> Helpers<'f> {
             };
             is_doubtful.then(|| those(&is_mentioned, MAX_TARGETS_BY_NAME)).flatten()
         };
-        let methods = declared.and_then(|class| {
-            let is_of =
-                |target: &Target, class: &str| target.printer.class.as_deref() == Some(class);
-            let definer = self
-                .lineage(class)
-                .into_iter()
-                .find(|base| named.iter().any(|target| is_of(target, base)));
-            let is_own = |target: &Target| definer.is_some_and(|definer| is_of(target, definer));
-            let overrides = |target: &Target| {
-                target
-                    .printer
-                    .class
-                    .as_ref()
-                    .is_some_and(|derived| self.lineage(derived).contains(&class))
-            };
-            those(&|target| is_own(target) || overrides(target), MAX_TARGETS)
-                .or_else(|| those(&is_own, MAX_TARGETS))
-        });
+        let methods = declared.and_then(|class| self.methods(class, name, named));
         let targets = methods.or_else(|| match leaf {
             Print::Call(Callee { subject: Subject::Implicit, surely_prints, .. }) => {
                 those(&|target| target.file == scope.file, MAX_TARGETS_BY_NAME).or_else(|| {
@@ -191,6 +196,22 @@ impl<'f> Helpers<'f> {
         let mut targets = targets.unwrap_or_default();
         targets.extend(by_mention().into_iter().flatten());
         (declared, targets)
+    }
+
+    /// Those of `named` that a call of this method may run: the nearest definition, and its overrides
+    /// unless they are too many.
+    fn methods(&self, class: &str, name: &str, named: &[Target<'f>]) -> Option<Vec<Target<'f>>> {
+        named.first()?;
+        let own =
+            self.lineage(class).into_iter().find_map(|base| self.own_methods.get(&(base, name)));
+        let own = own.map_or(&[][..], Vec::as_slice);
+        let overrides = self.overrides.get(&(class, name)).map_or(&[][..], Vec::as_slice);
+        let mut all = [own, overrides].concat();
+        all.sort_unstable();
+        all.dedup();
+        let chosen =
+            [&all[..], own].into_iter().find(|list| (1..=MAX_TARGETS).contains(&list.len()))?;
+        Some(chosen.iter().map(|&index| named[index]).collect())
     }
 
     fn mentions(&self, file: usize, class: &str) -> bool {
@@ -215,7 +236,10 @@ impl<'f> Helpers<'f> {
     }
 
     /// A class and its bases, nearest first.
-    fn lineage<'s>(&'s self, class: &'s str) -> Vec<&'s str> {
+    fn lineage<'s>(&self, class: &'s str) -> Vec<&'s str>
+    where
+        'f: 's,
+    {
         let mut lineage = vec![class];
         let mut next = 0;
         while let Some(&class) = lineage.get(next).filter(|_| next < MAX_TARGETS) {

@@ -227,13 +227,17 @@ fn called_helpers(helpers: &Helpers, sites: &mut [Site]) -> Vec<(usize, Helper)>
     let mut reached: Vec<(usize, Helper)> = Vec::new();
     let mut pending: Vec<String> =
         sites.iter().flat_map(|site| &site.output.calls).map(|call| call.helper.clone()).collect();
-    while let Some(name) = pending.pop() {
-        for target in by_name.remove(&name).unwrap_or_default() {
+    while !pending.is_empty() {
+        let targets = pending.drain(..).flat_map(|name| by_name.remove(&name).unwrap_or_default());
+        let helper = |target: Target| {
             let mut output = helpers.output(&target.printer.print, target.scope());
             output.messages.retain(is_telling);
-            pending.extend(output.calls.iter().map(|call| call.helper.clone()));
-            reached.push((target.file, Helper { name: name.clone(), output }));
-        }
+            (target.file, Helper { name: helpers.name(target), output })
+        };
+        let found: Vec<_> = targets.collect::<Vec<_>>().into_par_iter().map(helper).collect();
+        let calls = found.iter().flat_map(|(_, helper)| &helper.output.calls);
+        pending.extend(calls.map(|call| call.helper.clone()));
+        reached.extend(found);
     }
 
     let telling = Telling::of(&reached);
