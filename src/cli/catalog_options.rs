@@ -65,6 +65,12 @@ impl CatalogArgs {
         given.map(Path::to_owned).or_else(named)
     }
 
+    /// The checkout in use that is LLVM itself, and not a project on top of it.
+    pub fn checkout_of_llvm(&self) -> Option<PathBuf> {
+        let is_llvm = |checkout: &Checkout| checkout.release().is_some();
+        self.checkouts().into_iter().find(is_llvm).map(|checkout| checkout.root)
+    }
+
     /// Reads the user's catalogs and checkouts, and merges them with the built-in catalogs.
     /// It lives as long as the process: freeing its many small parts would slow every short run.
     pub fn model(&self) -> anyhow::Result<ManuallyDrop<Model>> {

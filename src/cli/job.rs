@@ -2,7 +2,10 @@
 
 use super::reader::{Ending, LogReader};
 use super::status::{Status, tell};
-use super::{advice::Advice, options::ReadingArgs};
+use super::{
+    advice::Advice,
+    options::{CatalogArgs, ReadingArgs},
+};
 use crate::decode::{Line, ReleaseFit, Sink};
 use crate::input::Input;
 use crate::model::{Model, Release};
@@ -96,11 +99,14 @@ impl Outcome {
         self.faults.first().map(|fault| format!("{fault:#}")).or(self.hints.first().cloned())
     }
 
-    /// Says whose line numbers are given, unless that is the release that the user `chose`.
-    pub fn release_note(&self, chose: Option<Release>) -> Option<String> {
+    /// Says whose line numbers are given, unless that is the release that the user chose.
+    pub fn release_note(&self, catalogs: &CatalogArgs) -> Option<String> {
+        if let Some(root) = catalogs.checkout_of_llvm() {
+            return Some(format!("Line numbers are those of the checkout {}.", root.display()));
+        }
         let releases: Vec<_> = self.releases.iter().map(Release::to_string).collect();
         let releases = releases.join(" and ");
-        match chose {
+        match catalogs.llvm {
             _ if self.releases.is_empty() => None,
             None => Some(self.told_from_the_log(&releases)),
             Some(chosen) if self.releases == [chosen] => None,

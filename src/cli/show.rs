@@ -64,7 +64,7 @@ pub fn print(
     if !selected {
         outcome.explain_no_selection(&show.filter);
     } else if format != LineFormat::Raw {
-        let note = outcome.release_note(job.args.catalogs.llvm);
+        let note = outcome.release_note(&job.args.catalogs);
         note.into_iter().for_each(|note| outcome.hint(note));
     }
     if selected && show.printer.callers.as_ref().is_some_and(|callers| !callers.has_seen_a_stack) {

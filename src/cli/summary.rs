@@ -67,7 +67,7 @@ pub fn print(
     }
     summary.hint().into_iter().for_each(|hint| outcome.hint(hint));
     let release = outcome.releases.first().copied();
-    let release_note = outcome.release_note(job.args.catalogs.llvm);
+    let release_note = outcome.release_note(&job.args.catalogs);
     page::write(&mut output, format, &summary.report(release, release_note))?;
     // Ctrl-C is how the log of a compiler that hangs is ended, so its summary is whole.
     outcome.conclude(output, true, selected)

@@ -89,6 +89,28 @@ fn the_next_run_follows_an_edit_a_new_file_and_a_removal() {
 }
 
 #[test]
+fn an_added_ldbg_line_is_named_by_the_next_run() {
+    let desk = Desk::with(&[("tree/lib/Tidy.cpp", TIDY)]);
+    assert_eq!(desk.origin(LOG)[0], "tidy");
+    desk.write(
+        "tree/lib/Tidy.cpp",
+        &format!("{TIDY}void dust() {{ LDBG() << \"Dusted \" << N; }}\n"),
+    );
+    let args = [&JSONL[..], &["--checkout", "tree"]].concat();
+    let record = &desk.run(&args, "[tidy Tidy.cpp:5 1] Dusted 3\n").records()[0];
+    let told = json!([record["source_file"], record["source_function"], record["certain"]]);
+    assert_eq!(told, json!(["lib/Tidy.cpp", "dust", true]));
+}
+
+#[test]
+fn a_checkout_of_llvm_is_not_called_a_release() {
+    let version = ("tree/cmake/Modules/LLVMVersion.cmake", "set(LLVM_VERSION_MAJOR 99)");
+    let desk = Desk::with(&[("tree/llvm/lib/Tidy.cpp", TIDY), version]);
+    let summary = desk.run(&["--checkout", "tree"], LOG).stdout;
+    assert!(summary.contains("Line numbers are those of the checkout tree."), "{summary}");
+}
+
+#[test]
 fn an_edit_that_keeps_the_size_and_the_time_is_seen() {
     let desk = Desk::with(&[("tree/Tidy.cpp", TIDY)]);
     let file = desk.path("tree/Tidy.cpp");
