@@ -4,11 +4,17 @@ use super::columns::{GAP, Kind, Layout};
 use super::screen::{Screen, pass_colour};
 use super::text::{NO_PASS, fit, markdown_text, safe};
 use anstyle::Style;
-use comfy_table::{Attribute, CellAlignment, Color, LineStyle, TableStyle};
+use comfy_table::{
+    Attribute, CellAlignment, Color, ColumnConstraint, LineStyle, TableStyle, Width,
+};
 use std::io::{self, Write};
+use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
 pub use super::columns::Column;
+
+/// comfy-table takes two kilobytes a row, so it is given a long table in parts.
+const ROWS_AT_ONCE: usize = 1024;
 
 /// The values of `--format` for a table.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -48,25 +54,31 @@ impl<T: AsRef<str>> From<T> for Cell {
     }
 }
 
-/// Rows of cells under titles.
+/// Rows of cells under titles. A summary may have a row for each of 200,000 functions, so the text
+/// of all the cells shares one buffer.
 #[derive(Debug)]
 pub struct Table {
     columns: Vec<Column>,
-    rows: Vec<Vec<Cell>>,
+    text: String,
+    /// Row after row: where each cell's text ends, and its colour.
+    cells: Vec<(u32, Option<u8>)>,
     has_total: bool,
 }
 
 impl Table {
     /// A table with no rows.
     pub fn new(columns: impl IntoIterator<Item = Column>) -> Table {
-        Table { columns: columns.into_iter().collect(), rows: Vec::new(), has_total: false }
+        let columns = columns.into_iter().collect();
+        Table { columns, text: String::new(), cells: Vec::new(), has_total: false }
     }
 
     /// Adds a row. Missing cells are empty.
     pub fn push(&mut self, cells: impl IntoIterator<Item = Cell>) {
-        let mut row: Vec<_> = cells.into_iter().collect();
-        row.resize(self.columns.len(), Cell::default());
-        self.rows.push(row);
+        let cells = cells.into_iter().chain(std::iter::repeat_with(Cell::default));
+        for cell in cells.take(self.columns.len()) {
+            self.text += &cell.text;
+            self.cells.push((self.text.len() as u32, cell.colour));
+        }
     }
 
     /// Adds the last row, which is set apart.
@@ -81,9 +93,23 @@ impl Table {
         (0..self.columns.len()).filter(is_shown).collect()
     }
 
+    fn rows(&self) -> Range<usize> {
+        0..self.cells.len().checked_div(self.columns.len()).unwrap_or(0)
+    }
+
+    fn text(&self, row: usize, column: usize) -> &str {
+        let cell = row * self.columns.len() + column;
+        let start = cell.checked_sub(1).map_or(0, |before| self.cells[before].0);
+        &self.text[start as usize..self.cells[cell].0 as usize]
+    }
+
+    fn colour(&self, row: usize, column: usize) -> Option<u8> {
+        self.cells[row * self.columns.len() + column].1
+    }
+
     fn is_constant(&self, column: usize) -> bool {
         let mut texts =
-            self.rows.iter().map(|row| &row[column].text).filter(|text| !text.is_empty());
+            self.rows().map(|row| self.text(row, column)).filter(|text| !text.is_empty());
         let first = texts.next();
         texts.all(|text| Some(text) == first)
     }
@@ -99,40 +125,43 @@ impl Table {
         write_row(&|at| {
             if self.columns[at].kind == Kind::Number { "---:" } else { "---" }.to_owned()
         })?;
-        self.rows.iter().try_for_each(|row| write_row(&|at| markdown_text(&row[at].text)))
+        self.rows().try_for_each(|row| write_row(&|at| markdown_text(self.text(row, at))))
     }
 
     pub(super) fn write_fitted(&self, out: &mut impl Write, screen: Screen) -> io::Result<()> {
         let natural = (0..self.columns.len()).map(|at| self.natural_width(at)).collect();
-        let total = self.rows.last().filter(|_| self.has_total);
-        let of_total = total.into_iter().flatten().zip(&self.columns);
-        let remark = of_total.filter(|(_, column)| column.kind == Kind::Text);
-        let least_text = remark.map(|(cell, _)| cell.text.width()).sum();
+        let total = self.rows().last().filter(|_| self.has_total);
+        let text_column = self.columns.iter().position(|column| column.kind == Kind::Text);
+        let least_text = total.zip(text_column).map_or(0, |(row, at)| self.text(row, at).width());
         let layout = Layout::new(&self.columns, &self.shown(), natural, screen.width, least_text);
-        let lines = self.draw(&layout, screen);
-        let [titles, rule, first_lines @ ..] = &lines[..] else {
+        let head = self.draw(0..0, &layout, screen);
+        let [titles, rule, ..] = &head[..] else {
             return Ok(());
         };
         let rule = format!("{rule:─<0$}", layout.second_line_end);
         writeln!(out, "{}\n{rule}", titles.trim_end())?;
-        for (index, (row, line)) in self.rows.iter().zip(first_lines).enumerate() {
-            if self.has_total && index > 0 && index + 1 == self.rows.len() {
-                writeln!(out, "{rule}")?;
-            }
-            writeln!(out, "{}", line.trim_end())?;
-            let cells = layout.beneath.iter().map(|&at| row[at].text.as_str());
-            let second = cells.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("  ");
-            if !second.is_empty() {
-                let second = fit(&second, layout.second_line_end - layout.indent);
-                let second = screen.paint(Style::new().dimmed(), &second);
-                writeln!(out, "{}{second}", " ".repeat(layout.indent))?;
+        for start in self.rows().step_by(ROWS_AT_ONCE) {
+            let rows = start..self.rows().end.min(start + ROWS_AT_ONCE);
+            for (row, line) in rows.clone().zip(&self.draw(rows, &layout, screen)[2..]) {
+                if row > 0 && Some(row) == total {
+                    writeln!(out, "{rule}")?;
+                }
+                writeln!(out, "{}", line.trim_end())?;
+                let cells = layout.beneath.iter().map(|&at| self.text(row, at));
+                let second = cells.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("  ");
+                if !second.is_empty() {
+                    let second = fit(&second, layout.second_line_end - layout.indent);
+                    let second = screen.paint(Style::new().dimmed(), &second);
+                    writeln!(out, "{}{second}", " ".repeat(layout.indent))?;
+                }
             }
         }
         Ok(())
     }
 
-    /// The titles, a rule, and the first line of each row.
-    fn draw(&self, Layout { beside, widths, .. }: &Layout, screen: Screen) -> Vec<String> {
+    /// The titles, a rule, and the first line of each of `rows`.
+    fn draw(&self, rows: Range<usize>, layout: &Layout, screen: Screen) -> Vec<String> {
+        let Layout { beside, widths, .. } = layout;
         let mut table = comfy_table::Table::new();
         table
             .force_no_tty()
@@ -142,17 +171,20 @@ impl Table {
         }
         let title = |&at: &usize| comfy_table::Cell::new(fit(self.columns[at].title, widths[at]));
         table.set_header(beside.iter().map(|at| title(at).add_attribute(Attribute::Bold)));
-        for row in &self.rows {
+        for row in rows {
             table.add_row(beside.iter().map(|&at| {
-                let cell = comfy_table::Cell::new(fit(&row[at].text, widths[at]));
-                match row[at].colour {
+                let cell = comfy_table::Cell::new(fit(self.text(row, at), widths[at]));
+                match self.colour(row, at) {
                     Some(colour) => cell.fg(Color::AnsiValue(colour)),
                     None => cell,
                 }
             }));
         }
         for (column, &at) in table.column_iter_mut().zip(beside) {
-            column.set_padding((if at == beside[0] { 0 } else { GAP as u16 }, 0));
+            let gap = if at == beside[0] { 0 } else { GAP };
+            let width = u16::try_from(gap + widths[at]).unwrap_or(u16::MAX);
+            column.set_padding((gap as u16, 0));
+            column.set_constraint(ColumnConstraint::LowerBoundary(Width::Fixed(width)));
             if self.columns[at].kind == Kind::Number {
                 column.set_cell_alignment(CellAlignment::Right);
             }
@@ -161,7 +193,7 @@ impl Table {
     }
 
     fn natural_width(&self, column: usize) -> usize {
-        let cells = self.rows.iter().map(|row| row[column].text.width());
+        let cells = self.rows().map(|row| self.text(row, column).width());
         cells.fold(self.columns[column].title.width(), usize::max)
     }
 }

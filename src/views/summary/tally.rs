@@ -10,7 +10,7 @@ use serde::Serialize;
 use std::{iter::Sum, sync::Arc};
 
 /// Once names and their counts take this much, new names share one row.
-const MAX_NAMED_BYTES: usize = 32 << 20;
+const MAX_NAMED_BYTES: usize = 48 << 20;
 /// A cell, with its share of the hash table.
 const CELL_BYTES: usize = 96;
 const MAX_EXAMPLE_BYTES: usize = 200;
