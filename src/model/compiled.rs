@@ -214,7 +214,7 @@ impl Model {
         Template::parse(&self.tables[message]).for_people()
     }
 
-    /// What fills each hole of `message` in `text`, or `None` if it does not match.
+    /// What fills each hole of `message` in its first line, or `None` if that does not match.
     pub fn holes(&self, message: MessageId, text: &[u8]) -> Option<Vec<Range<usize>>> {
         self.holes_of(message).find(text)
     }

@@ -74,6 +74,18 @@ impl Holes {
         }
         (at == text.len()).then_some(ranges)
     }
+
+    /// The same for a message's first line, which ends early if a hole's value has a line end. The
+    /// holes after that one are left out.
+    pub fn find_opening(mut self, text: &[u8]) -> Option<Vec<Range<usize>>> {
+        let mut found = self.find(text);
+        while found.is_none() && self.literals.len() > 1 {
+            *self.literals.last_mut()? = Literal::default();
+            found = self.find(text);
+            self.literals.pop();
+        }
+        found
+    }
 }
 
 impl Literal {

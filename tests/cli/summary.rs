@@ -162,3 +162,40 @@ fn catalog_list_has_the_passes_and_their_sites() {
     };
     assert!(sites.iter().any(is_spill));
 }
+
+#[test]
+fn expand_accounts_for_every_message() {
+    let summary = summary(&["--expand"], sample("opt-loops.log.xz"));
+    let rows = summary["rows"].as_array().unwrap().iter();
+    for row in rows.filter(|row| row["message"].as_str().is_some_and(|text| text.contains("{}"))) {
+        let fillings = row["holes"].as_array().unwrap().iter();
+        let listed: u64 = fillings.map(|filling| filling["count"].as_u64().unwrap()).sum();
+        assert_eq!(listed, row["messages"], "{}", row["message"]);
+    }
+    // A function's dump fills the second hole of `Merged {} into {} : {}`, and takes the line end.
+    let cut_short = r#"["constantrange<0, 2>","; Function Attrs: nounwind uwtable"]"#;
+    assert!(summary.to_string().contains(cut_short));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_row_for_each_of_200_000_functions_takes_little_memory() {
+    use std::io::{BufRead, BufReader, Read};
+    let log: String = (0..200_000).map(|at| format!("SROA function: function{at}\n")).collect();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, log).unwrap();
+    let mut command = crate::support::command(&["--by", "function"]);
+    let mut child = command.arg(file.path()).stdout(std::process::Stdio::piped()).spawn().unwrap();
+    // The table is whole once a row is written, and the full pipe keeps the process alive.
+    let (mut stdout, mut table) = (BufReader::new(child.stdout.take().unwrap()), String::new());
+    stdout.read_line(&mut table).unwrap();
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    stdout.read_to_string(&mut table).unwrap();
+    assert!(child.wait().unwrap().success());
+
+    let peak = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap();
+    assert!(peak.parse::<u64>().unwrap() < 150 << 10, "{peak} KiB");
+    let rows: Vec<_> = table.lines().filter(|row| row.starts_with("function")).collect();
+    assert_eq!(rows.len(), 200_000);
+    assert!(rows.iter().all(|row| row.len() == rows[0].len()), "the columns line up");
+}

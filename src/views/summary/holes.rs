@@ -17,7 +17,8 @@ const MAX_HOLE_WIDTH: usize = 200;
 /// One way in which a message's holes were filled.
 #[derive(Debug, Serialize)]
 pub struct Filling<'a> {
-    /// One for each hole of the message's first line; `None` for all the ways that were not kept.
+    /// One for each hole of the message's first line; `None` for all the ways that were not kept,
+    /// or do not fit the message.
     pub values: Option<&'a [String]>,
     pub count: u64,
 }
@@ -38,16 +39,20 @@ struct Fillings {
 impl Holes {
     /// Takes a selected line, which is counted in `cell`.
     pub fn add(&mut self, cell: usize, line: &Line<'_>, model: &Model) {
-        let message = line.message().filter(|_| line.begins_message);
-        let holes = message.and_then(|message| model.holes(message, line.text));
-        let Some(holes) = holes.filter(|holes| !holes.is_empty()) else {
+        let Some(message) = line.message().filter(|_| line.begins_message) else { return };
+        let holes = model.holes(message, line.body());
+        if holes.as_ref().map_or_else(|| !model.message(message).contains("{}"), Vec::is_empty) {
+            return;
+        }
+        let fillings = self.messages.entry(cell).or_default();
+        let Some(holes) = holes else {
+            fillings.others += 1;
             return;
         };
         let value = |hole: Range<usize>| {
-            fit(&line.text[hole].trim().to_str_lossy(), MAX_HOLE_WIDTH).into_owned()
+            fit(&line.body()[hole].trim().to_str_lossy(), MAX_HOLE_WIDTH).into_owned()
         };
         let values: Vec<_> = holes.into_iter().map(value).collect();
-        let fillings = self.messages.entry(cell).or_default();
         if let Some(count) = fillings.kept.get_mut(&values) {
             *count += 1;
         } else if fillings.kept.len() < MAX_FILLINGS && self.kept_bytes < MAX_KEPT_BYTES {
