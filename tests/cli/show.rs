@@ -153,3 +153,11 @@ fn bitcode_is_left_out_with_a_hint() {
     let records = records(&[], &log);
     assert!(texts(&records)[30].starts_with("BC") && records[30]["pass"].is_null());
 }
+
+#[test]
+fn of_several_logs_each_record_names_its_own() {
+    let logs = ["samples/x86-spills.log.xz", "samples/x86-spills-again.log.xz"];
+    let both = records(&["--grep", "From original %0", logs[0], logs[1]], "");
+    assert_eq!(both.iter().map(|record| &record["log"]).collect::<Vec<_>>(), logs);
+    assert!(records(&["--grep", "From original %0", logs[0]], "")[0].get("log").is_none());
+}

@@ -78,6 +78,9 @@ impl<'a> Printer<'a> {
     pub fn begin_log(&mut self, name: Option<&str>) {
         self.log_name = name.map(str::to_owned);
         self.log_is_shown = false;
+        if let Rows::Jsonl(records) = &mut self.rows {
+            records.begin_log(name);
+        }
         self.headings.iter_mut().for_each(Headings::restart);
     }
 

@@ -8,6 +8,8 @@ use std::sync::Arc;
 /// Writes records.
 pub struct Records {
     demangle: bool,
+    /// The field that names the log, if it is one of several.
+    log_field: Vec<u8>,
     /// The IR function and the running pass of the last line.
     names: (Option<Arc<str>>, Option<Arc<str>>),
     /// Their fields; empty before the first line.
@@ -17,7 +19,15 @@ pub struct Records {
 impl Records {
     /// With IR functions demangled or not.
     pub fn new(demangle: bool) -> Records {
-        Records { demangle, names: (None, None), name_fields: Vec::new() }
+        Records { demangle, log_field: Vec::new(), names: (None, None), name_fields: Vec::new() }
+    }
+
+    /// The records that follow are of the log with this `name`.
+    pub fn begin_log(&mut self, name: Option<&str>) {
+        self.log_field.clear();
+        if let Some(name) = name {
+            push_field(&mut self.log_field, "log", &name);
+        }
     }
 
     /// The fields that are the same for all the lines of one site.
@@ -53,6 +63,7 @@ impl Records {
         if let Some(stack) = line.stacks.printed {
             push_field(row, "stack", &super::callers::callers_in(stack));
         }
+        row.extend_from_slice(&self.log_field);
         row.push(b'}');
     }
 }
