@@ -12,20 +12,24 @@ pub struct Tag(LazyLock<Regex>);
 
 macro_rules! tags {
     ($($tag:ident)*) => {
-        $(pub static $tag: Tag = Tag(LazyLock::new(|| compile(stringify!($tag))));)*
+        $(pub static $tag: Tag = Tag(LazyLock::new(|| compile(&[stringify!($tag)])));)*
         #[cfg(test)]
         static ALL: &[(&str, &Tag)] = &[$((stringify!($tag), &$tag)),*];
     };
 }
 
 tags! {
-    FATAL DIAGNOSTIC FROM_TOOL HARMLESS FOLLOWS_REASONS FOLLOWS_REASON OTHER_BUSINESS
-    STACK_DUMP STACK_ENTRY FAILED_FUNCTION REFUSES_DEBUG INTERLEAVED
+    FATAL SIGNAL DIAGNOSTIC FROM_TOOL HARMLESS FOLLOWS_REASONS FOLLOWS_REASON PRECEDES_REASON
+    ERROR_DETAIL OTHER_BUSINESS STACK_DUMP STACK_ENTRY FAILED_FUNCTION REFUSES_DEBUG INTERLEAVED
     COMMAND REPEATS_COMMAND IR_DUMP FUNCTION_DUMP BLOCK_DUMP
     BUILDS_DAG ENDS_DAG IR_VALUE CONSIDERS EVICTS QUEUES SPILLS NAMES_ORIGINAL VARIES PROBABILITY
     GLOBAL_SYMBOL DEFINED_VALUE MACHINE_OPCODE BARE_INSTRUCTION SOURCE_POSITION
     ANALYSIS_FILE IR_FILE
 }
+
+/// Any of the tags with which an error begins. One search rules most lines out.
+pub static MAY_FAIL: Tag =
+    Tag(LazyLock::new(|| compile(&["FATAL", "SIGNAL", "DIAGNOSTIC", "FROM_TOOL"])));
 
 impl Tag {
     /// Whether `text` has this tag.
@@ -46,11 +50,11 @@ impl Tag {
     }
 }
 
-fn compile(tag: &str) -> Regex {
-    let name = tag.to_lowercase().replace('_', "-");
+fn compile(tags: &[&str]) -> Regex {
     let rules = entries(RULES).filter_map(|(line, _)| {
         let mut fields = Fields(line);
-        (fields.word() == name).then(|| format!("(?-u:{})", fields.0))
+        let tag = fields.word().to_uppercase().replace('-', "_");
+        tags.contains(&&*tag).then(|| format!("(?-u:{})", fields.0))
     });
     Regex::new(&rules.collect::<Vec<_>>().join("|")).expect("a test compiles every rule")
 }

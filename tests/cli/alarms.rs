@@ -69,6 +69,126 @@ fn each_way_to_die_is_a_crash() {
     assert_eq!(segfault[0]["ir_function"], "digest");
 }
 
+/// As each runtime words them, with the kind of alarm that they raise.
+const FAILURES: [(&str, &str); 33] = [
+    ("crash", "Program aborted due to an unhandled Error:\nLegalizing: nothing\n"),
+    (
+        "crash",
+        "Expected<T> must be checked before access or destruction.\n\
+         Unchecked Expected<T> contained error:\nNo such file or directory\n",
+    ),
+    ("crash", "Exception Code: 0xC0000005\n"),
+    (
+        "crash",
+        "Assertion failed!\n\nProgram: C:\\llc.exe\nFile: C:/A.cpp, Line 7\n\nExpression: N\n",
+    ),
+    ("crash", "Assertion failed: N && \"no node\", file A.cpp, line 7\n"),
+    ("crash", "A.cpp:7: void f(): assertion \"N\" failed\n"),
+    (
+        "crash",
+        "vector.h:406: libc++ Hardening assertion __n < size() failed: vector[] index out of bounds\n",
+    ),
+    ("crash", "/usr/include/c++/v1/optional:795: assertion this->has_value() failed: disengaged\n"),
+    (
+        "crash",
+        "libc++abi: terminating due to uncaught exception of type std::bad_alloc: std::bad_alloc\n",
+    ),
+    (
+        "crash",
+        "terminate called after throwing an instance of 'std::length_error'\n  what():  vector\n",
+    ),
+    ("crash", "pure virtual method called\nterminate called without an active exception\n"),
+    ("crash", "free(): invalid pointer\n"),
+    ("crash", "double free or corruption (out)\nAborted (core dumped)\n"),
+    ("crash", "malloc(): corrupted top size\n"),
+    ("crash", "corrupted size vs. prev_size\n"),
+    ("crash", "*** stack smashing detected ***: terminated\n"),
+    (
+        "crash",
+        "llc(61,0x1e0) malloc: *** error for object 0x6000: pointer being freed was not allocated\n",
+    ),
+    (
+        "crash",
+        "==61==ERROR: AddressSanitizer: heap-use-after-free on address 0x6020 at pc 0x55d0\n",
+    ),
+    (
+        "crash",
+        "==61==WARNING: MemorySanitizer: use-of-uninitialized-value\n    #0 0x55d0 in f() A.cpp:7:3\n",
+    ),
+    ("crash", "thread 'rustc' panicked at src/a.rs:7:3:\nCombining: went wrong\n"),
+    (
+        "crash",
+        "thread 'main' (61) has overflowed its stack\nfatal runtime error: stack overflow, aborting\n",
+    ),
+    ("crash", "Fatal Python error: Aborted\n"),
+    ("crash", "Segmentation fault\n"),
+    ("crash", "Illegal instruction: 4\n"),
+    ("crash", "./build.sh: line 3:    61 Bus error               (core dumped) llc -debug x.ll\n"),
+    ("crash", "zsh: segmentation fault  llc -debug x.ll\n"),
+    ("crash", "Killed\n"),
+    (
+        "error",
+        "loc(\"a.mlir\":7:3): error: 'arith.addi' op requires the same type for all operands\n",
+    ),
+    (
+        "error",
+        "loc(callsite(\"a.py\":7:3 at \"b.py\":9:1)): error: failed to legalize operation 'tt.dot'\n",
+    ),
+    (
+        "error",
+        "a.mlir:7:3: error: redefinition of SSA value '%0'\n  %0 = arith.addi %a, %a : i32\n  ^\n",
+    ),
+    (
+        "error",
+        "A.cpp:7:3: runtime error: shift exponent 64 is too large for 64-bit type 'uint64_t'\n",
+    ),
+    ("error", "WARNING: ThreadSanitizer: data race (pid=61)\n"),
+    (
+        "error",
+        "Traceback (most recent call last):\n  File \"k.py\", line 7, in <module>\nKeyError: 'a'\n",
+    ),
+];
+
+#[test]
+fn every_failure_raises_its_alarm_whatever_came_before() {
+    let contexts = [
+        combines(),
+        excerpt(SPILLS, "# Machine code for function", 12),
+        excerpt(SPILLS, "Initial selection DAG", 8),
+        excerpt("opt-loops.log.xz", "IC: Visiting", 6),
+    ];
+    let mut missed = Vec::new();
+    for (kind, failure) in FAILURES {
+        let lines = json!(failure.lines().collect::<Vec<_>>());
+        let last = alarms(contexts[0].clone() + failure);
+        // In a log of many runs, each of which fails.
+        let runs =
+            contexts.iter().map(|before| format!("Args: llc -debug x.ll \n{before}{failure}"));
+        let each = alarms(runs.collect::<String>());
+        let errors: Vec<_> = last.iter().chain(&each).map(|alarm| &alarm["error"]).collect();
+        if errors != vec![&lines; 1 + contexts.len()] || last[0]["kind"] != kind {
+            missed.push(format!("{failure}{}", json!(errors)));
+        }
+    }
+    assert!(missed.is_empty(), "{}", missed.join("\n\n"));
+}
+
+#[test]
+fn an_error_is_found_though_the_compiler_goes_on() {
+    for (_, failure) in FAILURES.iter().filter(|(kind, _)| *kind == "error") {
+        let dump = excerpt(SPILLS, "Initial selection DAG", 8);
+        let alarms = alarms(dump + failure + &combines());
+        assert_eq!(alarms.first().map(|it| &it["error"][0]), Some(&json!(failure.lines().next())));
+    }
+}
+
+#[test]
+fn the_shells_word_does_not_replace_the_reason() {
+    let alarms = alarms([&sample(CRASH)[..], b"Aborted (core dumped)\n"].concat());
+    let [crash] = &alarms[..] else { panic!("{alarms:#?}") };
+    assert!(crash["error"][0].as_str().unwrap().starts_with("LLVM ERROR: Cannot select"));
+}
+
 #[test]
 fn a_crash_in_the_middle_of_a_message_is_found() {
     let log = combines() + "\nCombining: " + &excerpt(CRASH, "LLVM ERROR", 1);

@@ -1,8 +1,9 @@
 //! Picks the compiler's own errors out of a log.
 
-use crate::decode::Line;
+use crate::decode::{Line, PrintedBy};
 use crate::events::tags::{self, FATAL, OTHER_BUSINESS, STACK_DUMP, STACK_ENTRY};
 use bstr::ByteSlice;
+use std::mem;
 
 /// Further errors are only counted, once those of a log take this much.
 const MAX_KEPT_BYTES: usize = 1 << 20;
@@ -14,12 +15,34 @@ const CUT: &str = "[cut here; `passtrace show` has the rest]";
 
 /// Whether `text` begins an error.
 pub fn is_error(text: &[u8]) -> bool {
-    FATAL.is_on(text) || is_diagnostic(text)
+    Failure::of(text).is_some()
 }
 
-/// Whether `text` begins an error that is no crash.
-fn is_diagnostic(text: &[u8]) -> bool {
-    tags::DIAGNOSTIC.is_on(text) || (tags::FROM_TOOL.is_on(text) && !tags::HARMLESS.is_on(text))
+/// What a line that begins an error says.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Failure {
+    /// The compiler dies.
+    Fatal,
+    /// It may go on.
+    Diagnostic,
+    /// Someone else saw it die.
+    Signal,
+}
+
+impl Failure {
+    fn of(text: &[u8]) -> Option<Failure> {
+        if !tags::MAY_FAIL.is_on(text) {
+            return None;
+        }
+        let is_from_tool = || tags::FROM_TOOL.is_on(text) && !tags::HARMLESS.is_on(text);
+        if FATAL.is_on(text) {
+            Some(Failure::Fatal)
+        } else if tags::DIAGNOSTIC.is_on(text) || is_from_tool() {
+            Some(Failure::Diagnostic)
+        } else {
+            tags::SIGNAL.is_on(text).then_some(Failure::Signal)
+        }
+    }
 }
 
 /// One error, whole.
@@ -35,6 +58,8 @@ pub struct CompilerError {
     pub is_glued: bool,
     is_fatal: bool,
     in_stack_dump: bool,
+    /// The next line is its reason.
+    awaits_reason: bool,
     bytes: usize,
 }
 
@@ -47,6 +72,7 @@ impl CompilerError {
 
     fn push(&mut self, text: &[u8]) {
         self.in_stack_dump |= STACK_DUMP.is_on(text);
+        self.awaits_reason = tags::PRECEDES_REASON.is_on(text);
         let lines = match self.in_stack_dump {
             false => &mut self.text,
             true if STACK_ENTRY.is_on(text) => &mut self.stack,
@@ -65,18 +91,20 @@ impl CompilerError {
         }
     }
 
-    fn is_continued_by(&self, line: &Line<'_>) -> bool {
+    fn is_continued_by(&self, line: &Line<'_>, failure: Option<Failure>) -> bool {
         // An error quotes DAGs and instructions, which look like a pass's own.
         let is_debug_output =
             line.pass().is_some() && (!self.is_fatal || (line.certain && line.begins_message));
-        let is_another = is_diagnostic(line.text) && !STACK_ENTRY.is_on(line.text);
-        let is_next_crash =
-            self.in_stack_dump && FATAL.is_on(line.text) && !STACK_DUMP.is_on(line.text);
-        !(is_debug_output
-            || is_another
-            || is_next_crash
-            || line.is_binary()
-            || OTHER_BUSINESS.is_on(line.text))
+        match failure {
+            _ if line.is_binary() || line.stated_length > 0 => false,
+            _ if self.awaits_reason => true,
+            Some(Failure::Signal) => true,
+            Some(Failure::Diagnostic) => STACK_ENTRY.is_on(line.text),
+            Some(Failure::Fatal) if self.in_stack_dump => STACK_DUMP.is_on(line.text),
+            Some(Failure::Fatal) => !is_debug_output || STACK_DUMP.is_on(line.text),
+            None if is_debug_output => tags::ERROR_DETAIL.is_on(line.text),
+            None => !OTHER_BUSINESS.is_on(line.text),
+        }
     }
 }
 
@@ -111,8 +139,17 @@ pub struct Errors {
     kept_bytes: usize,
     /// The lines just before that are not certain to be a pass's, each with its line end.
     preamble: Vec<u8>,
-    /// The number and the text of the last line, if it was taken for a pass's.
-    last: (u64, Vec<u8>),
+    /// Nothing accounts for the last of them.
+    follows_unknown: bool,
+    /// The last line, if it was taken for a pass's.
+    last: Last,
+}
+
+#[derive(Debug, Default)]
+struct Last {
+    number: u64,
+    text: Vec<u8>,
+    states_pass: bool,
 }
 
 impl Errors {
@@ -132,7 +169,7 @@ impl Errors {
 
     /// Ends the log.
     pub fn finish(mut self) -> Found {
-        self.open_if_glued();
+        self.reconsider_last();
         self.close();
         self.found
     }
@@ -140,32 +177,44 @@ impl Errors {
     #[inline]
     fn pass_by(&mut self, line: &Line<'_>) {
         self.preamble.clear();
-        self.last.0 = line.number;
-        self.last.1.clear();
-        self.last.1.extend_from_slice(&line.text[..line.text.len().min(MAX_PREAMBLE_BYTES)]);
+        (self.last.number, self.last.states_pass) = (line.number, line.stated_length > 0);
+        self.last.text.clear();
+        self.last.text.extend_from_slice(&line.text[..line.text.len().min(MAX_PREAMBLE_BYTES)]);
     }
 
     fn examine(&mut self, line: &Line<'_>) -> bool {
-        if tags::FOLLOWS_REASON.is_on(line.text) {
-            let before = self.preamble.lines().next_back().unwrap_or(&self.last.1);
+        let failure = Failure::of(line.text).filter(|_| !line.is_binary());
+        let failure = failure.filter(|&it| it == Failure::Fatal || line.stated_length == 0);
+        let follows_unknown =
+            mem::replace(&mut self.follows_unknown, line.printed_by == PrintedBy::Unknown);
+        // A runtime that the rules do not know may have given its reason before the stack dump.
+        let follows_reason = failure == Some(Failure::Fatal)
+            && (tags::FOLLOWS_REASON.is_on(line.text)
+                || (follows_unknown && !self.preamble.is_empty() && STACK_DUMP.is_on(line.text)));
+        if follows_reason {
+            let before = self.preamble.lines().next_back().unwrap_or(&self.last.text);
             self.preamble = [before, b"\n"].concat();
         }
-        self.open_if_glued();
+        self.reconsider_last();
         if let Some(open) = &mut self.open {
-            if open.is_continued_by(line) {
-                open.is_fatal |= FATAL.is_on(line.text);
+            if open.is_continued_by(line, failure) {
+                open.is_fatal |= matches!(failure, Some(Failure::Fatal | Failure::Signal));
                 open.push(line.text);
                 return true;
             }
             self.close();
         }
-        if line.is_binary() {
-            return false;
-        }
-        let is_fatal = FATAL.is_on(line.text);
-        if is_fatal || is_diagnostic(line.text) {
-            self.begin(line.number, line.text, is_fatal);
-            return true;
+        match failure {
+            Some(Failure::Signal) if self.found.crash.is_some() => return true,
+            Some(failure) => {
+                if !follows_reason && !tags::FOLLOWS_REASONS.is_on(line.text) {
+                    self.preamble.clear();
+                }
+                self.begin(line.number, line.text, failure);
+                return true;
+            }
+            None if line.is_binary() => return false,
+            None => {}
         }
         if line.pass().is_some() && line.certain {
             if line.begins_message {
@@ -189,22 +238,29 @@ impl Errors {
         }
     }
 
-    /// A compiler that dies in the middle of a message writes its error on that message's line.
-    fn open_if_glued(&mut self) {
-        if !self.last.1.is_empty() && FATAL.is_on(&self.last.1) {
-            let (number, text) = std::mem::take(&mut self.last);
-            self.begin(number, &text, true).is_glued = true;
+    /// A compiler that dies in the middle of a message writes its error on that message's line, and
+    /// an error may pass for a message. What follows it, or the log's end, gives it away.
+    fn reconsider_last(&mut self) {
+        let failure = Some(&self.last.text)
+            .filter(|text| !text.is_empty())
+            .and_then(|text| Failure::of(text));
+        if let Some(failure) =
+            failure.filter(|&it| it != Failure::Diagnostic || !self.last.states_pass)
+        {
+            let Last { number, text, .. } = mem::take(&mut self.last);
+            self.preamble.clear();
+            self.begin(number, &text, failure).is_glued = true;
         }
-        self.last.1.clear();
+        self.last.text.clear();
     }
 
-    fn begin(&mut self, line: u64, text: &[u8], is_fatal: bool) -> &mut CompilerError {
+    /// The error has what is left of the preamble.
+    fn begin(&mut self, line: u64, text: &[u8], failure: Failure) -> &mut CompilerError {
+        let is_fatal = failure != Failure::Diagnostic;
         let mut error = CompilerError { line, is_fatal, ..CompilerError::default() };
-        if tags::FOLLOWS_REASONS.is_on(text) || tags::FOLLOWS_REASON.is_on(text) {
-            for text in self.preamble.lines().skip_while(|text| text.is_empty()) {
-                error.line -= 1;
-                error.push(text);
-            }
+        for text in self.preamble.lines().skip_while(|text| text.is_empty()) {
+            error.line -= 1;
+            error.push(text);
         }
         self.preamble.clear();
         error.push(text);
