@@ -6,6 +6,7 @@ use super::pages::{Entry, Page, Pages};
 use crate::decode::Line;
 use crate::events::decisions::Decision;
 use crate::model::{MessageId, Model, OriginId, PassId};
+use crate::views::runs::Runs;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use std::io;
@@ -46,6 +47,7 @@ pub struct Index {
     pub dumps: Dumps,
     /// By their first lines.
     pub decisions: Vec<Decision>,
+    pub runs: Runs,
     pages: Pages,
     speakers: IndexSet<Speaker, FxBuildHasher>,
     /// The pass that took over last, and the section in which it did.
@@ -88,6 +90,7 @@ impl Index {
             outline: Outline::default(),
             dumps: Dumps::default(),
             decisions: Vec::new(),
+            runs: Runs::default(),
             pages: Pages::new()?,
             speakers: IndexSet::default(),
             leader: None,

@@ -8,6 +8,7 @@ mod decisions;
 mod draw;
 mod dumps;
 mod editor;
+mod excerpt;
 mod index;
 mod keys;
 mod lineage;
@@ -150,13 +151,15 @@ impl Sink for Feed<'_> {
         let is_error = self.errors.observe(line);
         let is_selected = self.filter.matches(line);
         self.decisions.filtered_line(line, is_selected);
+        let (mut index, model) = (self.browser.index(), self.browser.setting.model);
+        index.runs.observe(line, model);
         if self.decisions.has_ended() {
-            self.browser.index().add_decisions(self.decisions.take_ended());
+            index.add_decisions(self.decisions.take_ended());
         }
         if !is_selected {
             return Ok(());
         }
-        self.browser.index().push(line, is_error, self.browser.setting.model).map_err(cannot_keep)
+        index.push(line, is_error, model).map_err(cannot_keep)
     }
 }
 

@@ -30,6 +30,7 @@ struct Run {
 /// The lines of one IR function in one run. They need not be together, since a pass manager comes
 /// back to a function.
 pub struct Section {
+    pub run: u32,
     pub function: Option<Arc<str>>,
     pub shares: Vec<Share>,
 }
@@ -79,7 +80,11 @@ impl Outline {
         }
         self.current = *self.by_function.entry(line.ir_function.cloned()).or_insert_with(|| {
             self.runs.last_mut().expect("there is a run").sections.end += 1;
-            self.sections.push(Section { function: line.ir_function.cloned(), shares: Vec::new() });
+            self.sections.push(Section {
+                run: line.run,
+                function: line.ir_function.cloned(),
+                shares: Vec::new(),
+            });
             self.sections.len() as u32 - 1
         });
         self.current

@@ -1,4 +1,4 @@
-//! The prompts for a pattern and for a line number, and the search through the text.
+//! The prompts for a pattern, a line number and a file, and the search through the text.
 
 use super::index::{Direction, Index};
 use super::state::{Prompt, Search, State};
@@ -64,7 +64,12 @@ impl State<'_> {
         index: &Index,
     ) -> io::Result<()> {
         let is_line = matches!(prompt, Prompt::Line(_));
-        let (Prompt::Pattern(text) | Prompt::Line(text)) = &mut prompt;
+        if let (Prompt::File(name), KeyCode::Enter) = (&prompt, key.code) {
+            let saved = self.save_excerpt(name, index);
+            self.note = Some(saved.unwrap_or_else(|error| format!("{error:#}")));
+            return Ok(());
+        }
+        let (Prompt::Pattern(text) | Prompt::Line(text) | Prompt::File(text)) = &mut prompt;
         match key.code {
             KeyCode::Char('u') if key.modifiers == KeyModifiers::CONTROL => text.clear(),
             _ if key.modifiers == KeyModifiers::CONTROL => return Ok(()),

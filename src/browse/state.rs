@@ -23,6 +23,8 @@ pub struct Setting<'a> {
 pub enum Prompt {
     Pattern(String),
     Line(String),
+    /// Where to save an excerpt.
+    File(String),
 }
 
 /// A search that has not found its match yet.
@@ -77,6 +79,8 @@ pub struct State<'a> {
     /// Said in the last row, until the next key.
     pub note: Option<String>,
     pub is_reading: bool,
+    /// The position at which a marked range begins. It ends at the cursor.
+    pub mark: Option<usize>,
     pub before_jump: usize,
 }
 
@@ -103,6 +107,7 @@ impl<'a> State<'a> {
             following: None,
             note: None,
             is_reading: true,
+            mark: None,
             before_jump: 0,
         }
     }

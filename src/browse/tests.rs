@@ -1,6 +1,6 @@
 //! Keys and screens, on real logs and without a terminal.
 
-use super::state::State;
+use super::state::{Prompt, State};
 use super::{Browser, Setting, draw};
 use crate::cli::reader::LogReader;
 use crate::input::{Input, unpack};
@@ -308,4 +308,30 @@ fn a_value_is_followed_and_each_step_leads_to_its_line() {
     assert!(user.types("G\n").text().contains("SHR32ri"));
     assert!(user.types("B").screen().contains("%div = udiv"));
     assert!(user.types("qgF").screen().contains("prints no value"));
+}
+
+#[test]
+fn a_marked_range_is_saved_as_markdown_and_replaces_no_file() {
+    let criteria = Criteria { pass: vec!["regalloc".into()], ..Criteria::default() };
+    let browser = browser(&sample("x86-spills"), &criteria);
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("spill.md");
+    let mut user = User::of(&browser);
+    let save = |user: &mut User<'_>| {
+        user.types("M").state.prompt = Some(Prompt::File(file.display().to_string()));
+        user.types("\n").state.note.clone().unwrap()
+    };
+    assert!(user.types("/from original %0\nmk").screen().contains("┃ From original %0"));
+    assert!(save(&mut user).starts_with("saved 2 lines"));
+    let text = std::fs::read_to_string(&file).unwrap();
+    for part in [
+        "- Command: `llc ",
+        "`blend`",
+        "9693 regalloc │ Inline spilling",
+        "InlineSpiller.cpp#L1317",
+    ] {
+        assert!(text.contains(part), "{part} in {text}");
+    }
+    assert!(save(&mut user).starts_with("cannot write"));
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), text);
 }

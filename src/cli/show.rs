@@ -5,6 +5,7 @@ use super::options::{LogArgs, OutputArgs, ReadingArgs};
 use super::status::Status;
 use crate::input::Input;
 use crate::render::output::Output;
+use crate::views::excerpt;
 use crate::views::show::{LineFormat, Options, Show};
 use crate::views::source_tree::SourceTree;
 
@@ -15,6 +16,7 @@ Examples:
   passtrace show --pass loop-vectorize --nested x.log   with the analyses that it asked
   passtrace show --value %12 --function main x.log      the life of one register
   passtrace show --pass isel --format raw x.log         what -debug-only=isel prints
+  passtrace show --grep spill --format markdown x.log   to paste into a comment
 
 A `?` in the margin marks a line whose pass is uncertain.";
 
@@ -70,6 +72,9 @@ pub fn print(
     if selected && show.printer.callers.as_ref().is_some_and(|callers| !callers.has_seen_a_stack) {
         outcome.hint(format!("these lines have no stacks: {}", crate::stacks::HOW_TO_RECORD));
     }
+    excerpt::length_warning(show.printer.excerpt_characters)
+        .into_iter()
+        .for_each(|it| outcome.hint(it));
     show.error_reports.into_iter().for_each(|report| outcome.hint(report));
     let whole = !outcome.interrupted;
     outcome.conclude(show.printer.output, whole, selected)

@@ -3,6 +3,8 @@
 mod columns;
 pub mod demangle;
 pub mod json;
+pub mod links;
+pub mod markdown;
 pub mod output;
 pub mod page;
 mod screen;

@@ -2,10 +2,12 @@
 
 pub mod alarms;
 pub mod diff;
+pub mod excerpt;
 pub mod explain;
 pub mod filter;
 pub mod follow;
 pub mod rewrites;
+pub mod runs;
 pub mod scores;
 pub mod show;
 pub mod source_tree;

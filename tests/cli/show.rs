@@ -161,3 +161,31 @@ fn of_several_logs_each_record_names_its_own() {
     assert_eq!(both.iter().map(|record| &record["log"]).collect::<Vec<_>>(), logs);
     assert!(records(&["--grep", "From original %0", logs[0]], "")[0].get("log").is_none());
 }
+
+#[test]
+fn markdown_places_its_lines_for_a_reader() {
+    let args = ["show", "--format", "markdown", "--grep", "^From original %[01]$"];
+    let log = sample("x86-spills.log.xz");
+    let text = passtrace(&args, &log).expect_status(0).stdout;
+    let link = "(https://github.com/llvm/llvm-project/blob/llvmorg-21.1.8/llvm/lib/CodeGen/InlineSpiller.cpp#L1317)";
+    for part in [
+        "LLVM 21.1.8",
+        "- Command: `llc ",
+        "- Function: `blend`",
+        "9694 regalloc │ From original %0\n   ⋯\n",
+        link,
+    ] {
+        assert!(text.contains(part), "{part} in {text}");
+    }
+    let twice = [log.clone(), log].concat();
+    passtrace(&args[..3], twice).expect_error("at most 1 MiB");
+}
+
+#[test]
+fn no_text_breaks_out_of_a_markdown_excerpt() {
+    let log = "Args: opt `x` @someone\nSROA function: f\n```\n`````\r# heading\n";
+    let text = passtrace(&["show", "--format", "markdown"], log).expect_status(0).stdout;
+    assert!(text.contains("- Command: `` opt `x` @someone ``\n"), "{text}");
+    let fences: Vec<_> = text.lines().filter(|line| line.starts_with('`')).collect();
+    assert_eq!(fences, ["``````text", "``````"]);
+}

@@ -89,7 +89,7 @@ impl Pane<'_> {
     fn row(&self, position: usize) -> io::Result<Vec<Line<'static>>> {
         let State { sight, pattern, left, wraps, cursor, .. } = self.state;
         let line = self.index.line(position)?;
-        let mut first = self.margin(&line, position == *cursor);
+        let mut first = self.margin(&line, position);
         let indent = first.width();
         let folded = sight.row(self.index, position).len();
         let tag = (folded > 1).then(|| format!(" [{}]", counted(folded as u64, "line")));
@@ -119,7 +119,10 @@ impl Pane<'_> {
         }
     }
 
-    fn margin(&self, line: &Kept, is_current: bool) -> Line<'static> {
+    fn margin(&self, line: &Kept, position: usize) -> Line<'static> {
+        let is_current = position == self.state.cursor;
+        let is_marked =
+            self.state.mark.is_some() && self.state.marked(self.index).contains(&position);
         let mut margin = Line::default();
         if self.width >= MIN_WIDTH_FOR_MARGIN {
             let pass = line.speaker.pass;
@@ -131,7 +134,16 @@ impl Pane<'_> {
                 .push_span(Span::styled(format!("{name}{padding}"), pass_style(self.state, pass)));
         }
         let doubt = if line.entry.certain { "" } else { "?" };
-        let marks = format!("{}{doubt}", if is_current { ">" } else { " " });
+        let marks = format!(
+            "{}{doubt}",
+            if is_current {
+                ">"
+            } else if is_marked {
+                "┃"
+            } else {
+                " "
+            }
+        );
         margin.push_span(format!("{marks:MARKS_WIDTH$}"));
         if is_current && self.state.selection.is_none() {
             margin.spans.iter_mut().for_each(|span| span.style = span.style.reversed());

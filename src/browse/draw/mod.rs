@@ -81,6 +81,7 @@ fn last_row(frame: &mut Frame<'_>, area: Rect, state: &State<'_>, index: &Index)
     if let Some(prompt) = &state.prompt {
         let typed = match prompt {
             Prompt::Pattern(text) => format!("/{}", safe(text.as_bytes())),
+            Prompt::File(name) => format!("save as Markdown in: {}", safe(name.as_bytes())),
             Prompt::Line(digits) => format!(":{digits}"),
         };
         let overflow = (typed.width() + 1).saturating_sub(width);
@@ -97,6 +98,7 @@ fn last_row(frame: &mut Frame<'_>, area: Rect, state: &State<'_>, index: &Index)
         }
         None if state.following.is_some() => "following; any key stops it".to_owned(),
         None if state.search.is_some() => "searching; any key stops it".to_owned(),
+        None if state.mark.is_some() => "marking  M: save as Markdown  m: cancel".to_owned(),
         None => standing_words(state),
     };
     let mut place = match index.line_count().checked_sub(1) {

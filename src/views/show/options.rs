@@ -40,4 +40,5 @@ pub enum LineFormat {
     Raw,
     Jsonl,
     Quickfix,
+    Markdown,
 }

@@ -8,9 +8,12 @@ use crate::decode::Line;
 use crate::model::{Model, OriginId, PassId};
 use crate::render::output::Output;
 use crate::render::{self, Screen, Source, safe};
+use crate::views::excerpt::{self, Excerpt, Quoted};
+use crate::views::runs::Runs;
 use anstyle::Style;
 use rustc_hash::FxHashMap;
 use std::io::{self, Write};
+use std::mem::take;
 use std::path::Path;
 
 /// What each format needs to write a line.
@@ -18,7 +21,15 @@ pub enum Rows<'a> {
     Text(Margin),
     Raw,
     Jsonl(Records),
-    Quickfix { source_root: &'a Path },
+    Quickfix {
+        source_root: &'a Path,
+    },
+    /// Its head names what is known only at the end, so the lines wait.
+    Markdown {
+        excerpt: Excerpt,
+        runs: Runs,
+        demangle: bool,
+    },
 }
 
 /// The end of the stages.
@@ -44,6 +55,8 @@ pub struct Printer<'a> {
     pub has_selected: bool,
     /// For `--stack`.
     pub callers: Option<Callers>,
+    /// How much Markdown has been written.
+    pub excerpt_characters: usize,
 }
 
 impl<'a> Printer<'a> {
@@ -60,7 +73,8 @@ impl<'a> Printer<'a> {
             output,
             screen,
             is_terminal,
-            hides_binary: is_terminal || matches!(rows, Rows::Text(_) | Rows::Quickfix { .. }),
+            hides_binary: is_terminal
+                || matches!(rows, Rows::Text(_) | Rows::Quickfix { .. } | Rows::Markdown { .. }),
             rows,
             labels: FxHashMap::default(),
             row: Vec::new(),
@@ -71,6 +85,7 @@ impl<'a> Printer<'a> {
             is_mid_line: false,
             has_selected: false,
             callers: None,
+            excerpt_characters: 0,
         }
     }
 
@@ -90,11 +105,15 @@ impl<'a> Printer<'a> {
         if let Some(headings) = &mut self.headings {
             headings.observe(line);
         }
+        if let Rows::Markdown { runs, .. } = &mut self.rows {
+            runs.observe(line, self.model);
+        }
         if role == Role::Hidden || (line.is_binary() && self.hides_binary) {
             self.gap.add(line);
             return Ok(());
         }
-        match self.rows {
+        match &mut self.rows {
+            Rows::Markdown { excerpt, .. } => return excerpt.push(Quoted::from(line)),
             Rows::Raw => return self.write_raw(line),
             Rows::Text(_) => self.write_notes(line, role)?,
             _ => {}
@@ -125,6 +144,15 @@ impl<'a> Printer<'a> {
 
     /// The log has ended.
     pub fn end_log(&mut self) -> io::Result<()> {
+        if let Rows::Markdown { excerpt, runs, demangle } = &mut self.rows {
+            let log = self.log_name.as_deref();
+            let text = take(excerpt).markdown(self.model, &take(runs), log, *demangle);
+            if self.excerpt_characters > 0 && !text.is_empty() {
+                self.output.write_all(excerpt::RULE.as_bytes())?;
+            }
+            self.excerpt_characters += text.chars().count();
+            self.output.write_all(text.as_bytes())?;
+        }
         match self.gap.take(self.model) {
             Some(gap) if self.log_is_shown => self.write_gap(&gap),
             _ => Ok(()),
@@ -183,6 +211,9 @@ impl<'a> Rows<'a> {
             LineFormat::Text => Rows::Text(Margin::new(model, only_passes, screen)),
             LineFormat::Raw => Rows::Raw,
             LineFormat::Jsonl => Rows::Jsonl(Records::new(demangle)),
+            LineFormat::Markdown => {
+                Rows::Markdown { excerpt: Excerpt::default(), runs: Runs::default(), demangle }
+            }
             LineFormat::Quickfix => Rows::Quickfix { source_root },
         }
     }

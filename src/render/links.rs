@@ -1,0 +1,38 @@
+//! Where the source of a built-in release can be read on the web, by `catalog/links.txt`.
+
+use crate::catalog::fields::{Fields, entries};
+use crate::model::{Model, OriginId, Release};
+
+const LINKS: &str = include_str!("../../catalog/links.txt");
+
+/// The address of a site's line. A user's own catalog has none, and nor has TableGen's output.
+pub fn of_site(model: &Model, site: OriginId) -> Option<String> {
+    let (_, root) = published(model.release_of(site)?)?;
+    let origin = model.origin(site);
+    Some(format!("{root}/{}#L{}", origin.file, origin.line?))
+}
+
+/// The exact version whose line numbers the catalogs of `release` have.
+pub fn version(release: Release) -> Option<&'static str> {
+    Some(published(release)?.0)
+}
+
+fn published(release: Release) -> Option<(&'static str, &'static str)> {
+    entries(LINKS).find_map(|(line, _)| {
+        let mut fields = Fields(line);
+        (fields.number() == Ok(release)).then(|| (fields.word(), fields.word()))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_built_in_release_has_its_link() {
+        for &release in Model::new(Default::default()).unwrap().releases() {
+            let (version, root) = published(release).expect("a row in catalog/links.txt");
+            assert!(version.starts_with(&format!("{release}.")) && root.ends_with(version));
+        }
+    }
+}
