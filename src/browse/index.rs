@@ -1,12 +1,11 @@
 //! The selected lines of a log, in a form that can be walked both ways while it grows.
 
-use super::dumps::Dumps;
 use super::outline::Outline;
 use super::pages::{Entry, Page, Pages};
 use crate::decode::Line;
 use crate::events::decisions::Decision;
 use crate::model::{MessageId, Model, OriginId, PassId};
-use crate::views::runs::Runs;
+use crate::views::{dumps::Dumps, runs::Runs};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use std::io;

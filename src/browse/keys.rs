@@ -5,7 +5,7 @@ use crate::events::lineage;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 /// The keys and what they do. It fits a window of 80 by 24.
-pub const HELP: [(&str, &str); 22] = [
+pub const HELP: [(&str, &str); 23] = [
     ("j k", "down, up a row"),
     ("d u f b", "down, up half a screen; a whole one (also Space)"),
     ("g G", "to the first, last line; 812G or :812 to line 812"),

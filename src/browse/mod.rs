@@ -6,7 +6,6 @@
 mod actions;
 mod decisions;
 mod draw;
-mod dumps;
 mod editor;
 mod excerpt;
 mod index;

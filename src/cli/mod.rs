@@ -18,6 +18,7 @@ mod options;
 mod overwrite;
 mod progress;
 pub mod reader;
+mod report;
 mod rewrites;
 mod run;
 mod show;
@@ -73,6 +74,7 @@ enum Command {
     Run(run::Args),
     Diff(diff::Args),
     Browse(browse::Args),
+    Report(report::Args),
     Catalog(catalog::Args),
     Completions(completions::Args),
     Man(man::Args),
@@ -88,6 +90,7 @@ fn run(cli: Cli) -> anyhow::Result<Status> {
         Some(Command::Run(args)) => run::run(args),
         Some(Command::Diff(args)) => diff::run(args),
         Some(Command::Browse(args)) => browse::run(args),
+        Some(Command::Report(args)) => report::run(args),
         Some(Command::Catalog(args)) => catalog::run(args),
         Some(Command::Completions(args)) => completions::run(args, Cli::command()),
         Some(Command::Man(_)) => man::run(Cli::command()),

@@ -1,5 +1,7 @@
 //! The columns of a table, and how they share the screen's width.
 
+use serde::Serialize;
+
 /// Between two columns.
 pub const GAP: usize = 2;
 /// Text is given this much before names are given more than `MIN_NAME_WIDTH`.
@@ -11,15 +13,18 @@ const ROOMY_TEXT_WIDTH: usize = 36;
 const SECOND_LINE_WIDTH: usize = 64;
 
 /// A column's title and behaviour.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize)]
 pub struct Column {
     pub(super) title: &'static str,
     pub(super) kind: Kind,
+    #[serde(skip)]
     pub(super) unless_constant: bool,
+    #[serde(skip)]
     beneath_if_narrow: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Kind {
     Number,
     Whole,

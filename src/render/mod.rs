@@ -2,6 +2,7 @@
 
 mod columns;
 pub mod demangle;
+pub mod html;
 pub mod json;
 pub mod links;
 pub mod markdown;

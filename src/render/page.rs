@@ -22,8 +22,10 @@ pub trait Report: Serialize {
     fn page(&self) -> Vec<Block>;
 }
 
-/// A part of a page. Its text may be any: each format makes it safe.
-#[derive(Debug)]
+/// A part of a page. Its text may be any: each format makes it safe. Serialised, it is for
+/// `html/blocks.js` to draw.
+#[derive(Debug, Serialize)]
+#[serde(tag = "kind", content = "of", rename_all = "snake_case")]
 pub enum Block {
     Blank,
     /// With an aside after it.
@@ -38,9 +40,9 @@ pub enum Block {
     /// A label and its value.
     Fact(&'static str, String),
     /// The same under a heading. The value is there to be copied, so it is never cut.
-    Field(&'static str, String, Style),
+    Field(&'static str, String, #[serde(skip)] Style),
     /// A line as it is.
-    Code(String, Style),
+    Code(String, #[serde(skip)] Style),
     /// A line of the log with this index, or of both logs.
     Compared(Option<usize>, String),
     Table(Table),

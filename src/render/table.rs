@@ -7,6 +7,8 @@ use anstyle::Style;
 use comfy_table::{
     Attribute, CellAlignment, Color, ColumnConstraint, LineStyle, TableStyle, Width,
 };
+use rustc_hash::FxHashMap;
+use serde::ser::{Serialize, SerializeStruct, Serializer};
 use std::io::{self, Write};
 use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
@@ -25,11 +27,17 @@ pub enum TableFormat {
     Markdown,
 }
 
+/// The index of a log, and the number of a line in it.
+type LogLine = (usize, u64);
+
 /// One line of safe text.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize)]
 pub struct Cell {
     text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     colour: Option<u8>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    at: Option<LogLine>,
 }
 
 impl Cell {
@@ -41,6 +49,10 @@ impl Cell {
     pub fn pass_or_none(name: Option<&str>) -> Cell {
         name.map_or_else(|| NO_PASS.into(), Cell::pass)
     }
+    /// In the HTML report, the cell is a link to this line of the log with this index.
+    pub fn leading_to(self, log: usize, line: u64) -> Cell {
+        Cell { at: Some((log, line)), ..self }
+    }
     /// The cell in the colour of `pass`.
     pub fn coloured_as(mut self, pass: Option<&str>) -> Cell {
         self.colour = pass.map(pass_colour);
@@ -50,7 +62,7 @@ impl Cell {
 
 impl<T: AsRef<str>> From<T> for Cell {
     fn from(text: T) -> Cell {
-        Cell { text: safe(text.as_ref().as_bytes()).replace('\t', " "), colour: None }
+        Cell { text: safe(text.as_ref().as_bytes()).replace('\t', " "), ..Cell::default() }
     }
 }
 
@@ -62,6 +74,8 @@ pub struct Table {
     text: String,
     /// Row after row: where each cell's text ends, and its colour.
     cells: Vec<(u32, Option<u8>)>,
+    /// By row and column.
+    links: FxHashMap<(usize, usize), LogLine>,
     has_total: bool,
 }
 
@@ -69,13 +83,21 @@ impl Table {
     /// A table with no rows.
     pub fn new(columns: impl IntoIterator<Item = Column>) -> Table {
         let columns = columns.into_iter().collect();
-        Table { columns, text: String::new(), cells: Vec::new(), has_total: false }
+        Table {
+            columns,
+            text: String::new(),
+            cells: Vec::new(),
+            links: FxHashMap::default(),
+            has_total: false,
+        }
     }
 
     /// Adds a row. Missing cells are empty.
     pub fn push(&mut self, cells: impl IntoIterator<Item = Cell>) {
         let cells = cells.into_iter().chain(std::iter::repeat_with(Cell::default));
-        for cell in cells.take(self.columns.len()) {
+        let row = self.rows().end;
+        for (column, cell) in cells.take(self.columns.len()).enumerate() {
+            self.links.extend(cell.at.map(|at| ((row, column), at)));
             self.text += &cell.text;
             self.cells.push((self.text.len() as u32, cell.colour));
         }
@@ -195,5 +217,23 @@ impl Table {
     fn natural_width(&self, column: usize) -> usize {
         let cells = self.rows().map(|row| self.text(row, column).width());
         cells.fold(self.columns[column].title.width(), usize::max)
+    }
+}
+
+impl Serialize for Table {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let shown = self.shown();
+        let cell = |row, column| Cell {
+            text: self.text(row, column).to_owned(),
+            colour: self.colour(row, column),
+            at: self.links.get(&(row, column)).copied(),
+        };
+        let columns: Vec<_> = shown.iter().map(|&at| self.columns[at]).collect();
+        let rows: Vec<Vec<_>> =
+            self.rows().map(|row| shown.iter().map(|&at| cell(row, at)).collect()).collect();
+        let mut table = serializer.serialize_struct("Table", 2)?;
+        table.serialize_field("columns", &columns)?;
+        table.serialize_field("rows", &rows)?;
+        table.end()
     }
 }

@@ -2,10 +2,12 @@
 
 pub mod alarms;
 pub mod diff;
+pub mod dumps;
 pub mod excerpt;
 pub mod explain;
 pub mod filter;
 pub mod follow;
+pub mod report;
 pub mod rewrites;
 pub mod runs;
 pub mod scores;

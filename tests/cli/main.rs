@@ -4,6 +4,8 @@ mod alarms;
 mod browse;
 mod catalog;
 mod checkout;
+#[cfg(unix)]
+mod chromium;
 mod completions;
 mod cycles;
 mod decisions;
@@ -17,6 +19,7 @@ mod match_tables;
 mod output;
 mod overwrite;
 mod properties;
+mod report;
 mod rewrites;
 mod run;
 mod shells;

@@ -96,9 +96,9 @@ impl<'m> Watch<'m> {
         }
     }
 
-    /// Takes the next line.
+    /// Takes the next line, and says whether it is part of an error.
     #[inline]
-    pub fn observe(&mut self, line: &Line<'_>) {
+    pub fn observe(&mut self, line: &Line<'_>) -> bool {
         if self.recent.is_full() {
             self.recent.lead = cycle::lead(&self.recent, recent::KEPT_LINES);
             self.recent.forget_older_half();
@@ -111,6 +111,7 @@ impl<'m> Watch<'m> {
         if is_error || line.pass().is_some() {
             self.failures.line(line);
         }
+        is_error
     }
 
     /// The alarms, gravest first.

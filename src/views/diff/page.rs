@@ -104,7 +104,8 @@ impl Report<'_> {
         let row = |at: &Point<'_>| {
             vec![
                 name(at),
-                format!("{}{}", SIGNS[at.log], at.quoted.line).into(),
+                Cell::from(format!("{}{}", SIGNS[at.log], at.quoted.line))
+                    .leading_to(at.log, at.quoted.line),
                 Cell::pass_or_none(at.quoted.pass),
                 at.quoted.text.trim().into(),
                 at.source.site().into(),
@@ -120,7 +121,12 @@ impl Report<'_> {
         let path = with(Change::Path).map(row);
         self.table(page, "Where the compiler first took another path:", &columns, path);
         for (change, log) in [(Change::Removed, "first"), (Change::Added, "second")] {
-            let rows = with(change).map(|at| vec![name(at), at.quoted.line.to_string().into()]);
+            let rows = with(change).map(|at| {
+                vec![
+                    name(at),
+                    Cell::from(at.quoted.line.to_string()).leading_to(at.log, at.quoted.line),
+                ]
+            });
             let columns = [Column::text("function"), Column::number("line")];
             self.table(page, &format!("Only in the {log} log:"), &columns, rows);
         }

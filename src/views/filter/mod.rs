@@ -64,6 +64,27 @@ impl Criteria {
     }
 }
 
+/// As they would be typed.
+impl std::fmt::Display for Criteria {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Criteria { pass, exclude_pass, function, source_function, site, running_pass, grep } =
+            self;
+        let flags = [
+            ("--pass", pass),
+            ("--exclude-pass", exclude_pass),
+            ("--function", function),
+            ("--source-function", source_function),
+            ("--site", site),
+            ("--running-pass", running_pass),
+            ("--grep", grep),
+        ];
+        let words = flags
+            .into_iter()
+            .flat_map(|(flag, values)| values.iter().flat_map(move |value| [flag, value]));
+        out.write_str(&shlex::try_join(words).map_err(|_| std::fmt::Error)?)
+    }
+}
+
 /// `Criteria` compiled for one model. Each name is judged once, not once a line.
 #[derive(Clone)]
 pub struct Filter<'m> {

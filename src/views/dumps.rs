@@ -44,6 +44,11 @@ impl Dumps {
         }
     }
 
+    /// In order.
+    pub fn ranges(&self) -> &[Range<usize>] {
+        &self.ranges
+    }
+
     /// The dump of which the line at `position` is a part.
     pub fn holding(&self, position: usize) -> Option<Range<usize>> {
         let first_not_over = self.ranges.partition_point(|dump| dump.end <= position);

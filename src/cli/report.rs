@@ -1,0 +1,81 @@
+//! `passtrace report`.
+
+use super::job::{Job, Outcome};
+use super::options::{OutputArgs, ReadingArgs};
+use super::status::Status;
+use crate::catalog::file_name;
+use crate::input::Input;
+use crate::render::output::Output;
+use crate::views::report::Reporter;
+use anyhow::ensure;
+use clap::ValueHint;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "\
+Examples:
+  passtrace report x.log -o report.html                   to attach to a bug report
+  passtrace report --function main x.log -o report.html   one function only
+  passtrace report good.log bad.log -o report.html        with their diff
+  passtrace run --report report.html -- llc x.ll
+
+The file opens offline in any browser, and asks the network for nothing.";
+
+/// Write one HTML file with a log, its alarms, decisions, timeline and tables
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The log, plain or compressed; `-` is standard input
+    #[arg(default_value = "-", value_hint = ValueHint::FilePath)]
+    log: PathBuf,
+    /// A second log, to compare with the first
+    #[arg(value_hint = ValueHint::FilePath)]
+    second: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    reading: ReadingArgs,
+}
+
+/// Runs the command.
+pub fn run(args: Args) -> anyhow::Result<Status> {
+    let paths: Vec<_> = [args.log].into_iter().chain(args.second).collect();
+    ensure!(paths != [Path::new("-"); 2], "only one of the logs can be standard input");
+    let inputs = paths.iter().map(|path| Input::named(path)).collect::<Result<Vec<_>, _>>()?;
+    let is_typed = inputs.iter().any(Input::is_typed);
+    ensure!(!is_typed, "no log: name a file, or pipe one in (`llc -debug x.ll 2>&1 |`)");
+    let model = args.reading.catalogs.model()?;
+    let job = Job::new(&args.reading, &model)?;
+    write(job, inputs, None, args.output.open(&paths)?)
+}
+
+/// Reads one or two `inputs`, which `command` may have written, and writes their report.
+pub fn write(
+    job: Job<'_>,
+    inputs: Vec<Input>,
+    command: Option<&str>,
+    mut output: Output,
+) -> anyhow::Result<Status> {
+    ensure!(!output.is_terminal(), "a report is a file: add `-o report.html`");
+    let mut reporter =
+        Reporter::new(job.reader.model, job.filter, names(&inputs), job.args.demangle);
+    let mut outcome = Outcome::of_reading(&job.reader, inputs, &mut reporter)?;
+    if reporter.selected_lines() == 0 {
+        outcome.explain_no_selection(&reporter.filter);
+        // Dropped, the output leaves an earlier report as it was.
+        return outcome.conclude(Output::stdout(), true, false);
+    }
+    reporter.omission().into_iter().for_each(|omission| outcome.hint(omission));
+    output.write_all(reporter.finish(&job.args.filters.to_string(), command)?.as_bytes())?;
+    // Ctrl-C is how the log of a compiler that hangs is ended, so its report is whole.
+    outcome.conclude(output, true, true)
+}
+
+/// Strangers will read them, so they go without their folders unless those tell them apart.
+fn names(inputs: &[Input]) -> Vec<String> {
+    let is_ambiguous = matches!(inputs, [a, b] if file_name(a.name()) == file_name(b.name()));
+    let name = |input: &Input| {
+        if is_ambiguous { input.name() } else { file_name(input.name()) }.to_owned()
+    };
+    inputs.iter().map(name).collect()
+}

@@ -1,0 +1,152 @@
+// What the report holds, and how it is unpacked. `views/report/` writes it.
+
+/**
+ * @typedef {{text: string, colour?: number, at?: [log: number, line: number]}} Cell
+ * @typedef {{title: string, kind: string}} Column
+ * @typedef {{columns: Column[], rows: Cell[][]}} Table
+ * @typedef {{kind: "blank"}
+ *   | {kind: "warning" | "caption" | "sentence" | "note", of: string}
+ *   | {kind: "heading" | "fact" | "field", of: [string, string]}
+ *   | {kind: "code", of: [string]}
+ *   | {kind: "compared", of: [number | null, string]}
+ *   | {kind: "table", of: Table}} Block
+ *
+ * @typedef {object} Speaker Who printed a line. Many lines share one.
+ * @property {string} pass
+ * @property {number | null} colour In the 256-colour cube; none for a line of no pass.
+ * @property {string} site
+ * @property {string | null} source_function
+ * @property {string | null} link
+ * @property {string | null} message
+ * @property {boolean} begins_message
+ * @property {boolean} certain
+ * @property {boolean} is_error
+ *
+ * @typedef {{run: number, function: string, running_pass: string | null}} Scope
+ *
+ * @typedef {object} Rewrite
+ * @property {string} key What the address calls it.
+ * @property {number[]} spans For each time: how far after the last it begins, and its further lines.
+ *
+ * @typedef {object} LogHead
+ * @property {string} name
+ * @property {number} lines
+ * @property {Block[]} facts
+ * @property {{line: number, page: Block[]}[]} alarms
+ * @property {Block[]} decisions
+ * @property {Table} rewrite_table One row for each of `rewrites`.
+ * @property {Rewrite[]} rewrites
+ * @property {[start: number, end: number][]} dumps
+ *
+ * @typedef {{logs: LogHead[], diff: Block[] | null, speakers: Speaker[], scopes: Scope[]}} Head
+ *
+ * @typedef {object} Columns One item for each line. The index is the line's position.
+ * @property {Float64Array} numbers
+ * @property {Uint32Array} texts
+ * @property {Uint32Array} speakers
+ * @property {Uint32Array} scopes
+ *
+ * @typedef {LogHead & Columns} Log
+ * @typedef {Omit<Head, "logs"> & {logs: Log[], texts: Texts}} Contents
+ */
+
+/** Every distinct line once, in one string. */
+class Texts {
+  /** @param {string} all Each line with its line end. */
+  constructor(all) {
+    this.all = all;
+    this.starts = [0];
+    for (let end = all.indexOf("\n"); end >= 0; end = all.indexOf("\n", end + 1)) {
+      this.starts.push(end + 1);
+    }
+  }
+
+  /** @param {number} id */
+  get(id) {
+    return this.all.slice(this.starts[id], this.starts[id + 1] - 1);
+  }
+
+  /**
+   * For each text, 1 if it has `pattern`.
+   * @param {RegExp} pattern
+   */
+  having(pattern) {
+    const found = new Uint8Array(this.starts.length);
+    pattern.lastIndex = 0;
+    for (let id = 0, match; (match = pattern.exec(this.all)); ) {
+      while (this.starts[id + 1] <= match.index) id++;
+      found[id] = 1;
+      pattern.lastIndex = this.starts[id + 1];
+    }
+    return found;
+  }
+}
+
+/**
+ * The bytes of a data element, which has them in gzip and base64.
+ * @param {string} id
+ */
+async function unpack(id) {
+  const element = byId(id);
+  const packed = atob(element.textContent ?? "");
+  element.remove();
+  const bytes = new Uint8Array(packed.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = packed.charCodeAt(at);
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
+
+/** @param {string} id */
+async function unpackText(id) {
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(await unpack(id));
+}
+
+/**
+ * Undoes `Lines::push` and `Dictionary::text_code` in `views/report/lines.rs`.
+ * @param {Head} head
+ * @returns {Promise<Contents>}
+ */
+async function unpackLines(head) {
+  const [texts, bytes] = await Promise.all([unpackText("data-texts"), unpack("data-columns")]);
+  let at = 0;
+  const read = () => {
+    let value = 0;
+    for (let scale = 1; ; scale *= 128) {
+      const byte = bytes[at++];
+      value += (byte & 127) * scale;
+      if (!(byte & 128)) return value;
+    }
+  };
+  let [newText, oldText] = [0, 0];
+  const readText = () => {
+    const code = read();
+    if (code === 0) return newText++;
+    return (oldText += code & 1 ? (code - 1) / 2 : -code / 2);
+  };
+  const logs = head.logs.map((log) => {
+    const numbers = new Float64Array(log.lines);
+    for (let line = 0, number = 0; line < log.lines; line++) numbers[line] = number += read();
+    const [texts, speakers, scopes] = [readText, read, read].map((next) => {
+      const column = new Uint32Array(log.lines);
+      for (let line = 0; line < log.lines; line++) column[line] = next();
+      return column;
+    });
+    return { ...log, numbers, texts, speakers, scopes };
+  });
+  return { ...head, logs, texts: new Texts(texts) };
+}
+
+/**
+ * The index of the first of `sorted` that is at least `value`, or its length.
+ * @param {ArrayLike<number>} sorted
+ * @param {number} value
+ */
+function firstFrom(sorted, value) {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle] < value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -1,0 +1,59 @@
+//! The HTML report: a fixed page, and the data that its scripts draw.
+//!
+//! The data is in gzip and base64, so no byte of a log stands in the HTML.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::{Compression, write::GzEncoder};
+use std::io::{self, BufWriter, Write};
+
+const PAGE: &str = include_str!("report.html");
+const STYLE: &str = include_str!("report.css");
+/// They share one scope, and each uses only those before it.
+const SCRIPTS: [&str; 8] = [
+    include_str!("dom.js"),
+    include_str!("data.js"),
+    include_str!("address.js"),
+    include_str!("blocks.js"),
+    include_str!("overview.js"),
+    include_str!("selection.js"),
+    include_str!("log.js"),
+    include_str!("main.js"),
+];
+
+/// Data that is compressed as it is written.
+pub struct Packer(BufWriter<GzEncoder<Vec<u8>>>);
+
+impl Packer {
+    /// The bytes that it takes in the page so far, less what is still buffered.
+    pub fn size(&self) -> usize {
+        self.0.get_ref().get_ref().len() / 3 * 4
+    }
+}
+
+impl Default for Packer {
+    fn default() -> Packer {
+        Packer(BufWriter::new(GzEncoder::new(Vec::new(), Compression::default())))
+    }
+}
+
+impl Write for Packer {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// The whole file. `data.js` says what each of the named parts holds.
+pub fn page(parts: [(&str, Packer); 3]) -> io::Result<String> {
+    let mut data = String::new();
+    for (name, Packer(part)) in parts {
+        data += &format!("<script type=\"text/plain\" id=\"data-{name}\">");
+        BASE64_STANDARD.encode_string(part.into_inner()?.finish()?, &mut data);
+        data += "</script>\n";
+    }
+    let page = PAGE.replace("/*STYLE*/", STYLE).replace("/*SCRIPT*/", &SCRIPTS.join("\n"));
+    Ok(page.replace("<!--DATA-->", &data))
+}
