@@ -94,7 +94,7 @@ impl CompilerError {
     fn is_continued_by(&self, line: &Line<'_>, failure: Option<Failure>) -> bool {
         // An error quotes DAGs and instructions, which look like a pass's own.
         let is_debug_output =
-            line.pass().is_some() && (!self.is_fatal || (line.certain && line.begins_message));
+            line.pass().is_some() && line.begins_message && (line.certain || !self.is_fatal);
         match failure {
             _ if line.is_binary() || line.stated_length > 0 => false,
             _ if self.awaits_reason => true,
