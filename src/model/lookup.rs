@@ -115,6 +115,15 @@ impl Model {
         callers
     }
 
+    /// All the words that `callers` looks for, the longest first.
+    pub fn handed_words(&self) -> Vec<&str> {
+        let catalogs = self.default_catalogs();
+        let entries = self.tables.words.iter().filter(|it| catalogs.contains(it.place.catalog));
+        let mut words: Vec<_> = entries.map(|entry| entry.text.trim()).collect();
+        words.sort_by_key(|words| Reverse(words.len()));
+        words
+    }
+
     /// The built-in release whose line number `origin` has; `None` in any other catalog.
     pub fn release_of(&self, origin: OriginId) -> Option<Release> {
         self.tables[self.tables.origins.get(origin.0 as usize)?.place.catalog].release()

@@ -69,7 +69,9 @@ fn several_logs_are_decoded_each_by_itself() {
     let paths = ["samples/x86-spills.log.xz", "-", "samples/opt-loops.log.xz"];
     let logs = [sample(SPILLS), log().trim_end().into(), sample("opt-loops.log.xz")];
     let apart: Vec<_> = logs.iter().flat_map(|log| records(&[], log)).collect();
-    assert!(records(&paths, &logs[1]) == apart);
+    let mut together = records(&paths, &logs[1]);
+    together.iter_mut().for_each(|record| _ = record.as_object_mut().unwrap().remove("log"));
+    assert!(together == apart);
     assert_eq!(summary(&paths, &logs[1])["lines"], apart.len());
 
     let raw = passtrace(&[&["show", "--format=raw"], &paths[..]].concat(), &logs[1]).stdout;

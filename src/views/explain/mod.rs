@@ -10,6 +10,7 @@ use crate::render::demangle;
 use crate::views::View;
 use crate::views::filter::Filter;
 use crate::views::source_tree::SourceTree;
+use aho_corasick::{AhoCorasick, PatternID};
 use bstr::ByteSlice;
 use indexmap::IndexMap;
 use report::{Answer, Basis, Report};
@@ -30,19 +31,29 @@ struct Sample {
 pub struct Explainer<'m> {
     model: &'m Model,
     filter: Filter<'m>,
+    /// The longest have the lowest numbers.
+    handed_words: AhoCorasick,
     visible_lines: u64,
     /// The candidates for the first line, which are the answer if it stays alone.
     alone: Option<(Sample, Vec<Candidate>, Basis)>,
-    samples: IndexMap<SampleKey<'m>, Sample>,
+    samples: IndexMap<SampleKey, Sample>,
 }
 
 /// The site, and the words that it was handed, so that each caller has a sample.
-type SampleKey<'m> = (Option<(PassId, OriginId)>, Option<&'m str>);
+type SampleKey = (Option<(PassId, OriginId)>, Option<PatternID>);
 
 impl<'m> Explainer<'m> {
     /// `filter` selects among the lines of a piece, and among the candidates for a lone line.
     pub fn new(model: &'m Model, filter: Filter<'m>) -> Self {
-        Explainer { model, filter, visible_lines: 0, alone: None, samples: IndexMap::new() }
+        let handed_words = AhoCorasick::new(model.handed_words()).expect("the words are few");
+        Explainer {
+            model,
+            filter,
+            handed_words,
+            visible_lines: 0,
+            alone: None,
+            samples: IndexMap::new(),
+        }
     }
 
     /// Whether there was nothing but white space.
@@ -106,8 +117,8 @@ impl Sink for Explainer<'_> {
             self.alone = Some(self.judge_alone(line));
         }
         if self.filter.matches(line) {
-            let callers = line.begins_message.then(|| self.model.callers(line.text));
-            let words = callers.and_then(|callers| Some(callers.first()?.words));
+            let text = if line.begins_message { line.text } else { &[] };
+            let words = self.handed_words.find_overlapping_iter(text).map(|it| it.pattern()).min();
             let key = (line.pass().zip(line.origin()), words);
             self.samples.entry(key).or_insert_with(|| Sample::of(line)).lines += 1;
         }
