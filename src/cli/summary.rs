@@ -68,7 +68,7 @@ pub fn print(
     summary.hint().into_iter().for_each(|hint| outcome.hint(hint));
     let release = outcome.releases.first().copied();
     let release_note = outcome.release_note(&job.args.catalogs);
-    page::write(&mut output, format, &summary.report(release, release_note))?;
+    page::write(&mut output, format, &summary.report(release, release_note, format))?;
     // Ctrl-C is how the log of a compiler that hangs is ended, so its summary is whole.
     outcome.conclude(output, true, selected)
 }

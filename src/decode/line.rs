@@ -89,6 +89,11 @@ impl<'a> Line<'a> {
         }
     }
 
+    /// It has no pass only because none could be told.
+    pub fn is_unknown(&self) -> bool {
+        self.printed_by == PrintedBy::Unknown || (self.pass().is_none() && !self.certain)
+    }
+
     pub fn is_binary(&self) -> bool {
         self.printed_by == PrintedBy::NoPass(TextKind::Bitcode)
     }

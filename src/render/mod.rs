@@ -15,4 +15,6 @@ mod text;
 
 pub use screen::{Screen, pass_colour, pass_style};
 pub use source::Source;
-pub use text::{NO_FUNCTION, NO_PASS, counted, fit, grouped, place, push_number, push_safe, safe};
+pub use text::{
+    NO_FUNCTION, NO_PASS, UNKNOWN, counted, fit, grouped, place, push_number, push_safe, safe,
+};

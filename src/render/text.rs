@@ -5,6 +5,8 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// Stands for the pass of a line that no debug macro printed.
 pub const NO_PASS: &str = "(no pass)";
+/// Stands for a name that cannot be told.
+pub const UNKNOWN: &str = "(unknown)";
 /// Stands for the IR function of a line that has none.
 pub const NO_FUNCTION: &str = "(no function)";
 

@@ -199,3 +199,24 @@ fn a_row_for_each_of_200_000_functions_takes_little_memory() {
     assert_eq!(rows.len(), 200_000);
     assert!(rows.iter().all(|row| row.len() == rows[0].len()), "the columns line up");
 }
+
+#[test]
+fn unknown_lines_have_a_row_of_their_own_except_in_json() {
+    let prose = "the quick brown fox jumps over the lazy dog\n".repeat(30);
+    let log = format!("{prose}warning: unused thing\nSROA function: f\n");
+    let table = passtrace(&[], &log).stdout;
+    assert!(table.contains("\n(unknown) ") && table.contains("\n(no pass) "), "{table}");
+    assert!(passtrace(&["show"], &log).stdout.starts_with("      1 (unknown) "));
+    let rows = summary(&[], &log)["rows"].take();
+    let nulls = rows.as_array().unwrap().iter().filter(|row| row["pass"].is_null());
+    assert_eq!(nulls.map(|row| &row["lines"]).collect::<Vec<_>>(), [31]);
+}
+
+#[test]
+fn messages_that_no_catalog_has_are_told_apart_by_their_first_words() {
+    let log = "[my-tiler]: chose tile 4\n[my-tiler]: chose tile 8\n[my-tiler]: gave up on %3\n";
+    let rows = summary(&["--by", "message"], log)["rows"].take();
+    let rows = rows.as_array().unwrap().iter();
+    let rows: Vec<_> = rows.map(|row| (row["example"].as_str(), row["lines"].as_u64())).collect();
+    assert_eq!(rows, [(Some("chose tile 4"), Some(2)), (Some("gave up on %3"), Some(1))]);
+}

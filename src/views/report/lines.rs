@@ -6,7 +6,7 @@
 use crate::decode::{Line, PrintedBy};
 use crate::model::Model;
 use crate::render::html::Packer;
-use crate::render::{NO_FUNCTION, NO_PASS, Source, demangle, links, pass_colour, safe};
+use crate::render::{NO_FUNCTION, NO_PASS, Source, UNKNOWN, demangle, links, pass_colour, safe};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
@@ -122,7 +122,7 @@ impl Dictionary {
 impl Speaker {
     fn of(line: &Line<'_>, marks: Marks, model: &Model) -> Speaker {
         let pass = line.pass().map(|pass| model.pass_name(pass));
-        let otherwise = if line.printed_by == PrintedBy::Unknown { "(unknown)" } else { NO_PASS };
+        let otherwise = if line.is_unknown() { UNKNOWN } else { NO_PASS };
         let source = Source::of(model, line.origin());
         Speaker {
             pass: shown(pass.unwrap_or(otherwise)),

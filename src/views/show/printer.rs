@@ -43,7 +43,7 @@ pub struct Printer<'a> {
     hides_binary: bool,
     rows: Rows<'a>,
     /// What the format writes about a site, made when the site is first shown.
-    labels: FxHashMap<(Option<PassId>, Option<OriginId>), Vec<u8>>,
+    labels: FxHashMap<(Option<PassId>, Option<OriginId>, bool), Vec<u8>>,
     row: Vec<u8>,
     gap: Gap,
     headings: Option<Headings>,
@@ -118,10 +118,15 @@ impl<'a> Printer<'a> {
             Rows::Text(_) => self.write_notes(line, role)?,
             _ => {}
         }
-        let label = self.labels.entry((line.pass(), line.origin())).or_insert_with(|| {
-            let pass = line.pass().map(|pass| self.model.pass_name(pass));
-            self.rows.label(pass, Source::of(self.model, line.origin()))
-        });
+        let is_unknown = line.is_unknown() && matches!(self.rows, Rows::Text(_));
+        let label =
+            self.labels.entry((line.pass(), line.origin(), is_unknown)).or_insert_with(|| {
+                let pass = line.pass().map(|pass| self.model.pass_name(pass));
+                self.rows.label(
+                    pass.or(is_unknown.then_some(render::UNKNOWN)),
+                    Source::of(self.model, line.origin()),
+                )
+            });
         let row = &mut self.row;
         row.clear();
         match &mut self.rows {

@@ -40,17 +40,19 @@ impl Holes {
     /// Takes a selected line, which is counted in `cell`.
     pub fn add(&mut self, cell: usize, line: &Line<'_>, model: &Model) {
         let Some(message) = line.message().filter(|_| line.begins_message) else { return };
-        let holes = model.holes(message, line.body());
+        // The prefix of a file's own macro is part of its messages.
+        let fits = |text| Some((text, model.holes(message, text)?));
+        let (text, holes) = fits(line.body()).or_else(|| fits(line.text)).unzip();
         if holes.as_ref().map_or_else(|| !model.message(message).contains("{}"), Vec::is_empty) {
             return;
         }
         let fillings = self.messages.entry(cell).or_default();
-        let Some(holes) = holes else {
+        let Some((text, holes)) = text.zip(holes) else {
             fillings.others += 1;
             return;
         };
         let value = |hole: Range<usize>| {
-            fit(&line.body()[hole].trim().to_str_lossy(), MAX_HOLE_WIDTH).into_owned()
+            fit(&text[hole].trim().to_str_lossy(), MAX_HOLE_WIDTH).into_owned()
         };
         let values: Vec<_> = holes.into_iter().map(value).collect();
         if let Some(count) = fillings.kept.get_mut(&values) {

@@ -11,6 +11,7 @@ pub use options::Options;
 use crate::decode::{Line, Sink};
 use crate::events::alarm::{Alarm, Watch};
 use crate::model::{Model, Release};
+use crate::render::table::TableFormat;
 use crate::views::View;
 use crate::views::filter::{ADD_MARKERS, Filter};
 use options::Grouping;
@@ -75,9 +76,16 @@ impl<'a> Summary<'a> {
     }
 
     /// The result. Its page ends with `release_note`, which says what release `llvm` is.
-    pub fn report(&self, llvm: Option<Release>, release_note: Option<String>) -> Report<'_> {
+    pub fn report(
+        &self,
+        llvm: Option<Release>,
+        release_note: Option<String>,
+        format: TableFormat,
+    ) -> Report<'_> {
         let Summary { model, grouping, demangle, lines, .. } = *self;
-        let mut rows = rows::of(&self.tally, model, grouping, self.options.sort, demangle);
+        // Programs expect one row whose pass is null.
+        let apart = format != TableFormat::Json;
+        let mut rows = rows::of(&self.tally, model, grouping, self.options.sort, demangle, apart);
         let rest = rows.split_off(self.options.top.unwrap_or(usize::MAX).min(rows.len()));
         let totals = self.tally.totals();
         Report { alarms: &self.alarms, lines, llvm, rows, rest, totals, grouping, release_note }

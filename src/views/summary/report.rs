@@ -9,13 +9,12 @@ use crate::events::alarm::Alarm;
 use crate::model::Release;
 use crate::render::page::{self, Block};
 use crate::render::table::{Cell, Column, Table};
-use crate::render::{NO_PASS, counted, demangle, grouped};
+use crate::render::{NO_PASS, UNKNOWN, counted, demangle, grouped};
 use crate::views::alarms;
 use serde::Serialize;
 
 const BAR_WIDTH: usize = 6;
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
-const UNKNOWN: &str = "(unknown)";
 
 /// What a summary has found.
 #[derive(Serialize)]
@@ -125,13 +124,15 @@ impl Report<'_> {
     }
 
     /// The bar of a row with the `largest` count is full.
-    fn push_row(&self, table: &mut Table, Row { subject, counts }: &Row<'_>, largest: u64) {
+    fn push_row(&self, table: &mut Table, row: &Row<'_>, largest: u64) {
+        let Row { subject, counts, is_unknown } = row;
+        let no_pass = if *is_unknown { UNKNOWN } else { NO_PASS };
         let named = |name: Option<&str>| Cell::from(name.unwrap_or(UNKNOWN));
         let pass_cell = |pass: Option<&str>| pass.map(Cell::pass).unwrap_or_default();
         let (subject, pass, detail) = match subject {
             Subject::Pass { pass, commonest_message } => {
                 let message = commonest_message.as_deref().unwrap_or_default();
-                (Cell::pass_or_none(*pass), pass, message.trim().into())
+                (pass.map_or(no_pass.into(), Cell::pass), pass, message.trim().into())
             }
             Subject::Function { ir_function, largest_pass: pass } => (
                 named(ir_function.as_deref().map(demangle::shortened).as_deref()),
@@ -142,16 +143,19 @@ impl Report<'_> {
                 (named(*running_pass), pass, pass_cell(*pass))
             }
             Subject::SourceFunction { source_function, source_file, largest_pass: pass } => {
-                let subject = if pass.is_some() { named(*source_function) } else { NO_PASS.into() };
+                let subject = if pass.is_some() { named(*source_function) } else { no_pass.into() };
                 (subject, pass, source_file.map_or("", file_name).into())
             }
-            Subject::Message { pass, message, example, source, holes } => {
+            Subject::Message { pass, message, example, stand_in, source, holes } => {
                 let message = match (message, example) {
                     (Some(message), Some(example)) if !has_words(message) => {
                         format!("e.g. {}", example.trim())
                     }
                     (Some(message), _) => message.trim().to_owned(),
-                    (None, _) => if pass.is_some() { UNKNOWN } else { NO_PASS }.to_owned(),
+                    (None, _) if pass.is_none() => no_pass.to_owned(),
+                    (None, _) => {
+                        stand_in.map_or(UNKNOWN.into(), |it| format!("e.g. {}", it.trim()))
+                    }
                 };
                 table.push([
                     grouped(counts.lines).into(),

@@ -16,6 +16,9 @@ pub struct Row<'a> {
     pub subject: Subject<'a>,
     #[serde(flatten)]
     pub counts: Counts,
+    /// Where its subject has no pass, none could be told.
+    #[serde(skip)]
+    pub is_unknown: bool,
 }
 
 /// What a row is about, for each grouping. `None` is unknown, or no pass.
@@ -31,6 +34,9 @@ pub enum Subject<'a> {
         message: Option<String>,
         #[serde(skip)]
         example: Option<&'a str>,
+        /// The same, if the row has nothing else to go by.
+        #[serde(rename = "example", skip_serializing_if = "Option::is_none")]
+        stand_in: Option<&'a str>,
         #[serde(flatten)]
         source: Source<'a>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -60,20 +66,25 @@ pub fn of<'a>(
     grouping: Grouping,
     order: Order,
     demangle: bool,
+    sets_unknown_apart: bool,
 ) -> Vec<Row<'a>> {
+    let cells = tally.cells().map(|(key, counts)| {
+        (Key { is_unknown: key.is_unknown && sets_unknown_apart, ..key }, counts)
+    });
     let groups = match grouping {
-        Grouping::Pass => grouped(tally.cells(), |key| key.pass),
-        Grouping::Message => grouped(tally.cells(), |key| key),
-        Grouping::SourceFunction => grouped(tally.cells(), |key| {
+        Grouping::Pass => grouped(cells, |key| (key.pass, key.is_unknown)),
+        Grouping::Message => grouped(cells, |key| key),
+        Grouping::SourceFunction => grouped(cells, |key| {
             let source = Source::of(model, key.origin);
-            (source.file, source.function)
+            (source.file, source.function, key.is_unknown && source.file.is_none())
         }),
-        Grouping::Function | Grouping::RunningPass => grouped(tally.cells(), |key| key.name),
+        Grouping::Function | Grouping::RunningPass => grouped(cells, |key| key.name),
     };
     let row = |cells: Vec<Cell>| {
         let key = cells[0].0;
         let pass = key.pass.map(|pass| model.pass_name(pass));
         let source = Source::of(model, key.origin);
+        let example = tally.examples.get(&key).map(String::as_str);
         let subject = match grouping {
             Grouping::Pass => {
                 Subject::Pass { pass, commonest_message: commonest_message(&cells, model) }
@@ -81,7 +92,8 @@ pub fn of<'a>(
             Grouping::Message => Subject::Message {
                 pass,
                 message: key.message.map(|message| model.message(message)),
-                example: tally.examples.get(&key).map(String::as_str),
+                example,
+                stand_in: example.filter(|_| pass.is_some() && key.message.is_none()),
                 source,
                 holes: tally.fillings(key),
             },
@@ -99,7 +111,7 @@ pub fn of<'a>(
                 largest_pass: largest_pass(&cells, model),
             },
         };
-        Row { subject, counts: sum(&cells) }
+        Row { subject, counts: sum(&cells), is_unknown: key.is_unknown }
     };
     let mut rows: Vec<_> = groups.into_iter().map(row).collect();
     if order == Order::Lines {

@@ -7,12 +7,14 @@ use crate::model::{MessageId, Model, OriginId, PassId};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Serialize;
-use std::{iter::Sum, sync::Arc};
+use std::{hash::BuildHasher, iter::Sum, sync::Arc};
 
 /// Once names and their counts take this much, new names share one row.
 const MAX_NAMED_BYTES: usize = 48 << 20;
 /// A cell, with its share of the hash table.
 const CELL_BYTES: usize = 96;
+const MAX_EXAMPLES: usize = 50_000;
+const OPENING_WORDS: usize = 3;
 const MAX_EXAMPLE_BYTES: usize = 200;
 
 /// What is counted.
@@ -59,6 +61,9 @@ pub struct Key {
     pub pass: Option<PassId>,
     pub origin: Option<OriginId>,
     pub message: Option<MessageId>,
+    /// Tells apart the messages of a pass that states nothing but its name.
+    pub opening: u32,
+    pub is_unknown: bool,
 }
 
 /// The cells, in the order of their first lines.
@@ -93,11 +98,18 @@ impl Tally {
     /// Counts a selected line.
     #[inline]
     pub fn add(&mut self, line: &Line<'_>, model: &Model) {
-        let mut key = Key { pass: line.pass(), ..Key::default() };
+        let mut key = Key { pass: line.pass(), is_unknown: line.is_unknown(), ..Key::default() };
         match self.grouping {
             Grouping::Function => key.name = self.intern(line.ir_function),
             Grouping::RunningPass => key.name = self.intern(line.running_pass),
             _ => (key.origin, key.message) = (line.origin(), line.message()),
+        }
+        if self.grouping == Grouping::Message && key.pass.is_some() && key.origin.is_none() {
+            key.opening = match self.last_cell {
+                Some((last, _)) if last.pass == key.pass && !line.begins_message => last.opening,
+                _ if self.examples.len() < MAX_EXAMPLES => opening(line.body()),
+                _ => 0,
+            };
         }
         let cell = match self.last_cell {
             Some((last, cell)) if last == key => cell,
@@ -111,7 +123,7 @@ impl Tally {
         };
         let counts = &mut self.cells[cell];
         if self.grouping == Grouping::Message && line.begins_message && counts.messages == 0 {
-            let start = &line.text[..line.text.len().min(MAX_EXAMPLE_BYTES)];
+            let start = &line.body()[..line.body().len().min(MAX_EXAMPLE_BYTES)];
             self.examples.insert(key, String::from_utf8_lossy(start).into_owned());
         }
         counts.lines += 1;
@@ -129,7 +141,7 @@ impl Tally {
 
     /// The sums of the cells.
     pub fn totals(&self) -> Totals {
-        let of_no_pass = self.cells().filter(|(key, _)| key.pass.is_none());
+        let of_no_pass = self.cells().filter(|(key, _)| key.pass.is_none() && !key.is_unknown);
         let lines_of_no_pass = of_no_pass.map(|(_, counts)| counts.lines).sum();
         Totals { all: self.cells.values().copied().sum(), lines_of_no_pass }
     }
@@ -150,7 +162,8 @@ impl Tally {
 
     /// What filled the holes of the message with `key`, with `--expand`.
     pub fn fillings(&self, key: Key) -> Option<Vec<Filling<'_>>> {
-        Some(self.holes.as_ref()?.of(self.cells.get_index_of(&key)?))
+        let holes = self.holes.as_ref()?;
+        Some(self.cells.get_index_of(&key).map_or(Vec::new(), |cell| holes.of(cell)))
     }
 
     fn intern(&mut self, text: Option<&Arc<str>>) -> Name {
@@ -175,4 +188,12 @@ impl Tally {
         self.last_name = Some((Arc::clone(text), name));
         name
     }
+}
+
+/// A hash of the first words, up to one that is more than letters and so may be a value.
+fn opening(text: &[u8]) -> u32 {
+    let words = text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    let plain = words.map(|word| word.strip_suffix(b":").unwrap_or(word));
+    let plain = plain.take_while(|word| word.iter().all(u8::is_ascii_alphabetic));
+    plain.take(OPENING_WORDS).fold(0, |hash, word| FxBuildHasher.hash_one((hash, word)) as u32)
 }
