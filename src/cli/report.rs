@@ -41,6 +41,8 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Status> {
     let paths: Vec<_> = [args.log].into_iter().chain(args.second).collect();
     ensure!(paths != [Path::new("-"); 2], "only one of the logs can be standard input");
+    let has_one_range = paths.len() == 1 || args.reading.filters.range.is_empty();
+    ensure!(has_one_range, "--range is for one log, and this report reads two");
     let inputs = paths.iter().map(|path| Input::named(path)).collect::<Result<Vec<_>, _>>()?;
     let is_typed = inputs.iter().any(Input::is_typed);
     ensure!(!is_typed, "no log: name a file, or pipe one in (`llc -debug x.ll 2>&1 |`)");
@@ -58,7 +60,7 @@ pub fn write(
 ) -> anyhow::Result<Status> {
     ensure!(!output.is_terminal(), "a report is a file: add `-o report.html`");
     let mut reporter =
-        Reporter::new(job.reader.model, job.filter, names(&inputs), job.args.demangle);
+        Reporter::new(job.reader.model, &job.args.filters, names(&inputs), job.args.demangle)?;
     let mut outcome = Outcome::of_reading(&job.reader, inputs, &mut reporter)?;
     if reporter.selected_lines() == 0 {
         outcome.explain_no_selection(&reporter.filter);

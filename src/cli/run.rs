@@ -5,8 +5,9 @@ use super::job::Job;
 use super::options::{OutputArgs, ReadingArgs};
 use super::status::{Status, is_closed_pipe, tell};
 use super::stop::StopArgs;
-use super::{show, summary, why};
+use super::{report, show, summary, why};
 use crate::match_tables::Use;
+use crate::render::output::Output;
 use crate::render::table::TableFormat;
 use crate::run::stacks::{Recording, check_support};
 use crate::run::{BuildFolder, Compiler, Started};
@@ -78,6 +79,14 @@ pub struct Args {
     /// Add the flags that let `follow` link IR, DAG and source: -g, -dag-dump-verbose and the like
     #[arg(long, conflicts_with = "as_is")]
     links: bool,
+    /// Write an HTML report to this file, in place of the summary
+    #[arg(
+        long,
+        value_name = "FILE",
+        value_hint = ValueHint::FilePath,
+        conflicts_with_all = ["lines", "why", "format", "output", "summary-options"]
+    )]
+    report: Option<PathBuf>,
     /// Keep the raw log in this file
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     save: Option<PathBuf>,
@@ -146,10 +155,18 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
     let job = Job::new(&args.reading, &model)?;
     let why = args.why.then(|| Why::new(&model, &args.reading.filters, &args.why_options));
     let why = why.transpose()?;
-    let output = args.output.open(&words)?;
+    let output = match &args.report {
+        Some(file) => Output::create(file)?,
+        None => args.output.open(&words)?,
+    };
 
     let (started, log) = compiler.start(args.save.as_deref(), None)?;
     let status = match presentation {
+        _ if args.report.is_some() => {
+            let words: Vec<_> = args.command.iter().map(|word| word.to_string_lossy()).collect();
+            let command = shlex::try_join(words.iter().map(|word| &**word))?;
+            report::write(job, vec![log], Some(&command), output)
+        }
         Presentation::Summary(format) => match why {
             Some(why) => why::print(job, why, format, vec![log], output),
             None => summary::print(job, &args.summary_options, format, vec![log], output),

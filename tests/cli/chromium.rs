@@ -69,7 +69,7 @@ impl Chromium {
         self.value(&format!(
             "(async () => {{
                 for (let tries = 0; !({condition}); tries++) {{
-                    if (tries > 3000) throw new Error(document.body.innerText);
+                    if (tries > 1000) throw new Error(document.body.innerText);
                     await new Promise((done) => setTimeout(done, 20));
                 }}
             }})()"

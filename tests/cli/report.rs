@@ -32,12 +32,15 @@ fn the_timeline_the_tables_and_the_search_lead_to_lines() {
         page.expect("#facts", "llc ");
         page.expect("#facts", "LLVM 21.1.8");
 
+        page.click("#decisions tbody a");
+        page.expect(".row.chosen", "selectOrSplit");
+
         page.click(".bar a[title^='machine-scheduler,']");
         page.expect(".row.chosen .pass", "machine-scheduler");
         page.wait_for("Math.abs(byId('log').getBoundingClientRect().top) < 60");
 
         page.click("#passes th:first-child button");
-        page.expect("#passes tbody tr", "block-");
+        assert_eq!(page.text("#passes tbody td"), "aa");
         page.click("#passes th:nth-child(2) button");
         page.click("#passes a[href='#pass=regalloc']");
         page.expect("#filters", "pass: regalloc");
@@ -71,7 +74,7 @@ fn an_address_leads_to_its_line_and_that_to_its_source() {
         page.wait_for("location.hash === '#line=9693'");
 
         // A dump is folded, unless the address is that of a line inside it.
-        page.open(file.path(), "#search=SelectionDAG+has");
+        page.open(file.path(), "#search=Initial+selection+DAG");
         page.press("ArrowDown");
         let after: u64 = page.text(".row.chosen .number").parse().unwrap();
         page.open(file.path(), &format!("#line={}", after - 3));
@@ -187,4 +190,19 @@ fn the_command_says_what_it_left_out_and_keeps_an_old_report_if_nothing_is_selec
 fn too_long_a_log_is_refused_with_a_way_out() {
     let outcome = passtrace(&["report"], "\n".repeat(5_000_001)).expect_error("--function");
     assert_eq!(outcome.stdout, "");
+}
+
+#[test]
+fn run_writes_the_report_and_keeps_the_compilers_status() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("report.html");
+    let script = "echo 'SROA function: f' >&2; exit 3";
+    let args = ["run", "--as-is", "--report", file.to_str().unwrap(), "--", "sh", "-c", script];
+    assert_eq!(passtrace(&args, "").expect_status(3).stdout, "");
+    if !skipped_without("chromium") {
+        let mut page = Chromium::start();
+        page.open(&file, "");
+        page.expect("#facts", "sh -c ");
+        page.expect("#passes", "sroa");
+    }
 }

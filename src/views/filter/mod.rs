@@ -67,8 +67,19 @@ impl Criteria {
 /// As they would be typed.
 impl std::fmt::Display for Criteria {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Criteria { pass, exclude_pass, function, source_function, site, running_pass, grep } =
-            self;
+        let Criteria {
+            pass,
+            exclude_pass,
+            function,
+            source_function,
+            site,
+            running_pass,
+            under,
+            rule,
+            grep,
+            range,
+        } = self;
+        let range = range.iter().map(|it| format!("{}-{}", it.start(), it.end())).collect();
         let flags = [
             ("--pass", pass),
             ("--exclude-pass", exclude_pass),
@@ -76,7 +87,10 @@ impl std::fmt::Display for Criteria {
             ("--source-function", source_function),
             ("--site", site),
             ("--running-pass", running_pass),
+            ("--under", under),
+            ("--rule", rule),
             ("--grep", grep),
+            ("--range", &range),
         ];
         let words = flags
             .into_iter()

@@ -1,13 +1,15 @@
 //! What a report says about one log.
 
+use super::decisions;
 use super::lines::{Dictionary, Lines};
 use crate::decode::Line;
 use crate::events::alarm::Watch;
+use crate::events::decisions::Decision;
 use crate::model::Model;
 use crate::render::page::Block;
 use crate::render::table::Table;
 use crate::render::{counted, grouped};
-use crate::views::{alarms, dumps::Dumps, runs::Runs};
+use crate::views::{alarms, dumps::Dumps, filter::Criteria, runs::Runs, why};
 use indexmap::IndexSet;
 use serde::Serialize;
 use std::io;
@@ -25,7 +27,9 @@ pub struct Log<'m> {
     pub all_lines: u64,
     pub lines: Lines,
     runs: Runs,
-    watch: Watch,
+    watch: Watch<'m>,
+    reader: why::Selection<'m>,
+    pub decisions: Vec<Decision>,
     dumps: Dumps,
 }
 
@@ -50,17 +54,24 @@ struct AlarmPage {
 
 impl<'m> Log<'m> {
     /// Before its first line.
-    pub fn new(model: &'m Model, name: String, demangle: bool) -> Self {
-        Log {
+    pub fn new(
+        model: &'m Model,
+        criteria: &Criteria,
+        name: String,
+        demangle: bool,
+    ) -> anyhow::Result<Self> {
+        Ok(Log {
             model,
             demangle,
             name,
             all_lines: 0,
             lines: Lines::default(),
             runs: Runs::default(),
-            watch: Watch::default(),
+            watch: Watch::new(model),
+            reader: why::Selection::new(model, criteria)?,
+            decisions: Vec::new(),
             dumps: Dumps::default(),
-        }
+        })
     }
 
     /// Takes each line, selected or not.
@@ -72,6 +83,7 @@ impl<'m> Log<'m> {
     ) -> io::Result<()> {
         self.all_lines += 1;
         self.runs.observe(line, self.model);
+        self.reader.line(line);
         let is_error = self.watch.observe(line);
         if is_selected {
             self.dumps.observe(line, is_error, self.lines.count);
@@ -81,10 +93,15 @@ impl<'m> Log<'m> {
         Ok(())
     }
 
-    /// The log has ended. It is the report's first or second, by `_index`.
+    /// The log has ended.
+    pub fn end(&mut self) {
+        self.decisions = self.reader.finish();
+    }
+
+    /// It is the report's first log or its second, by `index`.
     pub fn finish(
         self,
-        _index: usize,
+        index: usize,
         is_one_of_two: bool,
         filters: &str,
         command: Option<&str>,
@@ -109,7 +126,7 @@ impl<'m> Log<'m> {
             lines: self.lines.count,
             facts,
             alarms,
-            decisions: Vec::new(),
+            decisions: decisions::page(&self.decisions, index, self.demangle),
             rewrite_table: Table::new([]),
             rewrites: Vec::new(),
             dumps: self.dumps.ranges().iter().map(|dump| [dump.start, dump.end]).collect(),

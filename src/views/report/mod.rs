@@ -1,11 +1,12 @@
 //! One HTML file with all that the other views say about a log, or about two.
 
+mod decisions;
 mod lines;
 mod log;
 
 use super::View;
 use super::diff::{self, Comparison, Transcript};
-use super::filter::Filter;
+use super::filter::{Criteria, Filter};
 use crate::decode::{Line, Sink};
 use crate::model::Model;
 use crate::render::html::{self, Packer};
@@ -49,11 +50,17 @@ struct Head<'a> {
 
 impl<'m> Reporter<'m> {
     /// For the one or two logs with these `names`.
-    pub fn new(model: &'m Model, filter: Filter<'m>, names: Vec<String>, demangle: bool) -> Self {
+    pub fn new(
+        model: &'m Model,
+        criteria: &Criteria,
+        names: Vec<String>,
+        demangle: bool,
+    ) -> anyhow::Result<Self> {
         let transcripts = (names.len() == 2).then(Default::default);
-        let logs = names.into_iter().map(|name| Log::new(model, name, demangle)).collect();
+        let logs = names.into_iter().map(|name| Log::new(model, criteria, name, demangle));
+        let (logs, filter) = (logs.collect::<Result<_, _>>()?, Filter::new(criteria, model)?);
         let dictionary = Dictionary::default();
-        Reporter { model, filter, demangle, dictionary, logs, ended: 0, transcripts }
+        Ok(Reporter { model, filter, demangle, dictionary, logs, ended: 0, transcripts })
     }
 
     /// How many lines the report holds.
@@ -79,8 +86,9 @@ impl<'m> Reporter<'m> {
         let Reporter { model, demangle, dictionary, logs, transcripts, .. } = self;
         let diff = transcripts.map(|transcripts| {
             let names = [0, 1].map(|side| logs[side].name.clone());
-            diff::Report::new(&Comparison::new(model, names, transcripts, demangle), DIFF_ROWS)
-                .page()
+            let decisions = [0, 1].map(|side| logs[side].decisions.clone());
+            let comparison = Comparison::new(model, names, transcripts, decisions, demangle);
+            diff::Report::new(&comparison, DIFF_ROWS).page()
         });
         let (mut head, mut columns) = (Packer::default(), Packer::default());
         for column in logs.iter().flat_map(|log| &log.lines.columns) {
@@ -115,6 +123,7 @@ impl Sink for Reporter<'_> {
 
 impl View for Reporter<'_> {
     fn end_log(&mut self) -> io::Result<()> {
+        self.logs[self.ended].end();
         self.ended += 1;
         Ok(())
     }
