@@ -216,7 +216,7 @@ impl Model {
 
     /// What fills each hole of `message` in its first line, or `None` if that does not match.
     pub fn holes(&self, message: MessageId, text: &[u8]) -> Option<Vec<Range<usize>>> {
-        self.holes_of(message).find(text)
+        self.holes_of(message).find_opening(text)
     }
 
     pub fn holes_of(&self, message: MessageId) -> Holes {
