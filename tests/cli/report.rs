@@ -35,6 +35,12 @@ fn the_timeline_the_tables_and_the_search_lead_to_lines() {
         page.click("#decisions tbody a");
         page.expect(".row.chosen", "selectOrSplit");
 
+        page.click("#rewrites tbody a");
+        page.expect("#filters", "rewrite: ");
+        let pass = page.text("#rewrites tbody .pass");
+        page.expect(".row", &pass);
+        page.expect("#count", " of 14,522 lines");
+
         page.click(".bar a[title^='machine-scheduler,']");
         page.expect(".row.chosen .pass", "machine-scheduler");
         page.wait_for("Math.abs(byId('log').getBoundingClientRect().top) < 60");

@@ -2,6 +2,7 @@
 
 use super::decisions;
 use super::lines::{Dictionary, Lines};
+use super::rewrites::{RewriteIndex, Spans};
 use crate::decode::Line;
 use crate::events::alarm::Watch;
 use crate::events::decisions::Decision;
@@ -30,6 +31,7 @@ pub struct Log<'m> {
     watch: Watch<'m>,
     reader: why::Selection<'m>,
     pub decisions: Vec<Decision>,
+    rewrites: RewriteIndex,
     dumps: Dumps,
 }
 
@@ -42,7 +44,7 @@ pub struct LogHead {
     alarms: Vec<AlarmPage>,
     decisions: Vec<Block>,
     rewrite_table: Table,
-    rewrites: Vec<()>,
+    rewrites: Vec<Spans>,
     dumps: Vec<[usize; 2]>,
 }
 
@@ -70,6 +72,7 @@ impl<'m> Log<'m> {
             watch: Watch::new(model),
             reader: why::Selection::new(model, criteria)?,
             decisions: Vec::new(),
+            rewrites: RewriteIndex::default(),
             dumps: Dumps::default(),
         })
     }
@@ -84,6 +87,7 @@ impl<'m> Log<'m> {
         self.all_lines += 1;
         self.runs.observe(line, self.model);
         self.reader.line(line);
+        self.rewrites.line(line, is_selected);
         let is_error = self.watch.observe(line);
         if is_selected {
             self.dumps.observe(line, is_error, self.lines.count);
@@ -121,14 +125,15 @@ impl<'m> Log<'m> {
             let title = format!("More errors, from line {} on.", next.line);
             alarms.push(AlarmPage { line: next.line, page: vec![Block::Warning(title)] });
         }
+        let (rewrite_table, rewrites) = self.rewrites.finish();
         LogHead {
             name: self.name,
             lines: self.lines.count,
             facts,
             alarms,
             decisions: decisions::page(&self.decisions, index, self.demangle),
-            rewrite_table: Table::new([]),
-            rewrites: Vec::new(),
+            rewrite_table,
+            rewrites,
             dumps: self.dumps.ranges().iter().map(|dump| [dump.start, dump.end]).collect(),
         }
     }

@@ -3,6 +3,7 @@
 mod decisions;
 mod lines;
 mod log;
+mod rewrites;
 
 use super::View;
 use super::diff::{self, Comparison, Transcript};

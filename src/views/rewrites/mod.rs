@@ -6,7 +6,7 @@ pub mod short;
 mod tally;
 
 pub use choice::{RuleChoice, RuleGate};
-pub use tally::{Rules, Tally};
+pub use tally::{Rules, Tally, title};
 
 use super::View;
 use super::filter::Filter;

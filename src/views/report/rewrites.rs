@@ -1,0 +1,88 @@
+//! The table of `rewrites`, with the lines that each of its rows stands for.
+
+use crate::decode::Line;
+use crate::events::rewrites::{Rewrite, Rewrites};
+use crate::render::grouped;
+use crate::render::table::{Cell, Column, Table};
+use crate::views::rewrites::{Tally, short, title};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+/// Watches one log.
+#[derive(Default)]
+pub struct RewriteIndex {
+    reader: Rewrites,
+    counted: Counted,
+}
+
+#[derive(Default)]
+struct Counted {
+    tally: Tally,
+    /// By `key`, the first and last line of each attempt that did not fire, and of each that did.
+    lines: FxHashMap<String, [Vec<[u64; 2]>; 2]>,
+}
+
+/// `Rewrite` of `render/html/data.js`.
+#[derive(Serialize)]
+pub struct Spans {
+    key: String,
+    spans: Vec<u64>,
+}
+
+impl RewriteIndex {
+    /// Takes each line. A rewrite counts if any of its lines is selected.
+    pub fn line(&mut self, line: &Line<'_>, is_selected: bool) {
+        self.reader.marked_line(line, is_selected, &mut |rewrite| self.counted.add(&rewrite));
+    }
+
+    /// The table, and for each row where its rule fired or, if it never did, was tried.
+    pub fn finish(mut self) -> (Table, Vec<Spans>) {
+        self.reader.finish(&mut |rewrite| self.counted.add(&rewrite));
+        let mut rows = self.counted.tally.rows();
+        rows.retain(|row| row.fired > 0 || row.rule.is_some());
+        let [rule, pass] = ["rule or shape", "pass"].map(Column::name);
+        let [tried, fired] = ["tried", "fired"].map(Column::number);
+        let has_rules = rows.iter().any(|row| row.rule.is_some());
+        let detail = Column::text(if has_rules { "commonest shape, and why not" } else { "" });
+        let (mut table, mut all) = (Table::new([rule, pass, tried, fired, detail]), Vec::new());
+        for row in rows {
+            let shape = row.rule.as_ref().map(|_| row.shape.clone());
+            let detail: Vec<_> = shape
+                .into_iter()
+                .chain(row.reason.as_deref().map(|it| short::types(it).into()))
+                .collect();
+            table.push([
+                title(row.rule.as_deref(), &row.shape, row.action).into(),
+                Cell::pass(row.pass),
+                grouped(row.tried).into(),
+                grouped(row.fired).into(),
+                detail.join("; ").into(),
+            ]);
+            let key = key(row.pass, row.rule.as_deref(), &row.shape, row.action);
+            let mut lines = self.counted.lines.remove(&key).unwrap_or_default();
+            let lines = &mut lines[usize::from(row.fired > 0)];
+            lines.sort_unstable();
+            let mut previous = 0;
+            let span = |&[first, last]: &[u64; 2]| {
+                [first - std::mem::replace(&mut previous, first), last.saturating_sub(first)]
+            };
+            all.push(Spans { key, spans: lines.iter().flat_map(span).collect() });
+        }
+        (table, all)
+    }
+}
+
+impl Counted {
+    fn add(&mut self, it: &Rewrite) {
+        if it.is_marked {
+            self.tally.add(it);
+            let lines = self.lines.entry(key(it.pass, it.rule.as_deref(), &it.shape, it.action));
+            lines.or_default()[usize::from(it.fired)].push([it.line, it.last_line]);
+        }
+    }
+}
+
+/// What an address calls a row.
+fn key(pass: &str, rule: Option<&str>, shape: &str, action: Option<&str>) -> String {
+    format!("{pass}: {}", rule.map_or_else(|| title(None, shape, action), str::to_owned))
+}
