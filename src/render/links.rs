@@ -30,7 +30,13 @@ mod tests {
 
     #[test]
     fn each_built_in_release_has_its_link() {
-        for &release in Model::new(Default::default()).unwrap().releases() {
+        let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/catalog")).unwrap();
+        let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
+        let release =
+            |name: String| name.strip_suffix(".catalog")?.rsplit('-').next()?.parse().ok();
+        let releases: Vec<Release> = names.filter_map(release).collect();
+        assert!(!releases.is_empty());
+        for release in releases {
             let (version, root) = published(release).expect("a row in catalog/links.txt");
             assert!(version.starts_with(&format!("{release}.")) && root.ends_with(version));
         }
