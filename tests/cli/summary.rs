@@ -202,7 +202,7 @@ fn a_row_for_each_of_200_000_functions_takes_little_memory() {
 
 #[test]
 fn unknown_lines_have_a_row_of_their_own_except_in_json() {
-    let prose = "the quick brown fox jumps over the lazy dog\n".repeat(30);
+    let prose = "we asked about it on Monday and heard nothing\n".repeat(30);
     let log = format!("{prose}warning: unused thing\nSROA function: f\n");
     let table = passtrace(&[], &log).stdout;
     assert!(table.contains("\n(unknown) ") && table.contains("\n(no pass) "), "{table}");

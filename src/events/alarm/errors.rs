@@ -102,6 +102,8 @@ impl CompilerError {
             Some(Failure::Diagnostic) => STACK_ENTRY.is_on(line.text),
             Some(Failure::Fatal) if self.in_stack_dump => STACK_DUMP.is_on(line.text),
             Some(Failure::Fatal) => !is_debug_output || STACK_DUMP.is_on(line.text),
+            // The source that a diagnostic quotes may read like anything.
+            None if self.text.len() == 1 && line.text.starts_with(b" ") => true,
             None if is_debug_output => tags::ERROR_DETAIL.is_on(line.text),
             None => !OTHER_BUSINESS.is_on(line.text),
         }
