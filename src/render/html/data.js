@@ -1,7 +1,7 @@
 // What the report holds, and how it is unpacked. `views/report/` writes it.
 
 /**
- * @typedef {{text: string, colour?: number, at?: [log: number, line: number]}} Cell
+ * @typedef {{text: string, colour?: number | null, at?: [log: number, line: number]}} Cell
  * @typedef {{title: string, kind: string}} Column
  * @typedef {{columns: Column[], rows: Cell[][]}} Table
  * @typedef {{kind: "blank"}

@@ -1,5 +1,8 @@
 // Puts the report together, and follows its address.
 
+/** They would turn the text after them round. The lines come without them. */
+const BIDI_OVERRIDES = /[\u202a-\u202e\u2066-\u2069]/g;
+
 /**
  * Gives a section its content, or hides it if there is none.
  * @param {string} id
@@ -67,7 +70,7 @@ function drawSections(contents, index) {
 
 async function main() {
   /** @type {Head} */
-  const head = JSON.parse(await unpackText("data-head"));
+  const head = JSON.parse((await unpackText("data-head")).replace(BIDI_OVERRIDES, "\ufffd"));
   drawTop(head);
   const contents = await unpackLines(head);
   const pane = new LogPane(contents);

@@ -21,7 +21,9 @@ function drawTimeline(contents, index) {
     return known.positions;
   });
   log.scopes.forEach((scope, position) => byScope[scope].push(position));
-  const largest = [...functions.values()].filter((it) => it.positions.length > 0);
+  // The few lines between functions would get as wide a bar as any.
+  const least = (/** @type {string} */ name) => (name === "(no function)" ? log.lines / 100 : 0);
+  const largest = [...functions.values()].filter((it) => it.positions.length > least(it.name));
   largest.sort((a, b) => b.positions.length - a.positions.length);
   const hasRuns = largest.some((it) => it.run !== largest[0].run);
 
@@ -121,7 +123,7 @@ function drawPasses(contents, index) {
     const messages = [...row.messages].sort((a, b) => hasWords(b[0]) - hasWords(a[0]) || b[1] - a[1]);
     const share = (100 * row.lines) / log.lines;
     return [
-      { text: pass, colour: row.colour ?? undefined, href: hrefIn(index, { pass }) },
+      { text: pass, colour: row.colour, href: hrefIn(index, { pass }) },
       { text: grouped(row.lines) },
       { text: share < 0.05 ? "<0.1%" : `${share.toFixed(1)}%` },
       { text: grouped(messages.reduce((sum, [, count]) => sum + count, 0)) },
