@@ -82,7 +82,16 @@ impl Merger {
             }
             "since" => {
                 let first = fields.number()?;
-                self.cue(&mut fields, |_| Cue::Since(first))?;
+                self.cue(&mut fields, |_| Cue::Releases(first, u32::MAX))?;
+            }
+            "until" => {
+                let last = fields.number()?;
+                self.cue(&mut fields, |_| Cue::Releases(0, last))?;
+            }
+            "asked-by" => {
+                let (_, pattern) = self.message(&Template::parse(&fields.string()?));
+                self.tables[pattern].cue = Some(Cue::Run);
+                self.tables.rules.announcements.push((pattern, *site));
             }
             "target-flags" => self.tables.rules.target_flags = strings(&mut fields)?,
             "unoptimised-flags" => self.tables.rules.unoptimised_flags = strings(&mut fields)?,

@@ -69,8 +69,8 @@ impl Outcome {
             let hints = advised.advice.hints(&findings, &ending);
             outcome.hints.extend(hints.iter().map(|hint| format!("{label}{hint}")));
             for &fit in findings.fits.iter().filter(|_| advised.advice.has_seen_a_pass()) {
-                if !outcome.releases.contains(&fit.newest) {
-                    outcome.releases.push(fit.newest);
+                if !outcome.releases.contains(&fit.assumed) {
+                    outcome.releases.push(fit.assumed);
                     outcome.fits.push(fit);
                 }
             }
@@ -118,18 +118,18 @@ impl Outcome {
 
     fn told_from_the_log(&self, releases: &str) -> String {
         match self.fits[..] {
-            [ReleaseFit { newest, is_between_releases: true, .. }] => {
-                let age = if Some(newest) == self.newest_built_in {
+            [ReleaseFit { assumed, is_between_releases: true, .. }] => {
+                let age = if Some(assumed) == self.newest_built_in {
                     "newer than"
                 } else {
                     "from a build near"
                 };
                 format!(
-                    "The log is {age} LLVM {newest}, whose line numbers are given where the log states none; --checkout reads your own."
+                    "The log is {age} LLVM {assumed}, whose line numbers are given where the log states none; --checkout reads your own."
                 )
             }
-            [ReleaseFit { newest, oldest, .. }] if oldest < newest => format!(
-                "Line numbers assume LLVM {newest}; the log fits {oldest} to {newest}, and --llvm sets it."
+            [ReleaseFit { assumed, newest, oldest, .. }] if oldest < newest => format!(
+                "Line numbers assume LLVM {assumed}; the log fits {oldest} to {newest}, and --llvm sets it."
             ),
             [_] => {
                 format!("Line numbers assume LLVM {releases}, told from the log; --llvm sets it.")

@@ -5,7 +5,7 @@ use crate::catalog::tables::constants::search::{BEAM, DOUBT, FADING_LINES, STEPS
 use crate::catalog::tables::constants::transition::{
     RESUMING, RESUMING_AFTER_NO_PASS, RESUMING_REPORT,
 };
-use crate::catalog::tables::{CUT_SITE, FileId, SiteId, UNKNOWN_SITE};
+use crate::catalog::tables::{CUT_SITE, FileId, STATED_SITE, SiteId, UNKNOWN_SITE};
 use crate::model::{ClassId, Observation, Step};
 use std::ops::Range;
 
@@ -140,8 +140,12 @@ impl Beam {
                 is_aside: scored.step.is_aside,
                 paused: match scored.step {
                     Step { resumes: true, site, .. } => site,
-                    Step { file: Some(_), .. } if !observation.opens_run => before.paused,
-                    _ => UNKNOWN_SITE,
+                    Step { file, site, .. }
+                        if (file.is_some() || site <= STATED_SITE) && !observation.opens_run =>
+                    {
+                        before.paused
+                    }
+                    _ => observation.announces.unwrap_or(UNKNOWN_SITE),
                 },
                 later_lines: later_lines.min(FADED_LINES),
                 is_close_to_best: score > -DOUBT,

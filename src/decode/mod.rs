@@ -66,9 +66,10 @@ impl Findings {
     /// Runs that are taken for one release are told as one.
     fn add(&mut self, fit: Option<ReleaseFit>) {
         let Some(fit) = fit else { return };
-        match self.fits.iter_mut().find(|known| known.newest == fit.newest) {
+        match self.fits.iter_mut().find(|known| known.assumed == fit.assumed) {
             Some(known) => {
-                known.oldest = known.oldest.max(fit.oldest);
+                (known.oldest, known.newest) =
+                    (known.oldest.max(fit.oldest), known.newest.min(fit.newest));
                 known.is_between_releases |= fit.is_between_releases;
             }
             None => self.fits.push(fit),

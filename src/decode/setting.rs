@@ -10,7 +10,7 @@ const MISS: u32 = 2;
 /// message.
 const MAX_CARRIED: u32 = 3;
 /// Releases mostly add messages. So a log in which this many files speak, and none says anything
-/// new, fits only the oldest of the releases that have all its messages.
+/// new, is taken for the oldest of the releases that have all its messages.
 const FILES_OF_A_WIDE_LOG: usize = 16;
 /// A target is shown by this many of its messages, or by a triple.
 const SHOWING_VOTES: u32 = 2;
@@ -41,6 +41,7 @@ pub struct Verdict {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct ReleaseFit {
     /// The one whose line numbers are given.
+    pub assumed: Release,
     pub newest: Release,
     pub oldest: Release,
     /// The run states places that no catalog has.
@@ -49,7 +50,7 @@ pub struct ReleaseFit {
 
 impl Verdict {
     pub fn release(&self) -> Option<Release> {
-        self.fit.map(|fit| fit.newest)
+        self.fit.map(|fit| fit.assumed)
     }
 }
 
@@ -169,7 +170,8 @@ impl<'m> Votes<'m> {
         let best = || self.best(0, Contender::total).map(|contender| contender.release);
         let is_wide = self.files_heard.len() >= FILES_OF_A_WIDE_LOG;
         let fit = best().next().zip(best().last()).map(|(newest, oldest)| ReleaseFit {
-            newest: if is_wide { oldest } else { newest },
+            assumed: if is_wide { oldest } else { newest },
+            newest,
             oldest,
             is_between_releases: strange >= MIN_STRANGE_PLACES && 3 * strange >= known,
         });

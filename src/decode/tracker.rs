@@ -52,7 +52,7 @@ impl<'m> Tracker<'m> {
             Some(Cue::Function(_)) if step.in_module && !step.begins => None,
             Some(Cue::Function(message)) => Some(message),
             Some(Cue::OtherFunction) => None,
-            Some(Cue::Target(_) | Cue::Since(_)) | None => {
+            Some(Cue::Target(_) | Cue::Releases(..)) | None => {
                 step.message.filter(|_| step.names_function)
             }
         };

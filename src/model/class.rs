@@ -54,8 +54,12 @@ impl Class {
         let cues = whole.filter_map(|found| Some((tables[found.pattern].cue?, found.pattern)));
         let evidence =
             |pattern: PatternId| tables[pattern].pattern.evidence(signature.is_indented());
-        let others = cues.clone().filter(|(cue, _)| !matches!(cue, Cue::Since(_)));
+        let others = cues.clone().filter(|(cue, _)| !matches!(cue, Cue::Releases(..)));
         let cue = others.max_by(|a, b| evidence(a.1).total_cmp(&evidence(b.1))).map(|(cue, _)| cue);
+        let is_matched =
+            |rule: &&(PatternId, _)| cues.clone().any(|(_, pattern)| pattern == rule.0);
+        observation.announces =
+            tables.rules.announcements.iter().find(is_matched).map(|rule| rule.1);
         observation.forced = (cue == Some(Cue::Cut)).then_some(CUT_SITE);
         Class {
             vote: Vote::new(tables, &observation, cue, cues),
@@ -84,7 +88,9 @@ impl Vote {
             _ => targets().next().flatten().filter(|&one| targets().all(|all| all == Some(one))),
         };
         let ruled = cues.find_map(|(cue, pattern)| match cue {
-            Cue::Since(first) => Some((tables.catalogs_where(|release| release >= first), pattern)),
+            Cue::Releases(first, last) => {
+                Some((tables.catalogs_where(|release| (first..=last).contains(&release)), pattern))
+            }
             _ => None,
         });
         let known = best().fold(CatalogSet::default(), |set, entry| set.union(entry.catalogs));

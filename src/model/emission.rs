@@ -50,7 +50,9 @@ impl<'m> Emitter<'m> {
             return Some(case.unworded(-HOPELESS, true));
         }
         let worded = self.by_source(site, line, is_first).map(|found| case.own_message(found));
-        [case.by_signature(), case.line_of_any_dump(), case.seen_message(worded), worded]
+        let in_report =
+            tables.rules.resuming.contains(&site).then(|| case.line_of_a_report()).flatten();
+        [in_report, case.by_signature(), case.line_of_any_dump(), case.seen_message(worded), worded]
             .into_iter()
             .flatten()
             .max_by(|a, b| a.score.total_cmp(&b.score))
@@ -205,6 +207,15 @@ impl Case<'_> {
         };
         let emission = self.unworded(evidence + THROUGH_HELPER - unseen, false);
         Some(Emission { message: Some(self.model.tables[pattern].message), ..emission })
+    }
+
+    /// The line goes on with a report of no pass, which may hold whatever any helper prints.
+    fn line_of_a_report(&self) -> Option<Emission> {
+        let is_helpers = |&(pattern, _): &(PatternId, f32)| {
+            self.model.tables[pattern].printers.iter().any(|printer| printer.site().is_none())
+        };
+        let score = self.line.best().filter(is_helpers).map_or(0.0, |best| best.1 + THROUGH_HELPER);
+        (!self.is_first).then(|| self.unworded(score + IN_REPORT, false))
     }
 
     /// The line has none of the site's words, and only looks like its lines.

@@ -13,6 +13,8 @@ pub struct Observation {
     /// The site that it is of, whatever its neighbours.
     pub forced: Option<SiteId>,
     pub opens_run: bool,
+    /// The report of no pass that its command line asks for.
+    pub announces: Option<SiteId>,
 }
 
 impl Observation {
@@ -27,7 +29,7 @@ impl Observation {
         let opens_run = matches
             .first()
             .is_some_and(|best| best.1 >= WEAK && tables[best.0].cue == Some(Cue::Run));
-        Observation { signature, matches, forced: None, opens_run }
+        Observation { signature, matches, forced: None, opens_run, announces: None }
     }
 
     /// The best match, unless it is weak.

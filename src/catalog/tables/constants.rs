@@ -43,6 +43,8 @@ pub mod emission {
     pub const UNSEEN_HELPER: f32 = -3.0;
     /// Nats, for a line that goes on with a site which has nothing more to print.
     pub const GUESS: f32 = -4.5;
+    /// Nats, for each line of a report of no pass, so that a pass keeps a dump that fits both.
+    pub const IN_REPORT: f32 = -0.05;
     /// Nats, for beginning a site's output with none of its words.
     pub const WORDLESS_BEGINNING: f32 = -1.0;
     /// Nats, for each line that nothing accounts for: one that is like some site's, and prose.

@@ -1,6 +1,6 @@
 //! The rules of `catalog/rules.txt`, which explains each kind.
 
-use super::ids::{MessageId, PassId, SiteId, TargetId};
+use super::ids::{MessageId, PassId, PatternId, SiteId, TargetId};
 use crate::catalog::Release;
 use serde::{Deserialize, Serialize};
 
@@ -24,8 +24,8 @@ pub enum Cue {
         keeps_function: bool,
     },
     Target(TargetId),
-    /// No earlier release prints such a line.
-    Since(Release),
+    /// Only the releases from the first to the second print such a line.
+    Releases(Release, Release),
 }
 
 /// What a line is that no debug macro printed.
@@ -75,6 +75,8 @@ pub struct Rules {
     pub text_kinds: Vec<Option<TextKind>>,
     /// The sites of no pass that go on after debug output has interrupted them.
     pub resuming: Vec<SiteId>,
+    /// The command lines that ask for one of them.
+    pub announcements: Vec<(PatternId, SiteId)>,
     /// A file's name and the start of a message.
     pub block_openers: Vec<(String, String)>,
     /// A file's name and its likely passes, likeliest first.

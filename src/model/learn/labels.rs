@@ -42,6 +42,8 @@ struct Sites<'m> {
     emitter: Emitter<'m>,
     /// The sites of each file, with their lines. Those of all generated files have no path.
     by_path: FxHashMap<&'m str, Vec<(u32, SiteId)>>,
+    /// The report of this run that goes on after debug output.
+    report: Option<SiteId>,
 }
 
 impl LabelledLogs<'_> {
@@ -109,7 +111,7 @@ impl<'m> Sites<'m> {
             let path = origin.place.line.map_or("", |_| &tables[origin.place.path]);
             by_path.entry(path).or_default().push((origin.place.line.unwrap_or(0), origin.site));
         }
-        Sites { model, emitter: Emitter::new(model), by_path }
+        Sites { model, emitter: Emitter::new(model), by_path, report: None }
     }
 
     fn find(
@@ -118,8 +120,13 @@ impl<'m> Sites<'m> {
         observation: &Observation,
         previous: Option<SiteId>,
     ) -> SiteId {
+        self.report.take_if(|_| observation.opens_run);
         if label.file.is_empty() {
-            return self.of_no_pass(observation, previous);
+            let site = self.of_no_pass(observation, previous);
+            if self.model.tables.rules.resuming.contains(&site) {
+                self.report = Some(site);
+            }
+            return site;
         }
         let path = if label.span.0 == 0 { "" } else { label.file };
         let sites = self.by_path.get(path).into_iter().flatten();
@@ -139,6 +146,6 @@ impl<'m> Sites<'m> {
         let printers = observation.telling().flat_map(|(pattern, _)| &tables[pattern].printers);
         let ruled = printers.filter_map(Printer::site).find(|&site| !tables[site].is_in_source());
         let dumping = previous.filter(|&site| !tables[site].is_in_source() && tables[site].dumps);
-        ruled.or(dumping).unwrap_or(UNKNOWN_SITE)
+        ruled.or(dumping).or(self.report).unwrap_or(UNKNOWN_SITE)
     }
 }
