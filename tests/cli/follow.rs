@@ -151,6 +151,16 @@ fn without_the_dags_bounds_a_name_is_only_evidence() {
 }
 
 #[test]
+fn an_erasure_that_is_printed_twice_is_one() {
+    let log = "Try combining %11:_(s32) = G_LSHR %0:_, %7:_(s32)\n\
+               Changing: %12:_(s32) = G_UMULH %11:_, %8:_\nChanged: %12:_(s32) = G_UMULH %0:_, %8:_\n\
+               Erasing: %0:_(s32) = G_LSHR %0:_, %7:_(s32)\nErasing: %0:_(s32) = G_LSHR %0:_, %7:_(s32)\n";
+    let steps = steps(&["--line", "1"], log);
+    let names: Vec<_> = steps.iter().map(|step| step["value"].as_str().unwrap()).collect();
+    assert_eq!(names, ["%11", "%0"]);
+}
+
+#[test]
 fn a_start_is_required() {
     passtrace(&["follow", "samples/x86-shares.log.xz"], "").expect_error("which value?");
     passtrace(&["follow", "--at", "shares.c"], "").expect_status(2);

@@ -125,8 +125,9 @@ impl Nodes {
             }
         }
         let Some(&(last, _)) = made.last() else { return };
-        let names_no_result =
-            rewrite.fired && rewrite.kind != Kind::DagCombine && !graph[root].has_heir;
+        let names_no_result = rewrite.fired
+            && rewrite.kind != Kind::DagCombine
+            && rewrite.effects.iter().all(|effect| matches!(effect, Effect::Created(_)));
         let how = how.related(Relation::Made).on((!names_no_result).then_some(Evidence::Timing));
         made.iter().for_each(|&(id, value)| graph.link(root, id, value.line, how.clone()));
         if names_no_result {

@@ -207,7 +207,10 @@ impl Graph {
     /// Says that `to` follows from `from`.
     pub fn link(&mut self, from: FormId, to: FormId, line: u64, how: How) {
         if from != to {
-            self[from].has_heir |= how.relation != Relation::Copied;
+            // What was made in passing takes nothing's place.
+            let is_in_passing =
+                (how.relation, how.evidence) == (Relation::Made, Some(Evidence::Timing));
+            self[from].has_heir |= how.relation != Relation::Copied && !is_in_passing;
             self.bytes += OVERHEAD_BYTES / 2;
             self.links.push(Link { from, to, line, how });
         }

@@ -60,7 +60,7 @@ impl Start {
                 let does_work = |&id: &FormId| {
                     let opcode = graph[id].opcode();
                     !Class::Copies.has(opcode)
-                        && !Class::Plumbing.has(opcode)
+                        && (graph[id].has_heir || !Class::Plumbing.has(opcode))
                         && (graph[id].end.is_none() || direction == Direction::Forward)
                 };
                 let ends: Vec<_> = matching

@@ -100,6 +100,8 @@ pub struct Words {
     pub intrinsic: Vec<&'static str>,
     /// Begins an opcode that is yet to be selected.
     pub generic_opcode: Vec<&'static str>,
+    /// Nodes that only carry a result, and so make a poor shape.
+    pub carriers: Vec<&'static str>,
     /// These follow a machine instruction's operands.
     pub machine_trailers: Vec<&'static str>,
 }
@@ -143,6 +145,7 @@ impl Words {
             "ir-flags" => &mut self.ir_flags,
             "ir-without-result" => &mut self.ir_without_result,
             "ir-unnamed" => &mut self.ir_unnamed,
+            "carriers" => &mut self.carriers,
             "intrinsic" => &mut self.intrinsic,
             "generic-opcode" => &mut self.generic_opcode,
             "machine-trailers" => &mut self.machine_trailers,

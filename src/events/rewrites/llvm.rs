@@ -26,6 +26,7 @@ struct Open {
     strays: Vec<Rewrite>,
     /// Only dead code is erased from here on.
     is_concluded: bool,
+    last_erased: Option<String>,
     next: Next,
 }
 
@@ -129,6 +130,7 @@ impl LlvmReader {
             changing: Vec::new(),
             strays: Vec::new(),
             is_concluded: false,
+            last_erased: None,
         })
     }
 
@@ -251,6 +253,12 @@ impl Open {
     fn erase(&mut self, value: &Value) -> bool {
         let rewrite = &mut self.draft.rewrite;
         let notation = rewrite.kind.notation();
+        // GlobalISel's combiner has two observers, and each prints it.
+        if self.last_erased.replace(value.text.clone()).is_some_and(|last| last == value.text)
+            && rewrite.kind == Kind::GlobalCombine
+        {
+            return true;
+        }
         let is_subject = match notation {
             // By now the subject may have given its name away.
             Notation::Ir if rewrite.fired => {

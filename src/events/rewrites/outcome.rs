@@ -1,7 +1,9 @@
 //! Works out from the effects of one of LLVM's rewrites what it replaced, and what it made.
 
+use super::cues::RULES;
 use super::draft::Draft;
 use super::kind::{Kind, Notation};
+use super::notation::Parts;
 use super::rewrite::{ERASE, Effect, Rewrite, Value};
 
 /// Sets `before`, `after` and `created`, and ends the draft.
@@ -20,14 +22,18 @@ pub fn conclude(mut draft: Draft) -> Rewrite {
     let mut results = rewrite.after.iter().map(|value| notation.parts(value));
     let heir = match rewrite.kind {
         Kind::DagCombine | Kind::DagLegalize | Kind::InstCombine => results.next(),
-        _ => results.clone().rfind(|parts| parts.name == name).or(results.next_back()),
+        _ => {
+            let works = |parts: &Parts<'_>| !RULES.words.carriers.contains(&parts.opcode);
+            let namesake = results.clone().rfind(|parts| parts.name == name);
+            namesake.or(results.clone().rfind(works)).or(results.next_back())
+        }
     };
     let opcode = heir.map(|parts| parts.opcode.to_owned());
     draft.finish(opcode.as_deref().as_slice())
 }
 
 /// The register whose place an operand of `new` takes, where `old` had `name`.
-pub fn substitute<'t>(name: &str, old: &str, new: &'t str) -> Option<&'t str> {
+fn substitute<'t>(name: &str, old: &str, new: &'t str) -> Option<&'t str> {
     let notation = Notation::Machine;
     let mut pairs = notation
         .names(notation.parts(old).operands)
