@@ -84,7 +84,7 @@ function drawCell({ kind }, { text, colour, at, href }) {
   href ??= at && hrefIn(at[0], { line: String(at[1]) });
   const content = href ? make("a", { href }, text) : make("span", {}, text);
   if (colour !== undefined) tint(content, colour).className = "pass";
-  return make("td", { className: kind, title: kind === "name" ? text : "" }, content);
+  return make("td", { className: kind }, content);
 }
 
 /**

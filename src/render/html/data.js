@@ -21,6 +21,7 @@
  * @property {boolean} begins_message
  * @property {boolean} certain
  * @property {boolean} is_error
+ * @property {number} stated_length Of the prefix with which a line says who printed it.
  *
  * @typedef {{run: number, function: string, running_pass: string | null}} Scope
  *

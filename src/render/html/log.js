@@ -219,7 +219,8 @@ class LogPane {
     row.classList.toggle("chosen", position === this.cursor);
     row.classList.toggle("later", !speaker.begins_message);
     row.classList.toggle("error", speaker.is_error);
-    const words = make("span", { className: "words" }, ...this.marked(position, MAX_ROW_CHARACTERS));
+    const text = this.marked(position, MAX_ROW_CHARACTERS, speaker.stated_length);
+    const words = make("span", { className: "words" }, ...text);
     const dump = this.selected.dumpHolding(position);
     if (dump && (dump[0] === position || this.isFolded(dump[0]))) {
       const isFolded = this.isFolded(dump[0]);
@@ -246,9 +247,10 @@ class LogPane {
    * The text of a line, with its matches marked.
    * @param {number} position
    * @param {number} limit
+   * @param {number} start What comes before is left out.
    */
-  marked(position, limit) {
-    const whole = this.contents.texts.get(this.log.texts[position]);
+  marked(position, limit, start = 0) {
+    const whole = this.contents.texts.get(this.log.texts[position]).slice(start);
     const text = whole.length > limit ? `${whole.slice(0, limit)}…` : whole;
     const { pattern } = this.selected;
     /** @type {(Node | string)[]} */

@@ -35,6 +35,7 @@ struct Marks {
     begins_message: bool,
     certain: bool,
     is_error: bool,
+    stated_length: u32,
 }
 
 /// Who printed a line.
@@ -95,7 +96,8 @@ impl Dictionary {
         model: &Model,
         demangle: bool,
     ) -> io::Result<[usize; 3]> {
-        let marks = Marks { begins_message: line.begins_message, certain: line.certain, is_error };
+        let Line { begins_message, certain, stated_length, .. } = *line;
+        let marks = Marks { begins_message, certain, is_error, stated_length };
         let speaker = self.speakers.entry(SpeakerKey(line.printed_by, marks));
         let scope =
             self.scopes.entry((line.run, line.ir_function.cloned(), line.running_pass.cloned()));

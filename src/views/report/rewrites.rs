@@ -47,10 +47,8 @@ impl RewriteIndex {
         let (mut table, mut all) = (Table::new([rule, pass, tried, fired, detail]), Vec::new());
         for row in rows {
             let shape = row.rule.as_ref().map(|_| row.shape.clone());
-            let detail: Vec<_> = shape
-                .into_iter()
-                .chain(row.reason.as_deref().map(|it| short::types(it).into()))
-                .collect();
+            let detail: Vec<_> =
+                shape.into_iter().chain(row.reason.as_deref().map(short::types)).collect();
             table.push([
                 title(row.rule.as_deref(), &row.shape, row.action).into(),
                 Cell::pass(row.pass),
