@@ -1,6 +1,7 @@
 //! The one check, for every command, that nothing written replaces an input or another output.
 
 use crate::render::output::{folder, follow_links};
+use crate::stacks::file::path_beside;
 use crate::sys;
 use anyhow::bail;
 use clap::ArgMatches;
@@ -32,10 +33,17 @@ pub fn refuse(mut matches: &ArgMatches) -> anyhow::Result<()> {
         let paths = matches.try_get_many::<PathBuf>(id).into_iter().flatten().flatten();
         for path in paths.filter(|&path| path != Path::new("-")) {
             match OUTPUTS.contains(&id) {
-                true => outputs.push((format!("--{id}"), path)),
+                true => outputs.push((format!("--{id}"), path.clone())),
                 false => inputs.push(path.clone()),
             }
         }
+    }
+    // Stacks are kept beside their log.
+    inputs.extend(inputs.clone().iter().map(|log| path_beside(log)));
+    if let (Ok(Some(log)), Ok(Some(true))) =
+        (matches.try_get_one::<PathBuf>("save"), matches.try_get_one("stacks"))
+    {
+        outputs.push(("the stacks".to_owned(), path_beside(log)));
     }
     let command = matches.try_get_many::<OsString>("command").into_iter().flatten().flatten();
     let command: Vec<_> = command.collect();
@@ -47,7 +55,7 @@ pub fn refuse(mut matches: &ArgMatches) -> anyhow::Result<()> {
     if uses_stdout && !names_stdout && sys::file_size(io::stdout()).is_some() {
         written.push(("standard output".to_owned(), Identity::Existing(Handle::stdout()?)));
     }
-    for (flag, path) in outputs {
+    for (flag, path) in &outputs {
         let name = format!("{flag} {}", path.display());
         let Some(identity) = identity(path) else { continue };
         if let Some((other, _)) = written.iter().find(|(_, other)| *other == identity) {

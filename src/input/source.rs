@@ -95,7 +95,7 @@ impl Input {
     pub fn file(&self) -> Option<PathBuf> {
         self.size.and(match &self.source {
             Source::Path(path) => Some(path.clone()),
-            Source::Stream(_) => fs::canonicalize("/dev/stdin").ok(),
+            Source::Stream(_) => sys::path_of_stdin(),
         })
     }
 

@@ -7,7 +7,8 @@ mod preload;
 mod signals;
 
 pub use os::{
-    changed_at, exit_code, file_size, fix_addresses, holds_descriptors, keyboard, suspend,
+    changed_at, exit_code, file_size, fix_addresses, holds_descriptors, keyboard, path_of_stdin,
+    suspend,
 };
 pub use preload::{Preload, path_for_others};
 pub use signals::{Interrupt, before_fatal_signal, ignoring_keyboard_signals, removed_on_signal};

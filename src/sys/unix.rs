@@ -9,7 +9,12 @@ use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, SystemTime};
-use std::{io, os::fd::AsFd, path::Path, thread};
+use std::{
+    io,
+    os::fd::AsFd,
+    path::{Path, PathBuf},
+    thread,
+};
 
 /// Those of Ctrl-C and Ctrl-\.
 pub const KEYBOARD_SIGNALS: [i32; 2] = [SIGINT, SIGQUIT];
@@ -30,6 +35,11 @@ pub fn changed_at(file: &Metadata) -> Option<SystemTime> {
 /// `/dev/stdout` leads into this folder. The file behind it is the shell's, which may be appending.
 pub fn holds_descriptors(folder: &Path) -> bool {
     fs::canonicalize("/dev/fd").is_ok_and(|fds| fs::canonicalize(folder).is_ok_and(|at| at == fds))
+}
+
+/// Where standard input leads, if the system tells.
+pub fn path_of_stdin() -> Option<PathBuf> {
+    fs::canonicalize("/dev/stdin").ok()
 }
 
 /// Not standard input, which may be the log.

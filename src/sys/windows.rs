@@ -5,7 +5,10 @@ use std::fs::{File, Metadata};
 use std::os::windows::io::AsHandle;
 use std::process::{self, Command, ExitStatus};
 use std::time::SystemTime;
-use std::{io, path::Path};
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
 pub const KEYBOARD_SIGNALS: [i32; 1] = [SIGINT];
 
@@ -22,6 +25,10 @@ pub fn changed_at(file: &Metadata) -> Option<SystemTime> {
 
 pub fn holds_descriptors(_folder: &Path) -> bool {
     false
+}
+
+pub fn path_of_stdin() -> Option<PathBuf> {
+    None
 }
 
 pub fn keyboard() -> io::Result<File> {

@@ -55,6 +55,7 @@ fn an_output_that_is_an_input_or_another_output_is_refused() {
         "run --save x.ll -- true @x.ll",
         "run -o x.ll -- true --input=x.ll",
         "run --save new -- true -o new",
+        "run --stacks --save new -o new.stacks -- true",
     ] {
         shell(&folder, arguments).expect_error("would overwrite");
         assert!(contents() == before && !folder.path().join("new").exists(), "{arguments}");
