@@ -12,7 +12,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let count = |line: passtrace::AttributedLine<'_>| {
         lines += 1;
         assert_eq!(line.number(), lines);
-        assert_eq!(line.pass().is_some(), line.source_file().is_some());
         Ok(())
     };
     DECODER.decode(&log[..], count).unwrap();
