@@ -115,7 +115,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
 }
 
 fn build(args: &BuildArgs) -> anyhow::Result<Status> {
-    let mut output = args.output.open(std::slice::from_ref(&args.tree))?;
+    let mut output = args.output.open()?;
     let tree = extract::find_sources(&args.tree, &args.folder, |_| false)?;
     let bar = extraction::progress_bar(tree.sources.len());
     let (Extracted { mut catalog, skipped, open_passes, missed }, _) =
@@ -137,7 +137,7 @@ fn build(args: &BuildArgs) -> anyhow::Result<Status> {
 fn import(args: &ImportArgs) -> anyhow::Result<Status> {
     let input = Input::named(&args.listing)?;
     let name = input.name().to_owned();
-    let mut output = args.output.open(std::slice::from_ref(&args.listing))?;
+    let mut output = args.output.open()?;
     let listing = Listing {
         name: &name,
         pass: &args.pass,
@@ -172,7 +172,7 @@ fn labels_of(log: &Path) -> anyhow::Result<PathBuf> {
 
 fn learn(args: &LearnArgs) -> anyhow::Result<Status> {
     let model = Model::new(CatalogChoice { release: Some(args.llvm), ..CatalogChoice::default() })?;
-    let mut output = args.output.open(&args.logs)?;
+    let mut output = args.output.open()?;
     let mut logs: Vec<OpenLog> = Vec::new();
     for log in &args.logs {
         let labels = labels_of(log)?;

@@ -43,7 +43,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Status> {
     let model = args.catalogs.model()?;
     let sites = sites_of(&model, &args.project)?;
-    let mut output = args.output.open(&args.catalogs.catalog)?;
+    let mut output = args.output.open()?;
     let is_empty = if args.pass.is_empty() {
         let rows = pass_rows(&model, &sites);
         page::write(&mut output, args.format, &rows)?;

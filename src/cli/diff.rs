@@ -68,7 +68,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     };
     let inputs = [Input::named(&paths[0])?, Input::named(&paths[1])?];
     let names = inputs.each_ref().map(|input| input.name().to_owned());
-    let mut output = args.output.open(&paths)?;
+    let mut output = args.output.open()?;
     let screen = output.screen();
 
     let mut outcome =

@@ -61,7 +61,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let filter = Filter::new(&args.reading.filters, &model)?;
     let is_filtered = !filter.selects_everything();
     let mut explainer = Explainer::new(&model, filter);
-    let mut output = args.output.open(&args.reading.catalogs.catalog)?;
+    let mut output = args.output.open()?;
     if let Some(line) = args.line {
         let mut view = OneLine::new(explainer, line);
         args.reading.reader(&model)?.decode(input(&args.text), &mut view)?;
@@ -98,8 +98,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
 }
 
 fn explain_scores(args: &Args, model: &Model, line: u64) -> anyhow::Result<Status> {
-    let (mut scores, mut output) =
-        (Scores::new(line), args.output.open(&args.reading.catalogs.catalog)?);
+    let (mut scores, mut output) = (Scores::new(line), args.output.open()?);
     let findings = args.reading.reader(model)?.decode(input(&args.text), &mut scores)?;
     let report = scores.report(model, &findings.candidates, findings.release);
     page::write(

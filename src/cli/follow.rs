@@ -71,7 +71,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let model = args.reading.catalogs.model()?;
     let job = Job::new(&args.reading, &model)?;
     let inputs = logs.inputs()?;
-    let mut output = args.output.open(&logs.logs)?;
+    let mut output = args.output.open()?;
 
     let direction = if args.back { Direction::Back } else { Direction::Forward };
     let mut view = Follow::new(job.filter, start, direction);

@@ -89,7 +89,7 @@ pub struct OutputArgs {
 
 impl OutputArgs {
     /// Opens the output.
-    pub fn open(&self, _inputs: &[PathBuf]) -> anyhow::Result<Output> {
+    pub fn open(&self) -> anyhow::Result<Output> {
         let Some(path) = &self.output else {
             return Ok(Output::stdout());
         };

@@ -48,7 +48,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     ensure!(!is_typed, "no log: name a file, or pipe one in (`llc -debug x.ll 2>&1 |`)");
     let model = args.reading.catalogs.model()?;
     let job = Job::new(&args.reading, &model)?;
-    write(job, inputs, None, args.output.open(&paths)?)
+    write(job, inputs, None, args.output.open()?)
 }
 
 /// Reads one or two `inputs`, which `command` may have written, and writes their report.

@@ -68,7 +68,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let model = args.reading.catalogs.model()?;
     let Job { filter, mut reader, .. } = Job::new(&args.reading, &model)?;
     let inputs = args.logs.inputs()?;
-    let mut output = args.output.open(&args.logs.logs)?;
+    let mut output = args.output.open()?;
     // A bar would draw over the list.
     reader.progress &= !args.list || output.is_file();
     let rules = std::mem::take(&mut reader.rules);

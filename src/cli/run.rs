@@ -122,7 +122,6 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
         true => Presentation::Lines(format(&args, "cannot be used with --show")?),
         false => Presentation::Summary(format(&args, "needs --show")?),
     };
-    let words: Vec<_> = args.command.iter().map(PathBuf::from).collect();
     if args.stacks {
         check_support("--stacks")?;
     }
@@ -157,7 +156,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
     let why = why.transpose()?;
     let output = match &args.report {
         Some(file) => Output::create(file)?,
-        None => args.output.open(&words)?,
+        None => args.output.open()?,
     };
 
     let (started, log) = compiler.start(args.save.as_deref(), None)?;

@@ -44,7 +44,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
     let model = args.reading.catalogs.model()?;
     let job = Job::new(&args.reading, &model)?;
     let inputs = args.logs.inputs()?;
-    let output = args.output.open(&args.logs.logs)?;
+    let output = args.output.open()?;
     print(job, &args.options, args.format, inputs, output)
 }
 

@@ -47,7 +47,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let model = args.reading.catalogs.model()?;
     let job = Job::new(&args.reading, &model)?;
     let inputs = args.logs.inputs()?;
-    let output = args.output.open(&args.logs.logs)?;
+    let output = args.output.open()?;
     print(job, &args.options, args.format, inputs, output)
 }
 

@@ -41,7 +41,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let job = Job::new(&args.reading, &model)?;
     let why = Why::new(&model, &args.reading.filters, &args.options)?;
     let inputs = args.logs.inputs()?;
-    let output = args.output.open(&args.logs.logs)?;
+    let output = args.output.open()?;
     print(job, why, args.format, inputs, output)
 }
 
