@@ -52,8 +52,11 @@ impl Source {
     }
 
     fn read(&self) -> &Result<String, Error> {
-        let read = || read_text(File::open(&self.location)?, "a source file", MAX_SOURCE_MIB);
-        self.text.get_or_init(read)
+        self.text.get_or_init(|| {
+            let text = read_text(File::open(&self.location)?, "a source file", MAX_SOURCE_MIB)?;
+            // Compilers take a lone CR for a line end.
+            Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
+        })
     }
 }
 

@@ -145,6 +145,16 @@ fn build_warns_of_debug_output_that_it_did_not_understand() {
 }
 
 #[test]
+fn a_source_file_may_have_any_line_end() {
+    let folder = TempDir::new().unwrap();
+    let built = |end| {
+        let file = save(&folder, "Tidy.cpp", PASS.replace('\n', end));
+        passtrace(&["catalog", "build", &file], "").expect_status(0).stdout
+    };
+    assert_eq!([built("\r"), built("\r\n")], [built("\n"), built("\n")]);
+}
+
+#[test]
 fn the_passes_of_unit_tests_stay_out() {
     let folder = TempDir::new().unwrap();
     fs::create_dir(folder.path().join("unittests")).unwrap();
