@@ -39,7 +39,8 @@ fn is_address(digits: &[u8], line: &[u8]) -> bool {
         return false;
     }
     // The heap of an executable that is not position-independent lies among 32-bit numbers.
-    let is_low_heap = digits[0] != b'0' && value % 8 == 0 && value % 0x10_0000 != 0;
+    let is_low_heap =
+        digits[0] != b'0' && value.is_multiple_of(8) && !value.is_multiple_of(0x10_0000);
     value >> 32 != 0 || (is_low_heap && !tags::PROBABILITY.is_on(line))
 }
 
