@@ -1,6 +1,7 @@
 //! Starts a compiler so that it prints its debug output, and hands that on as a log.
 
 mod build_folder;
+mod padding;
 mod plan;
 pub mod stacks;
 mod tap;
@@ -35,6 +36,7 @@ pub struct Compiler {
     pub warnings: Vec<String>,
     /// `start` is to record the stack of each line.
     pub records_stacks: bool,
+    is_as_is: bool,
     scratch: Option<TempDir>,
     links: (usize, Vec<OsString>),
 }
@@ -70,6 +72,7 @@ impl Compiler {
             release: plan.release,
             warnings: Vec::new(),
             records_stacks: false,
+            is_as_is: as_is,
             scratch: None,
             links: plan.links,
         };
@@ -132,7 +135,12 @@ impl Compiler {
         };
         let mut command = self.command();
         command.stdout(stdout).stderr(Stdio::piped());
-        let attached = self.records_stacks.then(|| Recording::attach(&mut command)).transpose()?;
+        let attach = |command: &mut _| self.records_stacks.then(|| Recording::attach(command));
+        let attached = match self.is_as_is {
+            true => attach(&mut command),
+            false => padding::padded(&mut command, attach),
+        };
+        let attached = attached.transpose()?;
         let cannot_run = format!("cannot run {}", command.get_program().display());
         let mut child = command.spawn().context(cannot_run)?;
         let (log, stacks, recording): (Box<dyn Read + Send>, _, _) = match attached {

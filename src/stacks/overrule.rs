@@ -66,7 +66,7 @@ impl<'m> Overruler<'m> {
         let Some(stack) = line.stacks.printed else { return sink.line(line) };
         if let PrintedBy::Site { origin, .. } = line.printed_by
             && line.certain
-            && line.opens_block
+            && (line.opens_block || self.release.is_none())
         {
             self.release = self.model.release_of(origin).or(self.release);
         }

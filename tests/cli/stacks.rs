@@ -64,7 +64,7 @@ fn functions(records: &[Value]) -> Vec<&str> {
 
 #[test]
 fn the_log_the_output_and_the_status_stay_the_same() {
-    for task in ["long", "child", "crash", "redirect"] {
+    for task in ["addresses", "long", "child", "crash", "redirect"] {
         let folder = Folder::new();
         let plain =
             folder.run(&["run", "--show", "--format=raw", "--save=plain.log", &PROGRAM, task]);
@@ -209,7 +209,12 @@ fn a_real_llvm_has_its_folds_named() {
     // This fold prints nothing.
     assert_eq!(rule_of("instcombine", "mul"), "InstCombinerImpl::visitMul");
     let division = folder.records(&["show", "--under", "BuildSDIV"]);
-    assert!(division.iter().all(|record| record["running_pass"] == "SelectionDAGISelLegacy"));
+    assert!(division.iter().any(|record| record["source_function"] == "NewSDValueDbgMsg"));
+
+    // Without markers, the running pass comes from the stack.
+    folder.run(&["run", "--as-is", "--stacks", "--save=x.log", &python, &script, &input]);
+    let visits = folder.records(&["show", "--grep", "IC: Visiting"]);
+    assert!(visits.iter().all(|record| record["running_pass"] == "InstCombinePass"));
 }
 
 #[test]

@@ -59,6 +59,7 @@ fn main() {
             process::Command::new(env::current_exe().unwrap()).arg("long").status().unwrap();
         }
         "long" => print(&format!("{}\n\nafter a blank line\n", "x".repeat(10_000))),
+        "addresses" => print(&format!("{:p} {:p}\n", &task, task.as_ptr())),
         "crash" => {
             print("half a li");
             process::abort();

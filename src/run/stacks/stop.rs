@@ -6,6 +6,7 @@
 use super::packets::{Packets, Piece, addresses};
 use super::symbols::Symbolizer;
 use super::{hooked, wire};
+use crate::run::padding::padded;
 use crate::stacks::roles::Role;
 use crate::sys;
 use anyhow::{Context, bail};
@@ -41,10 +42,12 @@ pub fn debug(
     let version = Command::new(debugger).arg("--version").stdin(Stdio::null()).output();
     version.with_context(|| format!("{}; --debugger names another", cannot_run(debugger)))?;
 
-    let (mut packets, preload) = hooked::attach(&mut compiler)?;
-    let _preload = preload.context("this system forbids preloading a library")?;
     let (questions, answers) = io::pipe()?;
-    hooked::set_variable(&mut compiler, wire::ANSWERS_VARIABLE, sys::path_for_others(&questions));
+    let (mut packets, preload) = padded(&mut compiler, |compiler| {
+        hooked::set_variable(compiler, wire::ANSWERS_VARIABLE, sys::path_for_others(&questions));
+        hooked::attach(compiler)
+    })?;
+    let _preload = preload.context("this system forbids preloading a library")?;
     let mut child =
         compiler.spawn().with_context(|| cannot_run(compiler.get_program().as_ref()))?;
     drop(compiler);
