@@ -27,6 +27,10 @@ pub fn is_wanted() -> bool {
 
 /// Gives what `write` would.
 pub fn write(header: Header, text: &[u8]) -> isize {
+    // The user has left the debugger, and the rest of the log would flood the terminal.
+    if HAS_STOPPED.load(Relaxed) && !is_debugged() {
+        return text.len() as isize;
+    }
     if !text.contains(&b'\n') || HAS_STOPPED.load(Relaxed) {
         return send::text(header, text);
     }
