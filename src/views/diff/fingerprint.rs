@@ -47,7 +47,7 @@ fn is_address(digits: &[u8], line: &[u8]) -> bool {
 /// Tells a pointer from the round numbers and masks of its size.
 fn is_decimal_address(digits: &[u8]) -> bool {
     let value = digits.to_str().ok().and_then(|digits| digits.parse::<u64>().ok());
-    let is_round = |value: u64| value % 0x10_0000 == 0 || value % 1_000_000 == 0;
+    let is_round = |value: u64| value.is_multiple_of(0x10_0000) || value.is_multiple_of(1_000_000);
     value.is_some_and(|value| {
         (0x55..0x80).contains(&(value >> 40)) && value % 2 == 0 && !is_round(value)
     })
