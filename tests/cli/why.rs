@@ -238,7 +238,7 @@ fn a_catalog_adds_the_kind_that_the_docs_show() {
     let printed = passtrace(&args, block("`hoist.log`").trim_start()).expect_status(0).stdout;
     assert_eq!(printed.trim(), block("hoist.log` prints").trim());
 
-    std::fs::write(&catalog, block("`hoist.catalog`").replace("decision close", "decision shut"))
+    std::fs::write(&catalog, block("`hoist.catalog`").replace(" close ", " shut "))
         .unwrap();
     passtrace(&args, "").expect_error("unknown keyword");
 }
