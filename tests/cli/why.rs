@@ -99,6 +99,34 @@ fn loads_and_stores_of_a_frame() {
 }
 
 #[test]
+fn bundles_unrolled_loops_and_a_silent_inlining_in_llvm_23() {
+    let found = decisions(&[], sample("opt-unrolled.log.xz"));
+    let done = found.iter().filter(|it| it["done"] == true);
+    let done: Vec<_> = done.map(|it| json!([it["ir_function"], it["kind"], it["verdict"]])).collect();
+    let expected = [
+        json!(["trace", "inline", "inlined"]),
+        json!(["trace", "unroll", "unrolled fully"]),
+        json!(["shift", "slp", "vectorised"]),
+        json!(["shift", "slp", "vectorised"]),
+        json!(["chain", "unroll", "unrolled by 8"]),
+    ];
+    assert_eq!(done, expected);
+    let chain = found.iter().find(|it| it["kind"] == "vectorize").unwrap();
+    assert_eq!(chain["position"], "unrolled.c:18");
+}
+
+#[test]
+fn instructions_that_global_isel_gives_up_on() {
+    let expected = [
+        "ticks | G_READSTEADYCOUNTER | false | stayed illegal | \
+         no rule of the target covers %0:_(i64) = G_READSTEADYCOUNTER",
+        "larger | G_FMAXIMUM | false | stayed illegal | \
+         its action failed on %2:_(f128) = G_FMAXIMUM %0:_, %1:_",
+    ];
+    assert_eq!(rows("legalize", sample("gisel-illegal.log.xz")), expected);
+}
+
+#[test]
 fn the_range_of_a_decision_is_its_evidence() {
     let log = sample(LOOPS);
     let missed = &decisions(&["--missed", "--kind", "inline"], &log)[0];

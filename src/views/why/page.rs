@@ -10,7 +10,7 @@ use unicode_width::UnicodeWidthStr;
 
 const MAX_SUBJECT_WIDTH: usize = 72;
 /// A longer cell pushes the rest of its own row aside, and no other.
-const MAX_ALIGNED_WIDTHS: [usize; 4] = [40, 24, 34, 64];
+const MAX_ALIGNED_WIDTHS: [usize; 4] = [48, 48, 36, 64];
 const REASON: usize = 3;
 const INDENT: &str = "  ";
 const GAP: &str = "   ";
