@@ -102,7 +102,8 @@ fn loads_and_stores_of_a_frame() {
 fn bundles_unrolled_loops_and_a_silent_inlining_in_llvm_23() {
     let found = decisions(&[], sample("opt-unrolled.log.xz"));
     let done = found.iter().filter(|it| it["done"] == true);
-    let done: Vec<_> = done.map(|it| json!([it["ir_function"], it["kind"], it["verdict"]])).collect();
+    let done: Vec<_> =
+        done.map(|it| json!([it["ir_function"], it["kind"], it["verdict"]])).collect();
     let expected = [
         json!(["trace", "inline", "inlined"]),
         json!(["trace", "unroll", "unrolled fully"]),
@@ -266,7 +267,6 @@ fn a_catalog_adds_the_kind_that_the_docs_show() {
     let printed = passtrace(&args, block("`hoist.log`").trim_start()).expect_status(0).stdout;
     assert_eq!(printed.trim(), block("hoist.log` prints").trim());
 
-    std::fs::write(&catalog, block("`hoist.catalog`").replace(" close ", " shut "))
-        .unwrap();
+    std::fs::write(&catalog, block("`hoist.catalog`").replace(" close ", " shut ")).unwrap();
     passtrace(&args, "").expect_error("unknown keyword");
 }
