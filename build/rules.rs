@@ -80,13 +80,11 @@ impl Merger {
                 let target = self.target(fields.word());
                 self.cue(&mut fields, |_| Cue::Target(target))?;
             }
-            "since" => {
-                let first = fields.number()?;
-                self.cue(&mut fields, |_| Cue::Releases(first, u32::MAX))?;
-            }
-            "until" => {
-                let last = fields.number()?;
-                self.cue(&mut fields, |_| Cue::Releases(0, last))?;
+            keyword @ ("since" | "until" | "only") => {
+                let release = fields.number()?;
+                let first = if keyword == "until" { 0 } else { release };
+                let last = if keyword == "since" { u32::MAX } else { release };
+                self.cue(&mut fields, |_| Cue::Releases(first, last))?;
             }
             "asked-by" => {
                 let (_, pattern) = self.message(&Template::parse(&fields.string()?));

@@ -366,6 +366,19 @@ fn a_targets_message_is_certain_only_with_evidence_of_that_target() {
 }
 
 #[test]
+fn each_run_has_its_own_release() {
+    let model = Model::new(CatalogChoice::default()).unwrap();
+    let run = |opcode| {
+        let verified = format!("G_FADD (opcode {opcode}): 1 type index, 0 imm indices");
+        format!("Args: llc -debug a.ll\n{verified}\nInline spilling GR64:%9 [80r,304r:0)\n")
+    };
+    let (of_19, of_13) = (run(172), run(149));
+    assert_ne!(decode(&model, &of_19).lines().last(), decode(&model, &of_13).lines().last());
+    let joined = decode(&model, &format!("{of_19}{of_13}"));
+    assert_eq!(joined, decode(&model, &of_19) + &decode(&model, &of_13));
+}
+
+#[test]
 fn a_function_has_one_name_however_it_is_quoted() {
     let log =
         "Spilling in a$b c\n# *** IR Dump After X ***:\ndefine void @\"a$b\\20c\"(i32 %0) {\n";
