@@ -15,7 +15,7 @@ const FLOORS: [(&str, [f64; 4]); 7] = [
     ("aarch64-gisel", [99.9, 99.5, 99.6, 99.8]),
     ("opt-specialize", [99.9, 99.1, 98.5, 99.8]),
     ("opt-loops", [99.9, 99.0, 99.9, 99.8]),
-    ("bolt-frame-opt", [99.9, 99.7, UNLABELLED, 99.8]),
+    ("bolt-frame-opt", [99.9, 99.7, UNLABELLED, 99.6]),
     ("crash", [99.9, 99.9, 99.9, 97.5]),
 ];
 

@@ -88,8 +88,8 @@ pub struct Decoder<'m> {
     speaker: Speaker,
     /// The runs that have been handed on in full.
     runs_done: u32,
-    /// A site has printed in the run that is being handed on.
-    has_site: bool,
+    /// The lines that sites have printed in the run that is being handed on.
+    site_lines: u64,
     findings: Findings,
 }
 
@@ -105,7 +105,7 @@ impl<'m> Decoder<'m> {
             unsettled: 1,
             speaker: Speaker::START,
             runs_done: 0,
-            has_site: false,
+            site_lines: 0,
 
             findings: Findings::default(),
         }
@@ -146,7 +146,8 @@ impl<'m> Decoder<'m> {
         self.settle_all();
         self.hand_on(self.unsettled, sink)?;
         let verdict = self.matching.current_run().verdict;
-        self.findings.add(verdict.fit);
+        self.findings
+            .add(verdict.fit.filter(|_| self.site_lines > 1 || self.findings.fits.is_empty()));
         let release = verdict.release();
         Ok(Findings {
             release,
@@ -249,7 +250,7 @@ impl<'m> Decoder<'m> {
                 self.findings.add(
                     runs.pop_front().and_then(|run| run.verdict.fit).filter(|_| self.has_site),
                 );
-                (self.runs_done, self.has_site) = (self.runs_done + 1, false);
+                (self.runs_done, self.site_lines) = (self.runs_done + 1, 0);
                 self.attributor.begin_run();
             }
             let (run, text) = (&runs[0], held.text(bytes));
@@ -261,7 +262,7 @@ impl<'m> Decoder<'m> {
             };
             let is_site =
                 matches!(found.printed_by, PrintedBy::Site { .. } | PrintedBy::Stated { .. });
-            self.has_site |= is_site;
+            self.site_lines += u64::from(is_site);
             let stating = voice.filter(|_| matches!(held.content, Content::Stated(_)));
             sink.line(&Line {
                 stacks: Default::default(),

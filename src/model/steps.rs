@@ -159,6 +159,8 @@ impl<'m> Steps<'m> {
                 .signatures
                 .get(&observation.signature)
                 .filter(|_| observation.evidence() < STRONG);
+            // A sentence is no sign of the few sites that have printed one without its words.
+            let signature = signature.filter(|_| !observation.signature.is_prose());
             let beginners =
                 signature.iter().flat_map(|signature| signature.beginners.iter().take(MAX_MIDWAY));
             let neighbours = self.wordless_neighbours(from);

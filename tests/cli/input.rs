@@ -215,3 +215,14 @@ fn diff_writes_its_json_when_no_line_is_selected() {
     let report = outcome.expect_status(1).json();
     assert!(report["first"].is_null() && report["functions"] == serde_json::json!([]));
 }
+
+#[test]
+fn a_pass_that_only_the_log_has_can_be_chosen_as_debug_only_spells_it() {
+    let log = "[my-tiler]: chose tile 4\nInline spilling GR64:%12\nSROA function: f\n";
+    let chosen = crate::support::records(&["--pass", "my-tiler,regalloc:2,"], log);
+    assert_eq!(
+        chosen.iter().map(|record| &record["pass"]).collect::<Vec<_>>(),
+        ["my-tiler", "regalloc"]
+    );
+    passtrace(&["--pass", "my-tyler"], log).expect_error("did you mean my-tiler");
+}

@@ -118,12 +118,14 @@ fn a_mistake_is_refused_before_the_compiler_runs() {
     let llc = Replay::of_spills("");
     let log = llc.path("log");
     passtrace(&["run", "--", &llc.path("missing")], "").expect_error("cannot run");
-    llc.run(&["--pass=regaloc"], &[]).expect_error("regalloc");
+    llc.run(&["--grep=("], &[]).expect_error("not a valid regex");
     llc.run(&["--format=raw"], &[]).expect_error("needs --show");
     llc.run(&["--save", &log], &[&log]).expect_error("would overwrite");
     llc.run(&["--block"], &[]).expect_status(2);
     llc.run(&["--show", "--top=3"], &[]).expect_status(2);
     assert!(!fs::exists(llc.path("arguments")).unwrap());
+    // Only the log can show that no pass has this name.
+    llc.run(&["--pass=regaloc"], &[]).expect_error("regalloc");
 }
 
 #[test]

@@ -183,17 +183,28 @@ impl Merger {
         let likenesses: Vec<_> = sites.iter().map(likenesses).collect();
         let (mut counterparts, mut taken) = (vec![None; sites.len()], FxHashSet::default());
         for test in 0..Likeness::TESTS {
-            for (counterpart, likenesses) in counterparts
-                .iter_mut()
-                .zip(&likenesses)
-                .filter(|(counterpart, _)| counterpart.is_none())
-            {
-                if let Some(candidates) =
-                    likenesses.get(test).and_then(|likeness| known.get_mut(likeness))
-                {
-                    *counterpart =
-                        std::iter::from_fn(|| candidates.pop()).find(|&site| taken.insert(site));
+            for index in 0..sites.len() {
+                let likeness =
+                    likenesses[index].get(test).filter(|_| counterparts[index].is_none());
+                let Some(candidates) = likeness.and_then(|one| known.get_mut(one)) else {
+                    continue;
+                };
+                // Twins are paired in order, but the last one left goes to the nearest.
+                if let [last] = candidates[..] {
+                    let line = tables[last].origins.last().and_then(|&id| tables[id].place.line);
+                    let distance = |at: usize| sites[at].line.zip(line).map(|(a, b)| a.abs_diff(b));
+                    let is_twin = |&at: &usize| {
+                        counterparts[at].is_none() && likenesses[at].get(test) == likeness
+                    };
+                    if (index + 1..sites.len())
+                        .filter(is_twin)
+                        .any(|at| distance(at) < distance(index))
+                    {
+                        continue;
+                    }
                 }
+                counterparts[index] =
+                    std::iter::from_fn(|| candidates.pop()).find(|&site| taken.insert(site));
             }
         }
         counterparts

@@ -7,6 +7,8 @@ use std::fmt;
 /// Stand for the two ends of a line, so that a literal can be tied to either.
 pub const START: u8 = 1;
 pub const END: u8 = 2;
+/// The signature of a sentence.
+const PROSE: &[u8] = b"|w w...";
 /// Of a longer line, only this much of each end is matched.
 const MAX_END_BYTES: usize = 2048;
 
@@ -119,7 +121,7 @@ impl Shape {
         // A sentence begins as `define internal void @f()` does, and only the rest tells them apart.
         let is_wordy = matches!(symbols[..count], [b'|', b'w' | b'W', b' ', b'w', b' ', b'w', ..]);
         let is_prose = is_wordy && !self.bytes().iter().any(|byte| b"%@$=(){}<>[]".contains(byte));
-        Signature::from_symbols(if is_prose { b"|w w..." } else { &symbols[..count] })
+        Signature::from_symbols(if is_prose { PROSE } else { &symbols[..count] })
     }
 }
 
@@ -173,6 +175,10 @@ impl Signature {
 
     pub fn is_indented(self) -> bool {
         self.begins_with(b">")
+    }
+
+    pub fn is_prose(self) -> bool {
+        self == Signature::from_symbols(PROSE)
     }
 
     pub fn has_word(self) -> bool {
