@@ -247,9 +247,9 @@ impl<'m> Decoder<'m> {
         for (held, number) in lines.iter().zip(numbers) {
             let runs = &mut self.matching.runs;
             if runs.get(1).is_some_and(|next| next.first_line <= number) {
-                self.findings.add(
-                    runs.pop_front().and_then(|run| run.verdict.fit).filter(|_| self.has_site),
-                );
+                // A command line alone tells no release.
+                let fit = runs.pop_front().and_then(|run| run.verdict.fit);
+                self.findings.add(fit.filter(|_| self.site_lines > 1));
                 (self.runs_done, self.site_lines) = (self.runs_done + 1, 0);
                 self.attributor.begin_run();
             }
