@@ -266,10 +266,20 @@ impl Tables {
                 .map_or(path.as_str(), |(slash, _)| &path[slash + 1..]);
             match place.map(|place| place.line) {
                 Some(Some(line)) => Some(format!("{short}:{line}")),
-                Some(None) => Some(format!(
-                    "{short}#{}",
-                    self[site.file].sites.iter().position(|&other| other == id)?
-                )),
+                Some(None) => {
+                    // Such a site has no line, so it goes by its order in this release's file.
+                    let origin = |site: &SiteId| {
+                        self[*site]
+                            .origins
+                            .iter()
+                            .find(|&&origin| catalogs.contains(self[origin].place.catalog))
+                    };
+                    let all = self[site.file].sites.iter().filter_map(origin);
+                    Some(format!(
+                        "{short}#{}",
+                        all.filter(|&other| Some(other) < origin(&id)).count()
+                    ))
+                }
                 None => site.origins.is_empty().then(|| short.to_owned()),
             }
         };
