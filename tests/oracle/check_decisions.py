@@ -48,7 +48,7 @@ def main(passtrace: str, tools: Path, modules: list[str], work: Path) -> None:
     def decisions(*command: str | Path) -> list[dict[str, object]]:
         with log.open("wb") as stderr:
             subprocess.run([*command, "-debug"], stderr=stderr, check=True)
-        why = [passtrace, "why", "--format", "json", log]
+        why: list[str | Path] = [passtrace, "why", "--format", "json", log]
         listed = json.loads(subprocess.run(why, capture_output=True, check=False).stdout)
         return [decision for decision in listed["decisions"] if decision["done"]]
 
