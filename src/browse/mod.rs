@@ -26,7 +26,7 @@ pub use terminal::require as require_terminal;
 
 use crate::decode::{Line, Sink};
 use crate::events::alarm::Errors;
-use crate::events::decisions::DecisionReader;
+use crate::events::decisions::reader::DecisionReader;
 use crate::model::OriginId;
 use crate::sys::Interrupt;
 use crate::views::View;

@@ -6,7 +6,7 @@ use super::outline::{Node, pass_label};
 use super::rows::Sight;
 use crate::events::lineage::{self, Tracer};
 use crate::model::{Model, PassId};
-use crate::views::follow::Row;
+use crate::views::follow::tree::Row;
 use crate::views::source_tree::SourceTree;
 use regex::bytes::Regex;
 use std::io;

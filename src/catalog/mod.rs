@@ -4,13 +4,12 @@
 
 mod error;
 pub(crate) mod fields;
-mod read;
+pub(crate) mod read;
 pub(crate) mod tables;
 mod template;
 mod write;
 
 pub use error::Error;
-pub(crate) use read::{read_catalog_text, read_pasted, read_text};
 pub(crate) use template::{FUNCTION_HOLE, Piece, Template};
 
 /// An LLVM major version.

@@ -2,7 +2,7 @@
 
 use super::extraction;
 use super::status::tell;
-use crate::catalog::{Catalog, read_catalog_text};
+use crate::catalog::{Catalog, read::read_catalog_text};
 use crate::checkout::{Cache, Checkout, key_of};
 use crate::events::decisions::check_rules;
 use crate::model::{CatalogChoice, Model, Release};

@@ -173,7 +173,7 @@ fn strange_text_is_uncertain_after_a_dump_and_after_a_message_of_holes() {
 fn a_message_that_only_a_listing_knows_needs_no_flag() {
     let model = Model::new(CatalogChoice::default()).unwrap();
     assert_snapshot!(decode(&model, "Tracing value %vreg5:0@16r\nNot a sibling copy.\n"), @r#"
-    regalloc:297 | Tracing value %vreg5:0@16r
+    regalloc?:297 | Tracing value %vreg5:0@16r
     regalloc:405 | Not a sibling copy.
     "#);
 }

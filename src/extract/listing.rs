@@ -10,7 +10,7 @@ use super::source::Note;
 use super::statement::Parser;
 use super::token::{Kind, MAX_NESTING, Token, bracket_step, group, holds, lex};
 use crate::catalog::Error;
-use crate::catalog::{Catalog, Site, SitePass, SourceFile, read_pasted};
+use crate::catalog::{Catalog, Site, SitePass, SourceFile, read::read_pasted};
 use regex::Regex;
 use std::io::Read;
 

@@ -1,6 +1,6 @@
 //! One file of C++, which is read only if its text is needed; and remarks on such files.
 
-use crate::catalog::{Error, read_text};
+use crate::catalog::{Error, read::read_text};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::fs::File;

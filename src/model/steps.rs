@@ -159,10 +159,13 @@ impl<'m> Steps<'m> {
                 .signatures
                 .get(&observation.signature)
                 .filter(|_| observation.evidence() < STRONG);
-            // A sentence is no sign of the few sites that have printed one without its words.
-            let signature = signature.filter(|_| !observation.signature.is_prose());
-            let beginners =
-                signature.iter().flat_map(|signature| signature.beginners.iter().take(MAX_MIDWAY));
+            // A sentence is no sign of a far-away site that has printed one without its words.
+            let is_likely = |site: &&SiteId| {
+                !observation.signature.is_prose() || tables[**site].file == tables[from].file
+            };
+            let beginners = signature.iter().flat_map(|signature| {
+                signature.beginners.iter().filter(is_likely).take(MAX_MIDWAY)
+            });
             let neighbours = self.wordless_neighbours(from);
             for &site in neighbours.iter().chain(beginners).chain(&[UNKNOWN_SITE]) {
                 if let Some(emission) = self.emitter.best(site, observation, true) {
@@ -179,6 +182,7 @@ impl<'m> Steps<'m> {
                 .iter()
                 .filter(|_| from == UNKNOWN_SITE)
                 .flat_map(|signature| &signature.dumps)
+                .filter(is_likely)
             {
                 if let Some(emission) = self.emitter.best(site, observation, false) {
                     let guess = Emission { is_guess: true, ..emission };

@@ -67,7 +67,7 @@ fn the_nearer_in_the_source_the_likelier_to_follow() {
 
 #[test]
 fn a_site_that_moved_or_was_reworded_stays_one_site() {
-    let later = CATALOG.replace("site 10", "site 11").replace("{} minutes", "{} hours");
+    let later = CATALOG.replace("site 10", "site 11").replace("minutes", "minutes or so");
     let mut merger = Merger::new(Tables::default());
     merger.add(&catalog(CATALOG), CatalogId(3));
     merger.add(&catalog(&later.replace("old/", "new/")), CatalogId(4));

@@ -1,6 +1,6 @@
 //! A value's lineage, in place of the panes.
 
-use crate::views::follow::Row;
+use crate::views::follow::tree::Row;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Style;

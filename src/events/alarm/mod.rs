@@ -11,7 +11,7 @@ pub use errors::{CompilerError, Errors, is_error};
 pub use illegal::IllegalOperation;
 
 use crate::decode::Line;
-use crate::events::decisions::DecisionReader;
+use crate::events::decisions::reader::DecisionReader;
 use crate::events::rewrites::Rewrite;
 use crate::model::Model;
 use crate::render::{Source, demangle};

@@ -3,12 +3,10 @@
 mod near_misses;
 mod phrase;
 mod progress;
-mod reader;
+pub mod reader;
 mod rules;
 #[cfg(test)]
 mod tests;
-
-pub use reader::DecisionReader;
 
 use crate::catalog::{Catalog, Error};
 use serde::{Serialize, Serializer};

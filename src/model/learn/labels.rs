@@ -1,7 +1,7 @@
 //! Reads logs together with their labels, which `tests/oracle/README.md` describes.
 
 use crate::catalog::tables::{Printer, STATED_SITE, SiteId, UNKNOWN_SITE, rules::Form};
-use crate::catalog::{Error, Release, read_text};
+use crate::catalog::{Error, Release, read::read_text};
 use crate::model::{
     compiled::Model, emission::Emitter, observation::Observation, statement::Prefixes,
 };

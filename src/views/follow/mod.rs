@@ -1,9 +1,7 @@
 //! `follow`: one value's lineage.
 
 mod notes;
-mod tree;
-
-pub use tree::Row;
+pub mod tree;
 
 use super::View;
 use super::filter::Filter;

@@ -1,7 +1,7 @@
 //! The filters of lines, applied to decisions.
 
 use crate::decode::Line;
-use crate::events::decisions::{Decision, DecisionReader};
+use crate::events::decisions::{Decision, reader::DecisionReader};
 use crate::model::Model;
 use crate::views::filter::{Criteria, Filter, NameFilter, Pattern};
 
