@@ -27,7 +27,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let first = catalogs.len() as u8;
     for catalog in &built_in {
         let release = catalog.release.ok_or("a catalog in catalog/ does not state its release")?;
-        let project = catalog.project.clone().unwrap_or_else(|| "llvm".into());
+        let project = catalog.project.clone().unwrap_or_else(|| Identity::LLVM.into());
         catalogs.push(Identity::BuiltIn { project, release });
     }
     let mut merger = Merger::new(Tables { catalogs, ..Tables::default() });

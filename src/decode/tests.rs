@@ -366,6 +366,19 @@ fn a_targets_message_is_certain_only_with_evidence_of_that_target() {
 }
 
 #[test]
+fn a_rule_tells_releases_apart_that_share_another_projects_catalog() {
+    let model = Model::new(CatalogChoice::default()).unwrap();
+    let range = |log: &str| {
+        let (mut decoder, mut sink) = (Decoder::new(&model, None), |_: &Line<'_>| Ok(()));
+        decoder.feed(log.as_bytes(), &mut sink).unwrap();
+        let fit = decoder.finish(&mut sink).unwrap().fits[0];
+        fit.oldest..=fit.newest
+    };
+    assert_eq!(range("G_FADD (opcode 172): 1 type index, 0 imm indices\n"), 19..=19);
+    assert_eq!(*range("Apply terminal rule for: %3\n").start(), 22);
+}
+
+#[test]
 fn each_run_has_its_own_release() {
     let model = Model::new(CatalogChoice::default()).unwrap();
     let run = |opcode| {

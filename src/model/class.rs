@@ -88,9 +88,7 @@ impl Vote {
             _ => targets().next().flatten().filter(|&one| targets().all(|all| all == Some(one))),
         };
         let ruled = cues.find_map(|(cue, pattern)| match cue {
-            Cue::Releases(first, last) => {
-                Some((tables.catalogs_where(|release| (first..=last).contains(&release)), pattern))
-            }
+            Cue::Releases(first, last) => Some((tables.llvm_catalogs(first..=last), pattern)),
             _ => None,
         });
         let known = best().fold(CatalogSet::default(), |set, entry| set.union(entry.catalogs));

@@ -9,7 +9,7 @@ use super::rules::{Cue, Rules};
 use crate::catalog::{CallPosition, Release, Role};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, RangeInclusive};
 
 macro_rules! indices {
     ($($id:ident => $table:ident: $entry:ty,)*) => {$(
@@ -216,10 +216,13 @@ impl Tables {
         releases
     }
 
-    /// The built-in catalogs, of all projects, whose release passes `test`.
-    pub fn catalogs_where(&self, test: impl Fn(Release) -> bool) -> CatalogSet {
-        let ids = (0..self.catalogs.len()).map(|index| CatalogId(index as u8));
-        ids.filter(|&id| self[id].release().is_some_and(&test)).collect()
+    /// LLVM's own catalogs of these releases. Another project's may stand for other releases too.
+    pub fn llvm_catalogs(&self, releases: RangeInclusive<Release>) -> CatalogSet {
+        let is_wanted = |id: &CatalogId| {
+            matches!(&self[*id], Identity::BuiltIn { project, release }
+                if project == Identity::LLVM && releases.contains(release))
+        };
+        (0..self.catalogs.len() as u8).map(CatalogId).filter(is_wanted).collect()
     }
 
     /// The catalog in whose logs a release's weights are counted: its largest, which is LLVM's own.

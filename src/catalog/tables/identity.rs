@@ -19,6 +19,9 @@ pub enum Identity {
 }
 
 impl Identity {
+    /// The project that has a catalog for every built-in release.
+    pub const LLVM: &str = "llvm";
+
     pub fn release(&self) -> Option<Release> {
         match *self {
             Identity::BuiltIn { release, .. } => Some(release),
