@@ -180,7 +180,7 @@ impl<'m> Matching<'m> {
 
     #[inline]
     fn push(&mut self, number: u64, id: ClassId) {
-        let (setting, observation) = (self.votes.setting, &self.classes.get(id).observation);
+        let (setting, observation) = (&self.votes.setting, &self.classes.get(id).observation);
         if number == self.watched.0 {
             self.watched.1 = self.trellis.push_scored(setting, id, observation);
         } else {

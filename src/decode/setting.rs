@@ -11,7 +11,7 @@ const MISS: u32 = 2;
 const MAX_CARRIED: u32 = 3;
 /// Releases mostly add messages. So a log in which this many files speak, and none says anything
 /// new, is taken for the oldest of the releases that have all its messages.
-const FILES_OF_A_WIDE_LOG: usize = 16;
+const FILES_OF_A_WIDE_LOG: usize = 32;
 /// A target is shown by this many of its messages, or by a triple.
 const SHOWING_VOTES: u32 = 2;
 /// A build is from no release if this many of its stated places are in none, and one in four is.

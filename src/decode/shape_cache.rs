@@ -73,7 +73,10 @@ impl ShapeCache {
     #[inline]
     pub fn get(&self, key: Key) -> Option<u16> {
         let slots = &self.0[key.0 as usize & (self.0.len() - 1)];
-        slots.iter().find(|&&slot| slot ^ key.0 <= VALUE_BITS).map(|&slot| slot as u16)
+        let holds_key = |slot: u64| slot ^ key.0 <= VALUE_BITS;
+        // With no branch, the look-ups of a batch wait for memory side by side.
+        let slot = std::hint::select_unpredictable(holds_key(slots[0]), slots[0], slots[1]);
+        holds_key(slot).then_some(slot as u16)
     }
 
     pub fn insert(&mut self, key: Key, value: u16) {

@@ -70,9 +70,9 @@ impl<'m> Successors<'m> {
     }
 
     #[inline]
-    pub fn set_setting(&mut self, setting: Setting) -> u16 {
-        if setting != self.setting.0 {
-            self.setting = (setting, self.settings.insert_full(setting).0 as u64);
+    pub fn set_setting(&mut self, setting: &Setting) -> u16 {
+        if *setting != self.setting.0 {
+            self.setting = (*setting, self.settings.insert_full(*setting).0 as u64);
         }
         self.setting.1 as u16
     }

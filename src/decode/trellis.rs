@@ -113,7 +113,7 @@ impl<'m> Trellis<'m> {
         let settings = self.successors.forget();
         for line in std::mem::take(&mut self.lines) {
             let (class, observation) = renumber(line.class);
-            self.push(settings[usize::from(line.setting)], class, observation);
+            self.push(&settings[usize::from(line.setting)], class, observation);
         }
     }
 
@@ -130,7 +130,7 @@ impl<'m> Trellis<'m> {
 
     /// Takes the next line that has visible text.
     #[inline]
-    pub fn push(&mut self, setting: Setting, class: ClassId, observation: &Observation) {
+    pub fn push(&mut self, setting: &Setting, class: ClassId, observation: &Observation) {
         let setting = self.successors.set_setting(setting);
         let key = self.successors.key(self.state, class);
         let made = match self.moves.get(&key) {
@@ -144,7 +144,7 @@ impl<'m> Trellis<'m> {
     /// As `push`, and gives the candidates that stay in the beam, best first.
     pub fn push_scored(
         &mut self,
-        setting: Setting,
+        setting: &Setting,
         class: ClassId,
         line: &Observation,
     ) -> Vec<Scored> {

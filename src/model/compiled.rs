@@ -270,7 +270,7 @@ impl Model {
         Origin {
             file: &self.tables[place.path],
             line: place.line,
-            function: place.function.map(|name| self.tables[name].as_str()),
+            function: place.function.map(|name| &self.tables[name]),
         }
     }
 }

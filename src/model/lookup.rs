@@ -103,7 +103,7 @@ impl Model {
             let entries = self.tables.words.iter();
             entries
                 .filter(|entry| catalogs.contains(entry.place.catalog))
-                .map(|entry| Caller { origin: self.place(entry.place), words: entry.text.trim() })
+                .map(|entry| Caller { origin: self.place(entry.place), words: self.tables[entry.text].trim() })
                 .filter(|caller| text.contains_str(caller.words))
                 .collect()
         };
@@ -119,7 +119,7 @@ impl Model {
     pub fn handed_words(&self) -> Vec<&str> {
         let catalogs = self.default_catalogs();
         let entries = self.tables.words.iter().filter(|it| catalogs.contains(it.place.catalog));
-        let mut words: Vec<_> = entries.map(|entry| entry.text.trim()).collect();
+        let mut words: Vec<_> = entries.map(|entry| self.tables[entry.text].trim()).collect();
         words.sort_by_key(|words| Reverse(words.len()));
         words
     }

@@ -230,14 +230,12 @@ impl Priors {
 
 /// Where two sites stand in one catalog: the user's if it has both, else the newest that does.
 fn origins_side_by_side(tables: &Tables, from: SiteId, to: SiteId) -> Option<(OriginId, OriginId)> {
-    let shared = tables[from].catalogs.shared_with(tables[to].catalogs);
+    let catalog = tables[from].catalogs.shared_with(tables[to].catalogs).foremost();
     let origin = |site: SiteId| {
-        let catalog = |origin: &&OriginId| tables[**origin].place.catalog;
         let origins = &tables[site].origins;
-        let in_both = origins.iter().filter(|origin| shared.contains(catalog(origin)));
-        let first =
-            in_both.min_by_key(|origin| (catalog(origin) == CatalogId::LISTINGS, catalog(origin)));
-        first.or(origins.first()).copied()
+        let in_both = catalog
+            .and_then(|catalog| origins.iter().find(|&&id| tables[id].place.catalog == catalog));
+        in_both.or(origins.first()).copied()
     };
     origin(from).zip(origin(to))
 }

@@ -10,7 +10,7 @@ impl Model {
         let place = tables[origin].place;
         match &tables.catalogs[usize::from(place.catalog.0)] {
             Identity::BuiltIn { project, .. } => Some(project),
-            Identity::User => tables.user_projects.get(&place.path).map(|&name| &*tables[name]),
+            Identity::User => tables.user_projects.get(&place.path).map(|&name| &tables[name]),
             Identity::Listings | Identity::Rules => Some(Identity::LLVM),
         }
     }

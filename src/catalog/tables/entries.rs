@@ -6,6 +6,7 @@ use super::identity::{CatalogId, CatalogSet, Identity};
 use super::ids::*;
 use super::pattern::Pattern;
 use super::rules::{Cue, Rules};
+use super::texts::Texts;
 use crate::catalog::{CallPosition, Release, Role};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -33,13 +34,25 @@ indices! {
     PassId => passes: String,
     SiteId => sites: SiteEntry,
     OriginId => origins: OriginEntry,
-    MessageId => messages: String,
     TargetId => targets: String,
-    NameId => names: String,
     FileId => files: FileEntry,
     HelperId => helpers: HelperEntry,
     PatternId => patterns: PatternEntry,
     PassSetId => pass_sets: Vec<PassChoice>,
+}
+
+impl Index<MessageId> for Tables {
+    type Output = str;
+    fn index(&self, id: MessageId) -> &str {
+        self.messages.get(id.0 as usize)
+    }
+}
+
+impl Index<NameId> for Tables {
+    type Output = str;
+    fn index(&self, id: NameId) -> &str {
+        self.names.get(id.0 as usize)
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -47,9 +60,9 @@ pub struct Tables {
     pub catalogs: Vec<Identity>,
     pub passes: Vec<String>,
     pub targets: Vec<String>,
-    pub names: Vec<String>,
+    pub names: Texts,
     /// In their written form.
-    pub messages: Vec<String>,
+    pub messages: Texts,
     pub patterns: Vec<PatternEntry>,
     pub files: Vec<FileEntry>,
     pub sites: Vec<SiteEntry>,
@@ -190,7 +203,7 @@ pub struct PassChoice {
 #[derive(Serialize, Deserialize)]
 pub struct WordsEntry {
     pub place: Place,
-    pub text: String,
+    pub text: NameId,
 }
 
 impl Tables {
@@ -266,7 +279,7 @@ impl Tables {
             let short = path
                 .rmatch_indices('/')
                 .nth(1)
-                .map_or(path.as_str(), |(slash, _)| &path[slash + 1..]);
+                .map_or(path, |(slash, _)| &path[slash + 1..]);
             match place.map(|place| place.line) {
                 Some(Some(line)) => Some(format!("{short}:{line}")),
                 Some(None) => {

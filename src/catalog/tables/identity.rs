@@ -72,6 +72,15 @@ impl CatalogSet {
         CatalogSet([0, 1].map(|half| self.0[half] & other.0[half]))
     }
 
+    /// The user's if it is there, else the newest built-in one, else the listings.
+    pub fn foremost(self) -> Option<CatalogId> {
+        let all = u128::from(self.0[1]) << 64 | u128::from(self.0[0]);
+        match all & !(1 << CatalogId::LISTINGS.0) {
+            0 => self.contains(CatalogId::LISTINGS).then_some(CatalogId::LISTINGS),
+            others => Some(CatalogId(others.trailing_zeros() as u8)),
+        }
+    }
+
     pub fn overlaps(self, other: CatalogSet) -> bool {
         !self.shared_with(other).is_empty()
     }
@@ -94,5 +103,13 @@ mod tests {
         let last = CatalogSet::default().with(CatalogId(72));
         assert!(!odd.overlaps(last));
         assert_eq!(odd.union(last).shared_with(last), last);
+    }
+
+    #[test]
+    fn the_listings_are_the_last_resort() {
+        let listings = CatalogSet::default().with(CatalogId::LISTINGS);
+        assert_eq!(listings.foremost(), Some(CatalogId::LISTINGS));
+        assert_eq!(listings.with(CatalogId(72)).foremost(), Some(CatalogId(72)));
+        assert_eq!(CatalogSet::default().foremost(), None);
     }
 }

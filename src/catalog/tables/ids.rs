@@ -20,7 +20,7 @@ ids! {
     MessageId,
     /// A back end, such as `X86`.
     TargetId,
-    /// A path or the name of a source function.
+    /// A path, the name of a source function, or words that one hands to a site.
     NameId,
     FileId,
     HelperId,

@@ -40,8 +40,8 @@ impl Merger {
         Merger {
             passes: index(tables.passes.iter()),
             targets: index(tables.targets.iter()),
-            names: index(tables.names.iter()),
-            messages: index(tables.messages.iter()),
+            names: tables.names.iter().map(str::to_owned).zip(0..).collect(),
+            messages: tables.messages.iter().map(str::to_owned).zip(0..).collect(),
             pass_sets: index(tables.pass_sets.iter()),
             patterns: index(tables.patterns.iter().map(|entry| &entry.pattern)),
             helpers: index(tables.helpers.iter().map(|helper| &helper.name)),
@@ -81,7 +81,8 @@ impl Merger {
             }
             for words in &file.words {
                 let place = self.place(from, &file.path, Some(words.line), &words.function);
-                self.tables.words.push(WordsEntry { place, text: words.text.clone() });
+                let text = self.name(&words.text);
+                self.tables.words.push(WordsEntry { place, text });
             }
         }
     }
@@ -89,7 +90,7 @@ impl Merger {
     /// The known file that `path` is: of those with its name, the one whose path ends most alike,
     /// unless the same catalog has that one too.
     fn moved_file(&self, path: &str, paths: &FxHashSet<&str>) -> Option<FileId> {
-        let known_path = |file: &FileId| self.tables[self.tables[*file].path].as_str();
+        let known_path = |file: &FileId| &self.tables[self.tables[*file].path];
         let is_free =
             |file: &&FileId| known_path(file) == path || !paths.contains(known_path(file));
         let likeness = |file: &&FileId| {
@@ -169,7 +170,7 @@ impl Merger {
             let templates: Vec<Template> =
                 says.map(|say| Template::parse(&tables[say.message])).collect();
             for likeness in
-                Likeness::all(&templates, place.function.map(|name| tables[name].as_str()))
+                Likeness::all(&templates, place.function.map(|name| &tables[name]))
             {
                 known.entry(likeness).or_default().push(site);
             }
@@ -267,10 +268,8 @@ impl Merger {
     }
 
     pub fn message(&mut self, template: &Template) -> (MessageId, PatternId) {
-        let message =
-            intern(&mut self.messages, &mut self.tables.messages, template.to_string(), |text| {
-                text
-            });
+        let known = self.messages.entry(template.to_string());
+        let message = *known.or_insert_with_key(|text| self.tables.messages.push(text));
         let entry = |pattern| PatternEntry {
             pattern,
             message: MessageId(message),
@@ -351,7 +350,7 @@ impl Merger {
     }
 
     fn name(&mut self, name: &str) -> NameId {
-        NameId(intern(&mut self.names, &mut self.tables.names, name.to_owned(), |name| name))
+        NameId(*self.names.entry(name.to_owned()).or_insert_with(|| self.tables.names.push(name)))
     }
 }
 

@@ -13,6 +13,7 @@ mod merge;
 mod pattern;
 pub(crate) mod rules;
 mod shape;
+mod texts;
 
 pub(crate) use counts::{Feature, SiteCounts, Tally, Transition};
 pub(crate) use entries::*;

@@ -15,6 +15,7 @@ const CHANCE_BYTES: usize = 2;
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Pattern {
     /// Folded, each after two bytes that give its length.
+    #[serde(with = "serde_bytes")]
     literals: Vec<u8>,
     /// The words with digits, which a shape cannot check.
     numbered_words: Vec<String>,

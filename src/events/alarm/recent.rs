@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 /// Between this many lines and twice as many are kept: more than two of the longest rounds.
 pub const KEPT_LINES: usize = 44 << 10;
+/// No cycle reaches into the function before, and a crash quotes only a few lines.
+const KEPT_OUT_OF_SCOPE: usize = 256;
 /// The rest of a line is not. The first line of a message may hold a long rule's name.
 const KEPT_BYTES_A_LINE: usize = 200;
 const KEPT_BYTES_A_FIRST_LINE: usize = 1000;
@@ -59,6 +61,7 @@ impl Recent {
         if line.run != self.run || is_elsewhere {
             (self.run, self.ir_function) = (line.run, line.ir_function.cloned());
             self.scope_start = line.number;
+            self.history.forget(self.steps().len().saturating_sub(KEPT_OUT_OF_SCOPE));
         }
         if line.ir_function.is_some() {
             self.ir_function_end = line.number;
