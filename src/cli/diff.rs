@@ -124,6 +124,7 @@ impl Sink for Selection<'_> {
 impl View for Selection<'_> {
     fn end_log(&mut self) -> io::Result<()> {
         self.decisions[self.ended_logs] = self.reader.finish();
+        self.logs[self.ended_logs].end();
         self.ended_logs += 1;
         Ok(())
     }

@@ -56,12 +56,6 @@ impl<T> History<T> {
         }
     }
 
-    /// Leaves out the lines that are not wanted. Their text stays.
-    pub fn retain(&mut self, is_wanted: impl FnMut(&Kept<T>) -> bool) {
-        self.lines.drain(..std::mem::take(&mut self.forgotten));
-        self.lines.retain(is_wanted);
-    }
-
     /// Lets `change` alter each note, given the line's text.
     pub fn revise(&mut self, mut change: impl FnMut(&mut T, &[u8])) {
         for line in &mut self.lines[self.forgotten..] {

@@ -49,7 +49,7 @@ impl<'m> Comparison<'m> {
     /// The functions whose lines differ, by where they start in a log.
     pub fn changed_functions(&self) -> Vec<Pair<'_>> {
         let [a, b] = &self.logs;
-        if same_text(a.entries(), b.entries()) {
+        if a.fingerprints(a.entries()).eq(b.fingerprints(b.entries())) {
             return Vec::new();
         }
         let mut aligned = IndexMap::<_, [Vec<&Entry>; 2]>::new();
@@ -61,7 +61,9 @@ impl<'m> Comparison<'m> {
         let mut pairs: Vec<_> = aligned
             .into_iter()
             .map(|((ir_function, _), lines)| Pair { ir_function, lines })
-            .filter(|Pair { lines: [a, b], .. }| !same_text(a.iter().copied(), b.iter().copied()))
+            .filter(|Pair { lines: [of_a, of_b], .. }| {
+                a.fingerprints(of_a.iter().copied()).ne(b.fingerprints(of_b.iter().copied()))
+            })
             .collect();
         pairs.sort_by_key(|pair| pair.lines.iter().find_map(|lines| Some(lines.first()?.number)));
         pairs
@@ -74,9 +76,4 @@ impl<'m> Comparison<'m> {
     pub fn function_name(&self, name: Option<&Arc<str>>) -> Option<String> {
         name.map(|name| crate::render::demangle::displayed(name, self.demangle).into_owned())
     }
-}
-
-fn same_text<'a, I: IntoIterator<Item = &'a Entry>>(a: I, b: I) -> bool {
-    let [a, b] = [a, b].map(|lines| lines.into_iter().map(|entry| entry.fingerprint));
-    a.eq(b)
 }

@@ -21,8 +21,8 @@ pub fn remove_reordered(logs: &mut [Transcript; 2]) -> IndexMap<PassId, u64> {
         let Some(range_a) = in_a.get_mut(&contents).and_then(VecDeque::pop_front) else {
             continue;
         };
-        let mut pairs = a.entries()[range_a.clone()].iter().zip(&b.entries()[range_b.clone()]);
-        if pairs.any(|(a, b)| a.fingerprint != b.fingerprint) {
+        let (lines_a, lines_b) = (&a.entries()[range_a.clone()], &b.entries()[range_b.clone()]);
+        if a.fingerprints(lines_a).ne(b.fingerprints(lines_b)) {
             *reordered.entry(contents.pass).or_default() += range_a.len() as u64;
             dropped[0][range_a].fill(true);
             dropped[1][range_b].fill(true);
@@ -30,7 +30,7 @@ pub fn remove_reordered(logs: &mut [Transcript; 2]) -> IndexMap<PassId, u64> {
     }
     for (log, dropped) in logs.iter_mut().zip(dropped) {
         let mut dropped = dropped.into_iter();
-        log.history.retain(|_| dropped.next() == Some(false));
+        log.retain(|_| dropped.next() == Some(false));
     }
     reordered
 }
@@ -64,9 +64,7 @@ fn stretches(log: &Transcript) -> impl Iterator<Item = (Contents<'_>, Range<usiz
         let contents = Contents {
             pass: first.pass?,
             ir_function: first.ir_function.as_ref().filter(|_| one_function),
-            fingerprint_sum: entries
-                .iter()
-                .fold(0, |sum, entry| entry.fingerprint.wrapping_add(sum)),
+            fingerprint_sum: log.fingerprints(entries).fold(0, u64::wrapping_add),
         };
         Some((contents, range))
     })

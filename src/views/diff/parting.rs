@@ -19,13 +19,13 @@ const LINES_AFTER: usize = 4;
 
 /// Where the text first differs.
 pub fn in_text<'a>(logs: &[Transcript; 2], lines: &[Vec<&'a Entry>; 2]) -> Option<Parting<'a>> {
-    let common = common_length(lines);
+    let common = common_length(logs, lines);
     parting_at(logs, lines, [common; 2])
 }
 
 /// Where one side first goes to another site than the other, whatever values they print.
 pub fn in_path<'a>(logs: &[Transcript; 2], lines: &[Vec<&'a Entry>; 2]) -> Option<Parting<'a>> {
-    let mut next = [common_length(lines); 2];
+    let mut next = [common_length(logs, lines); 2];
     loop {
         for side in SIDES {
             let rest = lines[side][next[side]..].iter();
@@ -36,7 +36,7 @@ pub fn in_path<'a>(logs: &[Transcript; 2], lines: &[Vec<&'a Entry>; 2]) -> Optio
             break;
         };
         // The decoder can give one text to two sites, when what follows it differs.
-        if a.fingerprint != b.fingerprint
+        if logs[0].fingerprint(a) != logs[1].fingerprint(b)
             && logs[0].attribution(a).site != logs[1].attribution(b).site
         {
             break;
@@ -46,8 +46,9 @@ pub fn in_path<'a>(logs: &[Transcript; 2], lines: &[Vec<&'a Entry>; 2]) -> Optio
     parting_at(logs, lines, next)
 }
 
-fn common_length([a, b]: &[Vec<&Entry>; 2]) -> usize {
-    a.iter().zip(b).take_while(|(a, b)| a.fingerprint == b.fingerprint).count()
+fn common_length(logs: &[Transcript; 2], lines: &[Vec<&Entry>; 2]) -> usize {
+    let [a, b] = SIDES.map(|side| logs[side].fingerprints(lines[side].iter().copied()));
+    a.zip(b).take_while(|(a, b)| a == b).count()
 }
 
 fn parting_at<'a>(

@@ -34,7 +34,7 @@ impl Renames {
             let mut hasher = DefaultHasher::new();
             for line in lines {
                 let masked = mask.fingerprint(logs[side].text(line));
-                hasher.write_u64(masked.unwrap_or(line.fingerprint));
+                hasher.write_u64(masked.unwrap_or(logs[side].fingerprint(line)));
             }
             Some(hasher.finish())
         });
@@ -47,9 +47,7 @@ impl Renames {
         let Some(mask) = Mask::new(names).filter(|_| !self.0.is_empty()) else { return };
         logs[1].rename(|name| self.0.get(name).cloned());
         for log in logs {
-            log.history.revise(|line, text| {
-                line.fingerprint = mask.fingerprint(text).unwrap_or(line.fingerprint);
-            });
+            log.refingerprint(|text| mask.fingerprint(text));
         }
     }
 

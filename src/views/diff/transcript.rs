@@ -2,12 +2,14 @@
 
 use super::fingerprint::fingerprint;
 use crate::decode::Line;
-use crate::events::history::{History, Kept};
+use crate::events::history::History;
 use crate::events::tags::{COMMAND, REPEATS_COMMAND};
 use crate::model::{MessageId, OriginId, PassId, SiteId};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::sync::Arc;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// Whatever the two logs each have is an array with these indices.
 pub const SIDES: [usize; 2] = [0, 1];
@@ -15,17 +17,18 @@ pub const SIDES: [usize; 2] = [0, 1];
 /// The lines of one log that take part in a comparison.
 #[derive(Default)]
 pub struct Transcript {
-    pub(super) history: History<Compared>,
+    entries: Vec<Entry>,
+    /// Each text once, with its fingerprint. Four lines in five repeat an earlier one.
+    texts: History<u64>,
+    text_ids: FxHashMap<u64, u32>,
     attributions: IndexSet<Attribution, FxBuildHasher>,
 }
 
 /// One line of a transcript.
-pub type Entry = Kept<Compared>;
-
-pub struct Compared {
+pub struct Entry {
     /// The line's number in the log.
     pub number: u64,
-    pub(super) fingerprint: u64,
+    text: u32,
     attribution: u32,
 }
 
@@ -49,10 +52,16 @@ type Compilation = (Option<Arc<str>>, usize);
 impl Transcript {
     /// Keeps the next line, unless it is of a kind that is never compared.
     pub fn push(&mut self, line: &Line<'_>) {
-        // The commands are expected to differ.
-        if line.is_binary() || COMMAND.is_on(line.body()) || REPEATS_COMMAND.is_on(line.body()) {
-            return;
-        }
+        let text = match self.text_ids.entry(xxh3_64(line.text)) {
+            _ if line.is_binary() => return,
+            Occupied(known) => *known.get(),
+            // The commands are expected to differ.
+            _ if COMMAND.is_on(line.body()) || REPEATS_COMMAND.is_on(line.body()) => return,
+            Vacant(new) => {
+                self.texts.push(fingerprint(line.text), &[line.text]);
+                *new.insert(self.texts.lines().len() as u32 - 1)
+            }
+        };
         let (attribution, _) = self.attributions.insert_full(Attribution {
             pass: line.pass(),
             site: line.site(),
@@ -62,19 +71,42 @@ impl Transcript {
             begins_message: line.begins_message,
             run: line.run,
         });
-        let (number, fingerprint) = (line.number, fingerprint(line.text));
-        let attribution = attribution as u32;
-        self.history.push(Compared { number, fingerprint, attribution }, &[line.text]);
+        self.entries.push(Entry { number: line.number, text, attribution: attribution as u32 });
+    }
+
+    /// Frees what only `push` needs.
+    pub fn end(&mut self) {
+        self.text_ids = FxHashMap::default();
     }
 
     /// In the order of the log.
     pub fn entries(&self) -> &[Entry] {
-        self.history.lines()
+        &self.entries
     }
 
     /// The line as the compiler wrote it.
     pub fn text(&self, entry: &Entry) -> &[u8] {
-        self.history.text(entry)
+        self.texts.text(&self.texts.lines()[entry.text as usize])
+    }
+
+    pub(super) fn fingerprint(&self, entry: &Entry) -> u64 {
+        *self.texts.lines()[entry.text as usize]
+    }
+
+    pub(super) fn fingerprints<'e>(
+        &self,
+        entries: impl IntoIterator<Item = &'e Entry>,
+    ) -> impl Iterator<Item = u64> {
+        entries.into_iter().map(|entry| self.fingerprint(entry))
+    }
+
+    /// Replaces the fingerprint of each text for which `new` gives one.
+    pub(super) fn refingerprint(&mut self, new: impl Fn(&[u8]) -> Option<u64>) {
+        self.texts.revise(|fingerprint, text| *fingerprint = new(text).unwrap_or(*fingerprint));
+    }
+
+    pub(super) fn retain(&mut self, is_wanted: impl FnMut(&Entry) -> bool) {
+        self.entries.retain(is_wanted);
     }
 
     /// Who printed the line.

@@ -2,7 +2,7 @@
 
 use super::align::{Change, changes};
 use super::comparison::Comparison;
-use super::transcript::Entry;
+use super::transcript::{Entry, SIDES};
 use crate::render::page::{SIDE_STYLES, SIGNS};
 use crate::render::{NO_FUNCTION, NO_PASS, Screen, safe};
 use anstyle::{AnsiColor, Style};
@@ -34,7 +34,7 @@ pub fn write_unified(
         let function = comparison.function_name(pair.ir_function.as_ref());
         let [a, b] = &pair.lines;
         let [keys_a, keys_b]: [Vec<_>; 2] =
-            [a, b].map(|lines| lines.iter().map(|entry| entry.fingerprint).collect());
+            SIDES.map(|side| comparison.logs[side].fingerprints(pair.lines[side].iter().copied()).collect());
         let changes = changes([&keys_a, &keys_b]);
         for close in changes.chunk_by(|one, next| next[0].start - one[0].end <= 2 * CONTEXT_LINES) {
             let hunk = with_context(a, b, close);
