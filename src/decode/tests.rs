@@ -247,6 +247,14 @@ fn a_line_that_states_its_pass_is_believed_with_no_catalog() {
 }
 
 #[test]
+fn a_pasted_line_still_states_its_pass() {
+    let log = "[mine Mine.cpp:7 1] one\n[yours:1] two\n[theirs]: three\n";
+    let pasted = check(SPILLER, &log.replace(' ', "\u{a0}"));
+    assert_eq!(pasted.replace('\u{a0}', " "), check(SPILLER, log));
+    assert!(pasted.starts_with("mine:7 |"), "{pasted}");
+}
+
+#[test]
 fn a_bracketed_word_states_nothing() {
     assert!(
         check(SPILLER, "[Attributor] a word\n[12]: 4\n")

@@ -103,7 +103,10 @@ impl Model {
             let entries = self.tables.words.iter();
             entries
                 .filter(|entry| catalogs.contains(entry.place.catalog))
-                .map(|entry| Caller { origin: self.place(entry.place), words: self.tables[entry.text].trim() })
+                .map(|entry| Caller {
+                    origin: self.place(entry.place),
+                    words: self.tables[entry.text].trim(),
+                })
                 .filter(|caller| text.contains_str(caller.words))
                 .collect()
         };

@@ -11,6 +11,8 @@ use std::cell::OnceCell;
 
 /// A longer bracket is text.
 const MAX_PREFIX_BYTES: usize = 200;
+/// What a paste from a web page may have for any space.
+const NO_BREAK_SPACE: &str = "\u{a0}";
 
 /// What one prefix states.
 pub struct Statement {
@@ -69,7 +71,9 @@ impl<'m> Prefixes<'m> {
         }
         let end = memchr::memchr(close, &text[..text.len().min(MAX_PREFIX_BYTES)])? + 1;
         let mark = usize::from(text.get(end).is_some_and(u8::is_ascii_punctuation));
-        Some(&text[..text.len().min(end + mark + 1)])
+        let is_pasted = text[end + mark..].starts_with(NO_BREAK_SPACE.as_bytes());
+        let space = if is_pasted { NO_BREAK_SPACE.len() } else { 1 };
+        Some(&text[..text.len().min(end + mark + space)])
     }
 
     /// The form that `text` has, whether or not its name is a pass.
@@ -123,6 +127,7 @@ impl<'m> Prefixes<'m> {
         let key = self.key(text)?;
         let forms = self.forms.get_or_init(|| {
             let compile = |(form, text): &(Form, String)| {
+                let text = text.replace(' ', &format!("(?u:[ {NO_BREAK_SPACE}])"));
                 (*form, Regex::new(&format!("(?-u)^{text}")).expect("the tests use each form"))
             };
             self.model.tables.rules.stated_forms.iter().map(compile).collect()

@@ -7,6 +7,7 @@ pub mod excerpt;
 pub mod explain;
 pub mod filter;
 pub mod follow;
+mod held;
 pub mod report;
 pub mod rewrites;
 pub mod runs;

@@ -276,10 +276,8 @@ impl Tables {
                 .map(|&origin| self[origin].place)
                 .find(|place| catalogs.contains(place.catalog));
             let path = &self[place.map_or(self[site.file].path, |place| place.path)];
-            let short = path
-                .rmatch_indices('/')
-                .nth(1)
-                .map_or(path, |(slash, _)| &path[slash + 1..]);
+            let short =
+                path.rmatch_indices('/').nth(1).map_or(path, |(slash, _)| &path[slash + 1..]);
             match place.map(|place| place.line) {
                 Some(Some(line)) => Some(format!("{short}:{line}")),
                 Some(None) => {

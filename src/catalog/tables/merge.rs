@@ -169,9 +169,7 @@ impl Merger {
                 tables[site].emits.says.iter().filter(|say| say.catalogs.contains(place.catalog));
             let templates: Vec<Template> =
                 says.map(|say| Template::parse(&tables[say.message])).collect();
-            for likeness in
-                Likeness::all(&templates, place.function.map(|name| &tables[name]))
-            {
+            for likeness in Likeness::all(&templates, place.function.map(|name| &tables[name])) {
                 known.entry(likeness).or_default().push(site);
             }
         }

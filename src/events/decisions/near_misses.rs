@@ -1,6 +1,6 @@
 //! The patterns that came nearest to selecting an operation, for the kind `select`.
 
-use super::{Attempt, Decision};
+use super::decision::{Attempt, Decision};
 use crate::decode::{Line, Verdict};
 
 /// The kind of decision that gets them.

@@ -1,8 +1,8 @@
 //! How far the reading of one kind of decision has got, and what each action does to that.
 
+use super::decision::{Attempt, Decision};
 use super::phrase::Scope;
 use super::rules::{Action, Effect, Kind, Rule};
-use super::{Attempt, Decision};
 use crate::decode::Line;
 use crate::events::wording::Captures;
 use rustc_hash::FxHashMap;

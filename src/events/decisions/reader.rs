@@ -1,6 +1,6 @@
 //! Hands each line to the kinds of decision whose passes printed it.
 
-use super::Decision;
+use super::decision::Decision;
 use super::near_misses::{self, NearMisses};
 use super::progress::{Event, Progress};
 use super::rules::{self, Kind};

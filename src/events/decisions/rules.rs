@@ -1,6 +1,6 @@
 //! Reads the rows that say how a log words each kind of decision.
 
-use super::Pairing;
+use super::decision::Pairing;
 use super::phrase::Phrase;
 use crate::catalog::fields::{Cause, Fields, entries};
 use crate::catalog::{Error, Release};

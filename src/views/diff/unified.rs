@@ -33,8 +33,9 @@ pub fn write_unified(
     for pair in pairs {
         let function = comparison.function_name(pair.ir_function.as_ref());
         let [a, b] = &pair.lines;
-        let [keys_a, keys_b]: [Vec<_>; 2] =
-            SIDES.map(|side| comparison.logs[side].fingerprints(pair.lines[side].iter().copied()).collect());
+        let [keys_a, keys_b]: [Vec<_>; 2] = SIDES.map(|side| {
+            comparison.logs[side].fingerprints(pair.lines[side].iter().copied()).collect()
+        });
         let changes = changes([&keys_a, &keys_b]);
         for close in changes.chunk_by(|one, next| next[0].start - one[0].end <= 2 * CONTEXT_LINES) {
             let hunk = with_context(a, b, close);

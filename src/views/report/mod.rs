@@ -125,6 +125,7 @@ impl Sink for Reporter<'_> {
 impl View for Reporter<'_> {
     fn end_log(&mut self) -> io::Result<()> {
         self.logs[self.ended].end();
+        self.transcripts.iter_mut().for_each(|transcripts| transcripts[self.ended].end());
         self.ended += 1;
         Ok(())
     }

@@ -4,14 +4,13 @@
 
 use super::short;
 use crate::decode::{Line, Sink};
-use crate::events::history::History;
 use crate::events::rewrites::{ARROW, Rewrite, Rewrites};
 use crate::views::View;
 use crate::views::filter::Pattern;
+use crate::views::held::HeldLines;
 use std::collections::VecDeque;
 use std::io;
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
 /// Lines wait no longer. Those of a rewrite that is still open then are taken to be of no rule.
 const MAX_HELD_BYTES: usize = 32 << 20;
@@ -27,17 +26,9 @@ pub struct RuleGate<'v> {
     choice: &'v RuleChoice,
     view: &'v mut dyn View,
     rewrites: Rewrites,
-    held: History<Held>,
+    held: HeldLines<()>,
     /// The lines of the chosen rewrites that reach those held.
     chosen: VecDeque<RangeInclusive<u64>>,
-}
-
-/// A line, less the text that it borrows. That is kept as its raw bytes and then its text.
-struct Held {
-    line: Line<'static>,
-    raw_length: usize,
-    ir_function: Option<Arc<str>>,
-    running_pass: Option<Arc<str>>,
 }
 
 impl RuleChoice {
@@ -88,24 +79,17 @@ impl<'v> RuleGate<'v> {
     fn release(&mut self, done: &[Rewrite], first_open: Option<u64>) -> io::Result<()> {
         let chosen = done.iter().filter(|rewrite| self.choice.matches(rewrite));
         self.chosen.extend(chosen.map(|rewrite| rewrite.line..=rewrite.last_line));
-        while let Some(held) = self.held.lines().first() {
-            let number = held.line.number;
+        while let Some((line, ())) = self.held.oldest() {
+            let number = line.number;
             if first_open.is_some_and(|open| open <= number) && self.held.size() <= MAX_HELD_BYTES {
                 break;
             }
             while self.chosen.front().is_some_and(|lines| *lines.end() < number) {
                 self.chosen.pop_front();
             }
-            let (raw, text) = self.held.text(held).split_at(held.raw_length);
-            self.view.line(&Line {
-                raw,
-                text,
-                ir_function: held.ir_function.as_ref(),
-                running_pass: held.running_pass.as_ref(),
-                is_ruled_out: self.chosen.front().is_none_or(|lines| !lines.contains(&number)),
-                ..held.line
-            })?;
-            self.held.forget(1);
+            let is_ruled_out = self.chosen.front().is_none_or(|lines| !lines.contains(&number));
+            self.view.line(&Line { is_ruled_out, ..line })?;
+            self.held.forget_oldest();
         }
         Ok(())
     }
@@ -113,20 +97,7 @@ impl<'v> RuleGate<'v> {
 
 impl Sink for RuleGate<'_> {
     fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
-        let held = Held {
-            line: Line {
-                raw: &[],
-                text: &[],
-                ir_function: None,
-                running_pass: None,
-                table_step: None,
-                ..*line
-            },
-            raw_length: line.raw.len(),
-            ir_function: line.ir_function.cloned(),
-            running_pass: line.running_pass.cloned(),
-        };
-        self.held.push(held, &[line.raw, line.text]);
+        self.held.push(line, ());
         let mut done = Vec::new();
         self.rewrites.line(line, &mut |rewrite| done.push(rewrite));
         self.release(&done, self.rewrites.first_open_line())

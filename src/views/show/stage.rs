@@ -1,8 +1,8 @@
 //! What the stages of `show` have in common, and the lines that one holds back.
 
 use crate::decode::Line;
-use crate::events::history::{History, Kept};
-use std::{io, sync::Arc};
+use crate::views::held::HeldLines;
+use std::io;
 
 /// A backlog that takes more than this hands on its oldest lines as they are.
 const MAX_BACKLOG_BYTES: usize = 16 << 20;
@@ -32,22 +32,12 @@ pub trait Stage {
 
 /// Lines whose role is not known yet.
 #[derive(Default)]
-pub struct Backlog(History<Held>);
-
-/// Its text is the raw line, and then the line's own.
-struct Held {
-    /// Without what it borrows.
-    line: Line<'static>,
-    role: Role,
-    raw_length: usize,
-    ir_function: Option<Arc<str>>,
-    running_pass: Option<Arc<str>>,
-}
+pub struct Backlog(HeldLines<Role>);
 
 impl Backlog {
     /// The number of lines.
     pub fn len(&self) -> usize {
-        self.0.lines().len()
+        self.0.len()
     }
 
     /// Whether there is no line.
@@ -57,27 +47,12 @@ impl Backlog {
 
     /// Whether `line` can be held with no overflow.
     pub fn has_room_for(&self, line: &Line<'_>) -> bool {
-        let needed = line.raw.len() + line.text.len() + size_of::<Kept<Held>>();
-        self.0.size() + needed <= MAX_BACKLOG_BYTES
+        self.0.size_with(line) <= MAX_BACKLOG_BYTES
     }
 
     /// Adds a line. `overflow` gets the oldest ones if there is no room.
     pub fn hold(&mut self, line: &Line<'_>, role: Role, overflow: &mut Next<'_>) -> io::Result<()> {
-        let held = Held {
-            line: Line {
-                raw: &[],
-                text: &[],
-                ir_function: None,
-                running_pass: None,
-                table_step: None,
-                ..*line
-            },
-            role,
-            raw_length: line.raw.len(),
-            ir_function: line.ir_function.cloned(),
-            running_pass: line.running_pass.cloned(),
-        };
-        self.0.push(held, &[line.raw, line.text]);
+        self.0.push(line, role);
         while self.0.size() > MAX_BACKLOG_BYTES {
             self.release_oldest(1, overflow)?;
         }
@@ -86,13 +61,11 @@ impl Backlog {
 
     /// Hands on the `count` oldest lines.
     pub fn release_oldest(&mut self, count: usize, next: &mut Next<'_>) -> io::Result<()> {
-        for held in &self.0.lines()[..count] {
-            let (raw, text) = self.0.text(held).split_at(held.raw_length);
-            let (ir_function, running_pass) =
-                (held.ir_function.as_ref(), held.running_pass.as_ref());
-            next(&Line { raw, text, ir_function, running_pass, ..held.line }, held.role)?;
+        for _ in 0..count {
+            let Some((line, role)) = self.0.oldest() else { break };
+            next(&line, role)?;
+            self.0.forget_oldest();
         }
-        self.0.forget(count);
         Ok(())
     }
 

@@ -1,18 +1,16 @@
 //! The compiler's decisions, function by function.
 
-mod page;
+mod report;
 mod selection;
 
-pub use page::{Layout, subject_label};
+pub use report::{Layout, Listed, Report, subject_label};
 pub use selection::Selection;
 
 use crate::decode::{Line, Sink};
-use crate::events::decisions::Decision;
 use crate::model::Model;
 use crate::views::View;
 use crate::views::filter::{Criteria, did_you_mean};
 use anyhow::bail;
-use serde::Serialize;
 use std::io;
 
 /// Which decisions to list.
@@ -35,25 +33,6 @@ pub struct Why<'m> {
     /// Decisions that `options` leave out.
     left_out: usize,
     pub report: Report,
-}
-
-/// The decisions, in the order of the logs. It is also the JSON format.
-#[derive(Debug, Default, Serialize)]
-pub struct Report {
-    pub decisions: Vec<Listed>,
-    #[serde(skip)]
-    pub demangle: bool,
-    #[serde(skip)]
-    pub layout: Layout,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Listed {
-    /// The log's name, if it is one of several.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub log: Option<String>,
-    #[serde(flatten)]
-    pub decision: Decision,
 }
 
 impl<'m> Why<'m> {

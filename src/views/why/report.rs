@@ -1,11 +1,11 @@
 //! Decisions for people: a heading for each function, and a row for each decision.
 
-use super::{Listed, Report};
 use crate::events::decisions::Decision;
 use crate::render::page::{self, Block};
 use crate::render::table::{Cell, Column, Table};
 use crate::render::{NO_FUNCTION, demangle, fit};
 use indexmap::IndexMap;
+use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 const MAX_SUBJECT_WIDTH: usize = 72;
@@ -15,6 +15,25 @@ const REASON: usize = 3;
 const INDENT: &str = "  ";
 const GAP: &str = "   ";
 const NO_REASON: &str = "the log gives no reason";
+
+/// The decisions, in the order of the logs. It is also the JSON format.
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub decisions: Vec<Listed>,
+    #[serde(skip)]
+    pub demangle: bool,
+    #[serde(skip)]
+    pub layout: Layout,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Listed {
+    /// The log's name, if it is one of several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log: Option<String>,
+    #[serde(flatten)]
+    pub decision: Decision,
+}
 
 /// How the rows are set. A reason is never cut, since it is what was asked for.
 #[derive(Debug, Default, Clone, Copy)]
