@@ -40,7 +40,6 @@ pub struct Outcome {
     /// The release of each run that has one, without repeats.
     pub releases: Vec<Release>,
     fits: Vec<ReleaseFit>,
-    newest_built_in: Option<Release>,
     /// Ctrl-C ended the reading.
     pub interrupted: bool,
     faults: Vec<anyhow::Error>,
@@ -55,8 +54,7 @@ impl Outcome {
         inputs: Vec<Input>,
         view: &mut dyn View,
     ) -> anyhow::Result<Outcome> {
-        let mut outcome =
-            Outcome { newest_built_in: reader.model.newest_release(), ..Outcome::default() };
+        let mut outcome = Outcome::default();
         let several = inputs.len() > 1;
         for input in inputs {
             let name = input.name().to_owned();
@@ -118,8 +116,8 @@ impl Outcome {
 
     fn told_from_the_log(&self, releases: &str) -> String {
         match self.fits[..] {
-            [ReleaseFit { assumed, is_between_releases: true, .. }] => {
-                let age = if Some(assumed) == self.newest_built_in {
+            [ReleaseFit { newest, assumed, is_between_releases: true, is_up_to_date, .. }] => {
+                let age = if is_up_to_date && assumed == newest {
                     "newer than"
                 } else {
                     "from a build near"

@@ -71,6 +71,7 @@ impl Findings {
                 (known.oldest, known.newest) =
                     (known.oldest.max(fit.oldest), known.newest.min(fit.newest));
                 known.is_between_releases |= fit.is_between_releases;
+                known.is_up_to_date &= fit.is_up_to_date;
             }
             None => self.fits.push(fit),
         }

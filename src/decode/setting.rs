@@ -14,7 +14,8 @@ const MAX_CARRIED: u32 = 3;
 const FILES_OF_A_WIDE_LOG: usize = 32;
 /// A target is shown by this many of its messages, or by a triple.
 const SHOWING_VOTES: u32 = 2;
-/// A build is from no release if this many of its stated places are in none, and one in four is.
+/// A build is from no release if this many of its stated places are in none: a release's own all are in
+/// its catalog, but for a rare macro of several lines.
 const MIN_STRANGE_PLACES: u32 = 3;
 
 /// What is known about one run.
@@ -46,6 +47,8 @@ pub struct ReleaseFit {
     pub oldest: Release,
     /// The run states places that no catalog has.
     pub is_between_releases: bool,
+    /// It fits the newest release, with no more than a stray sign of an older one.
+    pub is_up_to_date: bool,
 }
 
 impl Verdict {
@@ -75,8 +78,8 @@ pub struct Votes<'m> {
     counted_in: Vec<u64>,
     /// Who has spoken for which releases in this run.
     voters: FxHashSet<(Option<Printer>, CatalogSet)>,
-    /// The stated places of this run that some catalog has, and that none has.
-    places: (u32, u32),
+    /// The stated places of this run that no catalog has.
+    strange_places: u32,
 }
 
 impl<'m> Votes<'m> {
@@ -89,9 +92,18 @@ impl<'m> Votes<'m> {
         };
         let contenders: Vec<_> = model.possible_releases().iter().map(contender).collect();
         let setting = Setting { releases: catalogs_of(contenders.iter()), target: None };
-        let (targets, files_heard, voters, places) = Default::default();
+        let (targets, files_heard, voters, strange_places) = Default::default();
         let counted_in = vec![0; model.pattern_count()];
-        Votes { model, setting, contenders, targets, files_heard, counted_in, voters, places }
+        Votes {
+            model,
+            setting,
+            contenders,
+            targets,
+            files_heard,
+            counted_in,
+            voters,
+            strange_places,
+        }
     }
 
     /// `command` is the line that opens the run, or empty.
@@ -103,7 +115,7 @@ impl<'m> Votes<'m> {
         }
         self.targets.clear();
         self.voters.clear();
-        self.places = (0, 0);
+        self.strange_places = 0;
         let command = Command::read(self.model, command);
         let target = command.target;
         self.targets.extend(target.map(|target| (target, SHOWING_VOTES)));
@@ -138,7 +150,7 @@ impl<'m> Votes<'m> {
     /// Takes a stated place: the catalogs that have its site, and those that have it at that line.
     pub fn count_place(&mut self, site: Printer, [having, exact]: [CatalogSet; 2], run: &mut Run) {
         let is_known = !exact.is_empty();
-        *(if is_known { &mut self.places.0 } else { &mut self.places.1 }) += 1;
+        self.strange_places += u32::from(!is_known);
         self.count_catalogs(Some(site), if is_known { exact } else { having }, run);
         run.verdict = self.verdict();
     }
@@ -166,14 +178,14 @@ impl<'m> Votes<'m> {
     }
 
     fn verdict(&self) -> Verdict {
-        let (known, strange) = self.places;
         let best = || self.best(0, Contender::total).map(|contender| contender.release);
         let is_wide = self.files_heard.len() >= FILES_OF_A_WIDE_LOG;
         let fit = best().next().zip(best().last()).map(|(newest, oldest)| ReleaseFit {
             assumed: if is_wide { oldest } else { newest },
             newest,
             oldest,
-            is_between_releases: strange >= MIN_STRANGE_PLACES && 3 * strange >= known,
+            is_between_releases: self.strange_places >= MIN_STRANGE_PLACES,
+            is_up_to_date: self.contenders[0].release == newest && self.contenders[0].own <= MISS,
         });
         Verdict { fit, is_clear: self.best(MISS, |contender| contender.own).count() <= 1 }
     }

@@ -213,7 +213,7 @@ fn a_dump_that_every_release_prints_points_to_no_old_one() {
     let model = Model::new(CatalogChoice::default()).unwrap();
     let (mut decoder, mut sink) = (Decoder::new(&model, None), |_: &Line<'_>| Ok(()));
     decoder.feed(costs.take(13).collect::<String>().as_bytes(), &mut sink).unwrap();
-    assert_eq!(decoder.finish(&mut sink).unwrap().release, model.newest_release());
+    assert_eq!(decoder.finish(&mut sink).unwrap().release, Some(model.possible_releases()[0]));
 }
 
 #[test]

@@ -103,10 +103,6 @@ impl Model {
         &self.possible_releases
     }
 
-    pub fn newest_release(&self) -> Option<Release> {
-        self.releases.first().copied()
-    }
-
     pub fn catalogs_of(&self, release: Release) -> CatalogSet {
         self.tables.catalogs_of(release)
     }

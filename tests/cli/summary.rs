@@ -124,6 +124,12 @@ fn the_release_is_named_unless_the_user_chose_it() {
 }
 
 #[test]
+fn a_log_from_after_the_newest_release_is_said_to_be() {
+    let table = passtrace(&[], sample("triton-rms-norm.log.xz")).stdout;
+    assert!(table.contains("The log is newer than LLVM 23"), "{table}");
+}
+
+#[test]
 fn a_function_is_found_and_printed_demangled() {
     let log = String::from_utf8(sample(SPILLS)).unwrap().replace("blend", "_ZN5paint5blendEiPc");
     for name in ["_ZN5paint5blendEiPc", "paint::blend(int, char*)", "blend", "paint::*"] {
