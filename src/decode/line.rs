@@ -91,11 +91,11 @@ impl<'a> Line<'a> {
 
     /// It has no pass only because none could be told.
     pub fn is_unknown(&self) -> bool {
-        self.printed_by == PrintedBy::Unknown || (self.pass().is_none() && !self.certain)
+        matches!(self.printed_by, PrintedBy::Unknown) || (self.pass().is_none() && !self.certain)
     }
 
     pub fn is_binary(&self) -> bool {
-        self.printed_by == PrintedBy::NoPass(TextKind::Bitcode)
+        matches!(self.printed_by, PrintedBy::NoPass(TextKind::Bitcode))
     }
 
     /// The text without the prefix that states who printed it.
