@@ -65,6 +65,7 @@ impl Merger {
                 let passes = self.pass_list(fields.word());
                 self.tables.rules.interrupters.extend(passes.into_iter().map(|pass| (pass, how)));
             }
+            "reason-before" => self.tables.rules.reason_before = self.pass_list(fields.word()),
             "dump-signatures" => self.tables.rules.dump_signatures = strings(&mut fields)?,
             "function" => self.cue(&mut fields, Cue::Function)?,
             "other-function" => self.cue(&mut fields, |_| Cue::OtherFunction)?,

@@ -38,10 +38,12 @@ impl<'m> Attributor<'m> {
         let stated_line = voice.statement.place.as_ref().map(|place| place.1);
         let is_stated =
             |&origin: &_| stated_line.is_none() || self.model.origin(origin).line == stated_line;
+        // The reason before a stated line comes from another place than that states.
+        let is_reason = held.begins && matches!(held.content, Content::Text(_));
         Attribution {
             printed_by: PrintedBy::Stated {
                 pass: Some(voice.statement.pass),
-                origin: place.origin.filter(is_stated).or(voice.origin),
+                origin: place.origin.filter(is_stated).or(voice.origin).filter(|_| !is_reason),
                 site: Some(site).filter(|&site| site != STATED_SITE),
                 message,
             },

@@ -151,7 +151,7 @@ impl<'m> Matching<'m> {
             self.runs.push_back(self.votes.begin_run(number, text));
         }
         self.votes.count(class, self.runs.back_mut().expect("never empty"));
-        self.statements.pass_by();
+        self.votes.setting.stated_before = self.statements.pass_by();
         self.push(number, id);
         Content::Text(id)
     }
@@ -174,7 +174,7 @@ impl<'m> Matching<'m> {
         }
         self.recognised_lines += u64::from(voice.statement.is_beyond_doubt());
         (line.author, line.begins, line.content) = (author, begins, Content::Stated(class));
-        self.in_binary = false;
+        (self.in_binary, self.votes.setting.stated_before) = (false, None);
         self.push(number, STATED);
     }
 

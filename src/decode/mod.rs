@@ -216,6 +216,7 @@ impl<'m> Decoder<'m> {
             self.speaker.claim(&mut lines[settled..from]);
             settled = index + 1;
             let (line, number) = (&lines[index], first + from as u64);
+            let mut is_unexplained = false;
             let (text, cue) = (line.text(bytes), class.and_then(|class| self.matching.cue(class)));
             if let Some(id) = line.author.statement {
                 let statement = &self.matching.statements.voice(id).statement;
@@ -225,11 +226,13 @@ impl<'m> Decoder<'m> {
             } else {
                 self.tracker.observe(number, text, step, cue);
                 self.speaker.take(step, choice.is_doubted);
-                self.findings.unknown_lines +=
-                    u64::from(step.is_guess || self.speaker.is_unknown());
+                is_unexplained = step.is_guess || self.speaker.is_unknown();
                 lines[index].begins = step.begins;
             }
             self.speaker.claim(&mut lines[from..=index]);
+            if is_unexplained && !self.matching.statements.claim_reason(&mut lines[index..]) {
+                self.findings.unknown_lines += 1;
+            }
         }
         self.unsettled += settled as u64;
     }

@@ -91,7 +91,8 @@ impl<'m> Votes<'m> {
             carried: 0,
         };
         let contenders: Vec<_> = model.possible_releases().iter().map(contender).collect();
-        let setting = Setting { releases: catalogs_of(contenders.iter()), target: None };
+        let setting =
+            Setting { releases: catalogs_of(contenders.iter()), target: None, stated_before: None };
         let (targets, files_heard, voters, strange_places) = Default::default();
         let counted_in = vec![0; model.pattern_count()];
         Votes {
@@ -119,7 +120,7 @@ impl<'m> Votes<'m> {
         let command = Command::read(self.model, command);
         let target = command.target;
         self.targets.extend(target.map(|target| (target, SHOWING_VOTES)));
-        self.setting = Setting { releases: self.likely_catalogs(), target };
+        self.setting = Setting { releases: self.likely_catalogs(), target, stated_before: None };
         let shown_targets = target.into_iter().collect();
         Run { first_line, verdict: self.verdict(), target, shown_targets, command }
     }

@@ -286,6 +286,32 @@ fn a_stated_line_number_wins_and_the_catalog_gives_the_rest() {
 }
 
 #[test]
+fn the_verifiers_complaint_is_the_printers() {
+    let log = "[fold Builders.cpp:9 1] After folding:\n'a.b' op expects a non-empty block\n\
+               [mlir-asm-printer AsmPrinter.cpp:2 1] a.f' failed to verify and will be printed in generic form\n";
+    let decoded = check(SPILLER, log);
+    assert_eq!(
+        decoded.lines().nth(1),
+        Some("mlir-asm-printer? | 'a.b' op expects a non-empty block")
+    );
+}
+
+#[test]
+fn a_dump_with_no_prefix_is_the_next_site_after_the_stated_one() {
+    let cpp = r#"void Matrix::dump() { dbgs() << "Domain: " << Rows << ", Range: " << Columns << "\n"; }
+        #define DEBUG_TYPE "depend"
+        void check() { LLVM_DEBUG(dbgs() << "Checking for dependence\n");
+                       LLVM_DEBUG(Matrix::dump()); }
+        #undef DEBUG_TYPE
+        #define DEBUG_TYPE "eliminate"
+        void eliminate() { LDBG() << "Eliminating from the input:";
+                           LLVM_DEBUG(Matrix::dump()); }"#;
+    let log = "Checking for dependence\n[eliminate Mine.cpp:7 1] Eliminating from the input:\nDomain: 0, Range: 1\n";
+    let decoded = check(cpp, log).replace('?', "");
+    assert_eq!(decoded.lines().last(), Some("eliminate:8 | Domain: 0, Range: 1"));
+}
+
+#[test]
 fn an_interrupted_message_resumes_with_no_prefix() {
     let log = "[fold Builders.cpp:9 1] Trying to fold: 'a.b' op is broken\n\
                [mlir-asm-printer AsmPrinter.cpp:2 1] a.f' failed to verify and will be printed in generic form\n\

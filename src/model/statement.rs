@@ -21,6 +21,8 @@ pub struct Statement {
     pub pass: PassId,
     pub place: Option<(String, u32)>,
     pub interruption: Option<Interruption>,
+    /// The line before is its pass's too, unless another explains that.
+    pub has_reason_before: bool,
     /// The messages that may be printed under it, in the order of the source.
     pub wordings: Vec<Wording>,
 }
@@ -120,7 +122,9 @@ impl<'m> Prefixes<'m> {
         let (pass, line) = (model.log_pass(name), field(&found, "line"));
         let place = file.map(str::to_owned).zip(line.and_then(|line| line.parse().ok()));
         let interruption = tables.rules.interruption(pass);
-        Some(Statement { length: prefix.len(), form, pass, place, interruption, wordings })
+        let (length, has_reason_before) =
+            (prefix.len(), tables.rules.reason_before.contains(&pass));
+        Some(Statement { length, form, pass, place, interruption, has_reason_before, wordings })
     }
 
     fn parse<'t>(&self, text: &'t [u8]) -> Option<(Form, Captures<'t>)> {

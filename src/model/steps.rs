@@ -21,12 +21,14 @@ const MAX_BEGINNINGS: usize = 5;
 /// Of the sites that could print a line midway, only the commonest are tried.
 const MAX_MIDWAY: usize = 8;
 
-/// What makes some sites likelier than others throughout a run.
+/// What makes some sites likelier than others, apart from the path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Setting {
     /// The catalogs of the releases that may have written it.
     pub releases: CatalogSet,
     pub target: Option<TargetId>,
+    /// The site that the line before stated. To the path, all such lines are of one site.
+    pub stated_before: Option<SiteId>,
 }
 
 /// One site printing one line.
@@ -136,6 +138,7 @@ impl<'m> Steps<'m> {
             UNKNOWN_SITE => MIDWAY_AT_START + MIDWAY_IN_NO_PASS,
             _ => MIDWAY,
         };
+        let stated_before = setting.stated_before.filter(|_| from == STATED_SITE);
         for named in self.named(class, observation).iter() {
             let cost = match from {
                 _ if named.is_midway => midway(named.site),
@@ -144,13 +147,10 @@ impl<'m> Steps<'m> {
                 }
                 _ => 0.0,
             };
-            self.consider(
-                from,
-                named.site,
-                named.emission,
-                cost + self.in_setting(named.site, named.emission.message, setting),
-                &mut best,
-            );
+            let cost = cost + self.in_setting(named.site, named.emission.message, setting);
+            for from in [from].into_iter().chain(stated_before) {
+                self.consider(from, named.site, named.emission, cost, &mut best);
+            }
         }
         if best - BEAM < BEST_WITHOUT_WORDS {
             let signature = self

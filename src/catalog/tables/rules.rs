@@ -96,6 +96,8 @@ pub struct Rules {
     pub stated_forms: Vec<(Form, String)>,
     pub stated_brackets: [u8; 2],
     pub interrupters: Vec<(PassId, Interruption)>,
+    /// The passes that print a line with no prefix before each stated one.
+    pub reason_before: Vec<PassId>,
     /// How the signatures begin that any dump may have.
     pub dump_signatures: Vec<String>,
 }
