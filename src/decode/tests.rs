@@ -463,6 +463,15 @@ fn sample(name: &str) -> String {
 }
 
 #[test]
+fn a_dump_for_a_target_that_was_never_counted_stays_with_its_pass() {
+    let decoded =
+        decode(&Model::new(CatalogChoice::default()).unwrap(), &sample("triton-rms-norm"));
+    let after = decoded.lines().skip_while(|line| !line.contains("at end of ISel"));
+    let dump: Vec<_> = after.take_while(|line| !line.contains("# End machine code")).collect();
+    assert!(dump.len() > 20 && dump.iter().all(|line| line.starts_with("isel")), "{dump:#?}");
+}
+
+#[test]
 fn forgetting_changes_no_answer() {
     let (log, model) = (sample("x86-spills"), Model::new(CatalogChoice::default()).unwrap());
     let sites = |forgets: bool| {

@@ -173,12 +173,12 @@ impl Case<'_> {
             if emission.is_guess && !self.is_first {
                 emission.score = emission.score.min(PROSE_IN_DUMP);
             }
-        } else if emission.score < emission.evidence
-            && self.is_first
-            && self.total() >= WELL_KNOWN_LINES
-            && self.seen_pattern() == 0
-        {
-            emission.score += UNSEEN_HELPER;
+        } else if emission.score < emission.evidence && self.is_first {
+            if !self.site.is_in_source() {
+                emission.score += NO_HEADING;
+            } else if self.total() >= WELL_KNOWN_LINES && self.seen_pattern() == 0 {
+                emission.score += UNSEEN_HELPER;
+            }
         }
         emission
     }

@@ -41,6 +41,9 @@ pub mod emission {
     /// Nats, for a message that a helper holds, and for one that a well-known site never printed.
     pub const THROUGH_HELPER: f32 = -1.0;
     pub const UNSEEN_HELPER: f32 = -3.0;
+    /// Nats, for text of no pass that lacks its heading. Nothing is counted against its lines, so
+    /// within the beam it would take any long dump from the pass that announced it.
+    pub const NO_HEADING: f32 = -4.5;
     /// Nats, for a line that goes on with a site which has nothing more to print.
     pub const GUESS: f32 = -4.5;
     /// Nats, for each line of a report of no pass, so that a pass keeps a dump that fits both.
