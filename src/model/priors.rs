@@ -162,6 +162,15 @@ impl Priors {
         ((1.0 - unseen) * counts.transition(to).count as f32 / total + unseen * by_layout).ln()
     }
 
+    /// Nats, for a line of a dump with no heading: the best path is one site's, but the likeliest
+    /// pass is the one with the most sites that dump such lines.
+    pub fn by_pass_of_dump(&self, tables: &Tables, signature: Signature, site: SiteId) -> f32 {
+        let dumps = self.signatures.get(&signature).map_or(&[][..], |counts| &counts.dumps);
+        let pass = tables.likeliest_pass(site);
+        let kin = dumps.iter().filter(|&&other| tables.likeliest_pass(other) == pass).count();
+        (kin.max(1) as f32).ln()
+    }
+
     /// The chance of a site when nothing is known of the line before.
     pub fn anywhere(&self, tables: &Tables, site: SiteId) -> f32 {
         weight(tables, site) / self.total_weight

@@ -133,8 +133,11 @@ impl<'m> Steps<'m> {
         self.found.clear();
         let mut best = f32::MIN;
         let tables = &self.model.tables;
+        let priors = &self.model.priors;
         let midway = |site: SiteId| match from {
-            UNKNOWN_SITE if tables[site].is_in_source() => MIDWAY_AT_START,
+            UNKNOWN_SITE if tables[site].is_in_source() => {
+                MIDWAY_AT_START + priors.by_pass_of_dump(tables, observation.signature, site)
+            }
             UNKNOWN_SITE => MIDWAY_AT_START + MIDWAY_IN_NO_PASS,
             _ => MIDWAY,
         };
