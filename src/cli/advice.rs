@@ -79,7 +79,7 @@ impl Advice {
         let is_chance =
             recognised <= RECOGNISED_BY_CHANCE && (recognised + 1) * MUCH_UNKNOWN <= self.lines;
         // The text of a pass that no catalog has may also fit some message, badly.
-        let doubted = unknown.max(self.uncertain_lines);
+        let doubted = unknown.max(self.uncertain_lines.saturating_sub(findings.renamed_lines));
         let is_much_unknown = doubted >= MANY_UNKNOWN_LINES && doubted * MUCH_UNKNOWN >= self.lines;
         let unless_run = |hint: &str| if self.is_stderr { SILENT_TOOL } else { hint }.to_owned();
         if self.lines == 0 {

@@ -2,10 +2,10 @@
 
 use super::backlog::{Author, Content, Held};
 use super::line::PrintedBy;
-use super::setting::Run;
+use super::setting::{ReleaseFit, Run};
 use super::stated::Voice;
 use crate::catalog::tables::{CUT_SITE, STATED_SITE};
-use crate::model::{Circumstances, Model, Passes, Placement, Release, SiteId, TextKind};
+use crate::model::{Circumstances, Model, Passes, Placement, SiteId, TextKind};
 use std::sync::Arc;
 
 pub struct Attribution {
@@ -17,13 +17,16 @@ pub struct Attribution {
 pub struct Attributor<'m> {
     model: &'m Model,
     passes: Passes<'m>,
-    /// By site, with the release for which that was last asked: every line asks.
-    placements: Vec<Option<(Option<Release>, Placement)>>,
+    /// By site, with the releases for which that was last asked: every line asks.
+    placements: Vec<Option<(Option<ReleaseFit>, Placement)>>,
+    /// Those whose pass has another name in another release that fits.
+    pub renamed_lines: u64,
 }
 
 impl<'m> Attributor<'m> {
     pub fn new(model: &'m Model) -> Self {
-        Attributor { model, passes: Passes::new(model), placements: vec![None; model.site_count()] }
+        let placements = vec![None; model.site_count()];
+        Attributor { model, passes: Passes::new(model), placements, renamed_lines: 0 }
     }
 
     pub fn begin_run(&mut self) {
@@ -74,10 +77,13 @@ impl<'m> Attributor<'m> {
         let chosen = place.has_pass.then(|| self.passes.choose(origin, place.only_pass, &now));
         // A back end out of tree is often a copy, and prints the words of one that is in it.
         let is_own_target = place.target.is_none_or(|target| run.shown_targets.contains(&target));
+        self.renamed_lines += u64::from(place.is_renamed);
         Attribution {
             printed_by: PrintedBy::Site { site, origin, message, pass: chosen.map(|one| one.0) },
             opens_block: place.opens_block,
-            is_sure: is_own_target && chosen.is_none_or(|(_, is_sure)| is_sure),
+            is_sure: is_own_target
+                && !place.is_renamed
+                && chosen.is_none_or(|(_, is_sure)| is_sure),
         }
     }
 
@@ -95,10 +101,20 @@ impl<'m> Attributor<'m> {
 
     #[inline]
     fn placement(&mut self, site: SiteId, run: &Run) -> Placement {
-        let (known, release) = (&mut self.placements[site.0 as usize], run.verdict.release());
-        match *known {
-            Some((asked, place)) if asked == release => place,
-            _ => known.insert((release, self.model.placement(site, release))).1,
+        match self.placements[site.0 as usize] {
+            Some((asked, place)) if asked == run.verdict.fit => place,
+            _ => self.place(site, run.verdict.fit),
         }
+    }
+
+    #[cold]
+    fn place(&mut self, site: SiteId, fit: Option<ReleaseFit>) -> Placement {
+        let pass_in = |release| self.model.placement(site, Some(release)).only_pass;
+        let ends = fit.and_then(|fit| pass_in(fit.oldest).zip(pass_in(fit.newest)));
+        let place = Placement {
+            is_renamed: ends.is_some_and(|(old, new)| old != new),
+            ..self.model.placement(site, fit.map(|fit| fit.assumed))
+        };
+        self.placements[site.0 as usize].insert((fit, place)).1
     }
 }

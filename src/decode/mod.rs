@@ -58,6 +58,8 @@ pub struct Findings {
     pub recognised_lines: u64,
     /// Lines with visible text that neither a message, a dump nor a rule accounts for.
     pub unknown_lines: u64,
+    /// Lines that are uncertain only in what their release calls their pass.
+    pub renamed_lines: u64,
     /// Those of the line that `Decoder::watch` asked for.
     pub candidates: Vec<Scored>,
 }
@@ -153,6 +155,7 @@ impl<'m> Decoder<'m> {
         Ok(Findings {
             release,
             recognised_lines: self.matching.recognised_lines,
+            renamed_lines: self.attributor.renamed_lines,
             candidates: self.matching.watched.1,
             ..self.findings
         })

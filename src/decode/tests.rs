@@ -413,6 +413,17 @@ fn a_rule_tells_releases_apart_that_share_another_projects_catalog() {
 }
 
 #[test]
+fn a_pass_that_was_renamed_is_certain_only_with_its_release() {
+    let pass = |release| {
+        let model = Model::new(CatalogChoice { release, ..CatalogChoice::default() }).unwrap();
+        let decoded = decode(&model, "alloc FI(0) at SP[-16]\nalloc FI(1) at SP[-24]\n");
+        decoded.split(':').next().unwrap().to_owned()
+    };
+    let passes = [Some(21), Some(23), None].map(pass);
+    assert_eq!(passes, ["prologepilog", "prolog-epilog", "prolog-epilog?"]);
+}
+
+#[test]
 fn each_run_has_its_own_release() {
     let model = Model::new(CatalogChoice::default()).unwrap();
     let run = |opcode| {

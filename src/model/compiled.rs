@@ -45,6 +45,8 @@ pub struct Placement {
     pub has_pass: bool,
     pub target: Option<TargetId>,
     pub opens_block: bool,
+    /// Its pass has another name in another release that may have written the log.
+    pub is_renamed: bool,
 }
 
 /// Immutable and `Sync`: one serves any number of decoders.
@@ -259,7 +261,8 @@ impl Model {
         // The user's catalog is evidence of its own back end.
         let is_built_in = !tables[site].catalogs.contains(CatalogId::USER);
         let target = tables[tables[site].file].target.filter(|_| is_built_in);
-        Placement { origin, only_pass, has_pass, target, opens_block: tables[site].opens_block }
+        let opens_block = tables[site].opens_block;
+        Placement { origin, only_pass, has_pass, target, opens_block, is_renamed: false }
     }
 
     pub(super) fn place(&self, place: Place) -> Origin<'_> {
