@@ -242,6 +242,7 @@ fn origins_side_by_side(tables: &Tables, from: SiteId, to: SiteId) -> Option<(Or
     let catalog = tables[from].catalogs.shared_with(tables[to].catalogs).foremost();
     let origin = |site: SiteId| {
         let origins = &tables[site].origins;
+        // Stopping at the first spares the other releases' origins: 3% of a summary.
         let in_both = catalog
             .and_then(|catalog| origins.iter().find(|&&id| tables[id].place.catalog == catalog));
         in_both.or(origins.first()).copied()

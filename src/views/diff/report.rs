@@ -100,15 +100,16 @@ impl<'a> Report<'a> {
     pub fn new(comparison: &'a Comparison<'_>, top: usize) -> Self {
         let Comparison { model, logs, names, renames, .. } = comparison;
         let demangle = comparison.demangle;
+        // Both list every line. In this order the lists do not take memory at the same time.
+        let first = first_difference(comparison);
         let pairs = comparison.changed_functions().into_iter();
         let mut functions: Vec<_> =
             pairs.filter_map(|pair| changed_function(comparison, &pair)).collect();
         functions.sort_by_key(|function| function.change);
-        let (mut first, mut passes, mut messages) = (None, Vec::new(), Vec::new());
-        let mut decisions = Vec::new();
+        let first = first.filter(|_| !functions.is_empty());
+        let (mut decisions, mut passes, mut messages) = (Vec::new(), Vec::new(), Vec::new());
         if !functions.is_empty() {
             decisions = decisions::changes(&comparison.decisions, renames, demangle);
-            first = first_difference(comparison);
             for (pass, lines) in changed(logs, |line| Some(line.pass)) {
                 passes.push(ChangedPass { pass: comparison.pass_name(pass), lines });
             }
