@@ -8,6 +8,8 @@ use crate::catalog::Error;
 use encoding_rs_io::DecodeReaderBytes;
 use std::io::Read;
 
+/// A terminal's colour code, as a regular expression. Logs and the output of `grep` may have them.
+pub(crate) const COLOUR_CODE: &str = r"\x1b\[[0-9;:]*[mK]|\x1b\(B";
 /// A whole release of LLVM takes about a twentieth of this.
 const MAX_CATALOG_MIB: u64 = 64;
 

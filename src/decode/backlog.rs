@@ -1,8 +1,8 @@
 //! The lines that have been read and not yet handed on.
 
-use crate::catalog::Error;
 use crate::catalog::tables::lanes::{LANES, holding};
 use crate::catalog::tables::{MessageId, SiteId, UNKNOWN_SITE};
+use crate::catalog::{Error, read};
 use crate::model::ClassId;
 use regex::bytes::Regex;
 use std::ops::Range;
@@ -16,7 +16,7 @@ const BATCH_BYTES: usize = 1 << 20;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 const ESCAPE: u8 = 0x1b;
 static COLOUR_CODE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\x1b\[[0-9;:]*[mK]|\x1b\(B").expect("valid"));
+    LazyLock::new(|| Regex::new(read::COLOUR_CODE).expect("valid"));
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Content {

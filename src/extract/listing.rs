@@ -10,7 +10,10 @@ use super::source::Note;
 use super::statement::Parser;
 use super::token::{Kind, MAX_NESTING, Token, bracket_step, group, holds, lex};
 use crate::catalog::Error;
-use crate::catalog::{Catalog, Site, SitePass, SourceFile, read::read_pasted};
+use crate::catalog::{
+    Catalog, Site, SitePass, SourceFile,
+    read::{COLOUR_CODE, read_pasted},
+};
 use regex::Regex;
 use std::io::Read;
 
@@ -41,6 +44,7 @@ struct Entry<'t> {
 /// Reads a cross-reference listing or the output of `grep -n`.
 pub(crate) fn import(reader: impl Read, listing: &Listing) -> Result<(Catalog, Vec<Note>), Error> {
     let text = read_pasted(reader, "a listing", MAX_LISTING_MIB)?;
+    let text = Regex::new(COLOUR_CODE).expect("valid").replace_all(&text, "");
     let mut notes = Vec::new();
     let entries = entries(&text, listing, &mut notes);
     let mut sites = Vec::new();

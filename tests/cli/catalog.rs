@@ -45,6 +45,18 @@ fn saved_forms(text: &str) -> [Vec<u8>; 4] {
 }
 
 #[test]
+fn a_listing_may_have_the_colours_of_grep() {
+    let import = |listing: &str| {
+        let args = ["catalog", "import", "-", "--pass", "tidy", "--file", "Tidy.cpp"];
+        passtrace(&args, listing).expect_status(0).stdout
+    };
+    let plain = import("7:  LLVM_DEBUG(dbgs() << \"Tidying up\\n\");\n");
+    let coloured = "\x1b[32m\x1b[K7\x1b[m\x1b[K:  \x1b[01;31m\x1b[KLLVM_DEBUG\x1b[m\x1b[K(dbgs() << \"Tidying up\\n\");\n";
+    assert!(plain.contains("site 7"), "{plain}");
+    assert_eq!(import(coloured), plain);
+}
+
+#[test]
 fn an_out_of_tree_pass_is_decoded_beside_the_built_in_ones() {
     let folder = TempDir::new().unwrap();
     save(&folder, "Tidy.cpp", PASS);
