@@ -10,6 +10,8 @@ use std::io::Read;
 
 /// A terminal's colour code, as a regular expression. Logs and the output of `grep` may have them.
 pub(crate) const COLOUR_CODE: &str = r"\x1b\[[0-9;:]*[mK]|\x1b\(B";
+/// What a paste from a web page may have for any space.
+pub(crate) const NO_BREAK_SPACE: &str = "\u{a0}";
 /// A whole release of LLVM takes about a twentieth of this.
 const MAX_CATALOG_MIB: u64 = 64;
 
@@ -54,7 +56,7 @@ pub(crate) fn read_text(reader: impl Read, kind: &str, limit_mib: u64) -> Result
 /// As `read_text`, and undoes what a paste does to line ends and spaces.
 pub(crate) fn read_pasted(reader: impl Read, kind: &str, limit_mib: u64) -> Result<String, Error> {
     let text = read_text(reader, kind, limit_mib)?;
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " "))
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n").replace(NO_BREAK_SPACE, " "))
 }
 
 fn check_header(line: &str) -> Result<(), String> {

@@ -14,8 +14,8 @@ const MAX_CARRIED: u32 = 3;
 const FILES_OF_A_WIDE_LOG: usize = 32;
 /// A target is shown by this many of its messages, or by a triple.
 const SHOWING_VOTES: u32 = 2;
-/// A build is from no release if this many of its stated places are in none: a release's own all are in
-/// its catalog, but for a rare macro of several lines.
+/// A build is from no release if this many of its stated places are in none. A release's own
+/// are all in its catalog, but for a rare macro of several lines.
 const MIN_STRANGE_PLACES: u32 = 3;
 
 /// What is known about one run.

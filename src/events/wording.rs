@@ -8,12 +8,11 @@
 //! | white space | any run of it, since a paste changes it; none at the line's ends |
 //! | `{{`, `}}`, a lone brace | a brace |
 
-use crate::catalog::fields::Cause;
+use crate::catalog::{fields::Cause, read::NO_BREAK_SPACE};
 use memchr::memmem;
 use std::borrow::Cow;
 
 const MAX_NAMED_HOLES: usize = 8;
-const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 
 /// What a line must look like, and which parts of it have names.
 #[derive(Debug, Clone)]
@@ -251,14 +250,14 @@ fn number_len(text: &[u8]) -> usize {
 fn strip_first_space(text: &[u8]) -> Option<&[u8]> {
     match text {
         [first, rest @ ..] if first.is_ascii_whitespace() => Some(rest),
-        _ => text.strip_prefix(NO_BREAK_SPACE),
+        _ => text.strip_prefix(NO_BREAK_SPACE.as_bytes()),
     }
 }
 
 fn strip_last_space(text: &[u8]) -> Option<&[u8]> {
     match text {
         [rest @ .., last] if last.is_ascii_whitespace() => Some(rest),
-        _ => text.strip_suffix(NO_BREAK_SPACE),
+        _ => text.strip_suffix(NO_BREAK_SPACE.as_bytes()),
     }
 }
 

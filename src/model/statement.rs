@@ -1,18 +1,16 @@
 //! Reads the prefix with which a line says who printed it, as `[pass-manager Pass.cpp:549 1] `.
 
 use super::compiled::Model;
-use crate::catalog::file_name;
 use crate::catalog::tables::constants::evidence::WEAK;
 use crate::catalog::tables::rules::{Form, Interruption};
 use crate::catalog::tables::*;
+use crate::catalog::{file_name, read::NO_BREAK_SPACE};
 use regex::bytes::{Captures, Regex};
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 
 /// A longer bracket is text.
 const MAX_PREFIX_BYTES: usize = 200;
-/// What a paste from a web page may have for any space.
-const NO_BREAK_SPACE: &str = "\u{a0}";
 
 /// What one prefix states.
 pub struct Statement {

@@ -238,17 +238,9 @@ impl Tables {
         (0..self.catalogs.len() as u8).map(CatalogId).filter(is_wanted).collect()
     }
 
-    /// The catalog in whose logs a release's weights are counted: its largest, which is LLVM's own.
+    /// The catalog in whose logs a release's weights are counted.
     pub fn counted_in(&self, release: Release) -> CatalogSet {
-        let of_release = self.origins.iter().map(|origin| origin.place.catalog);
-        let of_release: Vec<_> =
-            of_release.filter(|&id| self[id].release() == Some(release)).collect();
-        of_release
-            .chunk_by(|a, b| a == b)
-            .max_by_key(|same| same.len())
-            .map(|same| same[0])
-            .into_iter()
-            .collect()
+        self.llvm_catalogs(release..=release)
     }
 
     /// The catalogs that stand for a release: of each project, the nearest.
