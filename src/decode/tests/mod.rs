@@ -1,3 +1,6 @@
+mod setting;
+mod stated;
+
 use super::{Decoder, Line};
 use crate::extract::{Source, extract};
 use crate::model::{CatalogChoice, Model};
@@ -179,16 +182,6 @@ fn a_message_that_only_a_listing_knows_needs_no_flag() {
 }
 
 #[test]
-fn a_site_is_not_chosen_for_what_it_said_in_another_release() {
-    let log = "FnSpecialization: Found interesting parameter a\n\
-               FnSpecialization: Found interesting parameter b\n\
-               FnSpecialization: Found interesting argument a : plus\n";
-    let model = Model::new(CatalogChoice { release: Some(21), ..Default::default() }).unwrap();
-    let decoded = decode(&model, log);
-    assert!(decoded.lines().last().unwrap().contains(":913 "), "{decoded}");
-}
-
-#[test]
 fn a_long_loop_does_not_drift_to_its_twin() {
     let round =
         "\t\tNow at <MCInst 3>\n\t\t\tReached by: <MCInst 4>\n\t\t\tReached by: <MCInst 5>\n";
@@ -204,163 +197,6 @@ fn what_a_printer_pass_writes_is_of_no_pass() {
     let log = "Args: opt -passes=print<domtree> -debug\nDominatorTree for function: f\n  [1] %entry {0,3} [0]\n";
     let decoded = decode(&Model::new(CatalogChoice::default()).unwrap(), log);
     assert!(decoded.lines().skip(1).all(|line| line.starts_with('-')), "{decoded}");
-}
-
-#[test]
-fn a_dump_that_every_release_prints_points_to_no_old_one() {
-    let log = sample("opt-loops");
-    let costs = log.split_inclusive('\n').skip_while(|line| !line.contains("NumConstantArgs"));
-    let model = Model::new(CatalogChoice::default()).unwrap();
-    let (mut decoder, mut sink) = (Decoder::new(&model, None), |_: &Line<'_>| Ok(()));
-    decoder.feed(costs.take(13).collect::<String>().as_bytes(), &mut sink).unwrap();
-    assert_eq!(decoder.finish(&mut sink).unwrap().release, Some(model.possible_releases()[0]));
-}
-
-#[test]
-fn with_no_release_to_tell_lines_do_not_wait_for_one() {
-    let choice = CatalogChoice { no_builtin: true, ..Default::default() };
-    let model = Model::new(choice).unwrap();
-    let mut lines = 0;
-    let mut sink = |_: &Line<'_>| {
-        lines += 1;
-        Ok(())
-    };
-    Decoder::new(&model, None).feed(sample("x86-spills").as_bytes(), &mut sink).unwrap();
-    assert!(lines > 0);
-}
-
-#[test]
-fn a_line_that_states_its_pass_is_believed_with_no_catalog() {
-    let log = "[weave Loom.cpp:40 1] Warp is %1\n[Loom.cpp:7 2] no type\n[shuttle:1] \n[shuttle:1] a logger\n\
-               [my-pass]: Module after:\nmodule {\n  func.return\n}\n\tremat: 32r\n";
-    assert_snapshot!(check(SPILLER, log), @r#"
-    weave:40 | [weave Loom.cpp:40 1] Warp is %1
-    Loom.cpp:7 | [Loom.cpp:7 2] no type
-    shuttle | [shuttle:1]
-    shuttle | [shuttle:1] a logger
-    my-pass | [my-pass]: Module after:
-    my-pass | module {
-    my-pass |   func.return
-    my-pass | }
-    spill:3 |   remat: 32r
-    "#);
-}
-
-#[test]
-fn a_pasted_line_still_states_its_pass() {
-    let log = "[mine Mine.cpp:7 1] one\n[yours:1] two\n[theirs]: three\n";
-    let pasted = check(SPILLER, &log.replace(' ', "\u{a0}"));
-    assert_eq!(pasted.replace('\u{a0}', " "), check(SPILLER, log));
-    assert!(pasted.starts_with("mine:7 |"), "{pasted}");
-}
-
-#[test]
-fn a_bracketed_word_states_nothing() {
-    assert!(
-        check(SPILLER, "[Attributor] a word\n[12]: 4\n")
-            .lines()
-            .all(|line| line.starts_with("-? "))
-    );
-}
-
-#[test]
-fn a_stated_line_number_wins_and_the_catalog_gives_the_rest() {
-    let cpp = r#"#define DEBUG_TYPE "weave"
-        void warp() { LDBG() << "Threading the warp of " << Op; }"#;
-    let model = model_with("lib/Loom.cpp", cpp, false);
-    let log = "[weave Loom.cpp:9 1] Threading the warp of module {\n[weave Loom.cpp:9 1] }\n";
-    let mut lines = Vec::new();
-    let mut sink = |line: &Line<'_>| {
-        let origin = model.origin(line.origin().unwrap());
-        let message = model.message(line.message().unwrap());
-        lines.push(format!("{origin:?} {message} {} {}", line.begins_message, line.body().len()));
-        Ok(())
-    };
-    let mut decoder = Decoder::new(&model, None);
-    decoder.feed(log.as_bytes(), &mut sink).unwrap();
-    decoder.finish(&mut sink).unwrap();
-    assert_snapshot!(lines.join("\n"), @r#"
-    Origin { file: "lib/Loom.cpp", line: Some(9), function: Some("warp") } Threading the warp of {} true 30
-    Origin { file: "lib/Loom.cpp", line: Some(9), function: Some("warp") } Threading the warp of {} false 1
-    "#);
-}
-
-#[test]
-fn the_verifiers_complaint_is_the_printers() {
-    let log = "[fold Builders.cpp:9 1] After folding:\n'a.b' op expects a non-empty block\n\
-               [mlir-asm-printer AsmPrinter.cpp:2 1] a.f' failed to verify and will be printed in generic form\n";
-    let decoded = check(SPILLER, log);
-    assert_eq!(
-        decoded.lines().nth(1),
-        Some("mlir-asm-printer? | 'a.b' op expects a non-empty block")
-    );
-}
-
-#[test]
-fn a_dump_with_no_prefix_is_the_next_site_after_the_stated_one() {
-    let cpp = r#"void Matrix::dump() { dbgs() << "Domain: " << Rows << ", Range: " << Columns << "\n"; }
-        #define DEBUG_TYPE "depend"
-        void check() { LLVM_DEBUG(dbgs() << "Checking for dependence\n");
-                       LLVM_DEBUG(Matrix::dump()); }
-        #undef DEBUG_TYPE
-        #define DEBUG_TYPE "eliminate"
-        void eliminate() { LDBG() << "Eliminating from the input:";
-                           LLVM_DEBUG(Matrix::dump()); }"#;
-    let log = "Checking for dependence\n[eliminate Mine.cpp:7 1] Eliminating from the input:\nDomain: 0, Range: 1\n";
-    let decoded = check(cpp, log).replace('?', "");
-    assert_eq!(decoded.lines().last(), Some("eliminate:8 | Domain: 0, Range: 1"));
-}
-
-#[test]
-fn an_interrupted_message_resumes_with_no_prefix() {
-    let log = "[fold Builders.cpp:9 1] Trying to fold: 'a.b' op is broken\n\
-               [mlir-asm-printer AsmPrinter.cpp:2 1] a.f' failed to verify and will be printed in generic form\n\
-               %0 = \"a.b\"() : () -> i32\n[fold Builders.cpp:9 1] Trying to fold: %1\nbefore the next thing\nmodule {\n";
-    assert_snapshot!(check(SPILLER, log), @r#"
-    fold:9 | [fold Builders.cpp:9 1] Trying to fold: 'a.b' op is broken
-    mlir-asm-printer:2 | [mlir-asm-printer AsmPrinter.cpp:2 1] a.f' failed to verify and will be printed in generic form
-    fold:9 | %0 = "a.b"() : () -> i32
-    fold:9 | [fold Builders.cpp:9 1] Trying to fold: %1
-    -? | before the next thing
-    -? | module {
-    "#);
-}
-
-#[test]
-fn one_prefix_on_the_lines_of_several_passes_is_removed() {
-    let model = Model::new(CatalogChoice { release: Some(21), ..Default::default() }).unwrap();
-    let spills = "[rank0]: Inline spilling GR64:%9 [80r,304r:0)\n[rank0]: From original %9\n";
-    assert_eq!(decode(&model, spills).matches("rank0 |").count(), 2);
-    let both = decode(&model, &format!("[rank0]: INSTCOMBINE ITERATION #1 on f\n{spills}"));
-    assert!(both.contains("regalloc") && !both.contains("rank0"), "{both}");
-}
-
-#[test]
-fn mlirs_marker_gives_the_running_pass_and_the_function() {
-    let log = "[pass-manager Pass.cpp:549 1] Running pass 'CSEPass' on operation 'func.func private @\"a b\"(%x: i32) {...}' at loc(unknown)\n\
-               [cse CSE.cpp:1 1] one\n\
-               [pass-manager Pass.cpp:549 1] Running pass 'Inliner' on operation 'module @m {...}' at loc(unknown)\n\
-               [pass-manager Pass.cpp:1113 2] PassManager run completed with result: success\n";
-    let model = Model::new(CatalogChoice::default()).unwrap();
-    let mut lines = Vec::new();
-    let mut sink = |line: &Line<'_>| {
-        lines.push(format!(
-            "{} {:?} {:?}",
-            model.pass_name(line.pass().unwrap()),
-            line.running_pass,
-            line.ir_function
-        ));
-        Ok(())
-    };
-    let mut decoder = Decoder::new(&model, None);
-    decoder.feed(log.as_bytes(), &mut sink).unwrap();
-    decoder.finish(&mut sink).unwrap();
-    assert_snapshot!(lines.join("\n"), @r#"
-    pass-manager Some("CSEPass") Some("a b")
-    cse Some("CSEPass") Some("a b")
-    pass-manager Some("Inliner") None
-    pass-manager None None
-    "#);
 }
 
 #[test]
@@ -389,51 +225,6 @@ fn nothing_before_a_cut_is_evidence_for_what_follows() {
     spill:3 |   remat: 32r
     - | ...
     "#);
-}
-
-#[test]
-fn a_targets_message_is_certain_only_with_evidence_of_that_target() {
-    let model = Model::new(CatalogChoice { release: Some(21), ..Default::default() }).unwrap();
-    let log = "ISEL: Starting selection on root node: t5: i16 = add t2, t4\nSelecting: t5: i16 = add t2, t4\n";
-    let doubted = decode(&model, log);
-    assert!(doubted.lines().last().unwrap().split(' ').next().unwrap().contains('?'), "{doubted}");
-}
-
-#[test]
-fn a_rule_tells_releases_apart_that_share_another_projects_catalog() {
-    let model = Model::new(CatalogChoice::default()).unwrap();
-    let range = |log: &str| {
-        let (mut decoder, mut sink) = (Decoder::new(&model, None), |_: &Line<'_>| Ok(()));
-        decoder.feed(log.as_bytes(), &mut sink).unwrap();
-        let fit = decoder.finish(&mut sink).unwrap().fits[0];
-        fit.oldest..=fit.newest
-    };
-    assert_eq!(range("G_FADD (opcode 172): 1 type index, 0 imm indices\n"), 19..=19);
-    assert_eq!(*range("Apply terminal rule for: %3\n").start(), 22);
-}
-
-#[test]
-fn a_pass_that_was_renamed_is_certain_only_with_its_release() {
-    let pass = |release| {
-        let model = Model::new(CatalogChoice { release, ..CatalogChoice::default() }).unwrap();
-        let decoded = decode(&model, "alloc FI(0) at SP[-16]\nalloc FI(1) at SP[-24]\n");
-        decoded.split(':').next().unwrap().to_owned()
-    };
-    let passes = [Some(21), Some(23), None].map(pass);
-    assert_eq!(passes, ["prologepilog", "prolog-epilog", "prolog-epilog?"]);
-}
-
-#[test]
-fn each_run_has_its_own_release() {
-    let model = Model::new(CatalogChoice::default()).unwrap();
-    let run = |opcode| {
-        let verified = format!("G_FADD (opcode {opcode}): 1 type index, 0 imm indices");
-        format!("Args: llc -debug a.ll\n{verified}\nInline spilling GR64:%9 [80r,304r:0)\n")
-    };
-    let (of_19, of_13) = (run(172), run(149));
-    assert_ne!(decode(&model, &of_19).lines().last(), decode(&model, &of_13).lines().last());
-    let joined = decode(&model, &format!("{of_19}{of_13}"));
-    assert_eq!(joined, decode(&model, &of_19) + &decode(&model, &of_13));
 }
 
 #[test]
