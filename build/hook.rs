@@ -5,7 +5,7 @@ use std::error::Error;
 use std::path::Path;
 use std::process::Command;
 
-const SOURCE: &str = "src/run/stacks/hook";
+const SOURCE: &str = "src/run/recorder/hook";
 
 /// Writes `hook.so` to `out`, and sets `cfg(has_hook)`.
 pub fn compile(out: &Path) -> Result<(), Box<dyn Error>> {

@@ -40,21 +40,19 @@ mod input;
 mod model;
 
 #[cfg(feature = "cli")]
+mod analysis;
+#[cfg(feature = "cli")]
 mod browse;
 #[cfg(feature = "cli")]
 mod checkout;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]
-mod events;
-#[cfg(feature = "cli")]
 mod match_tables;
 #[cfg(feature = "cli")]
 mod render;
 #[cfg(feature = "cli")]
 mod run;
-#[cfg(feature = "cli")]
-mod stacks;
 #[cfg(feature = "cli")]
 mod sys;
 #[cfg(feature = "cli")]

@@ -3,7 +3,7 @@
 use super::index::{Direction, Index};
 use super::keys::Action;
 use super::state::State;
-use crate::events::decisions::Decision;
+use crate::analysis::decisions::Decision;
 use crate::render::{NO_FUNCTION, demangle};
 use crate::views::why::subject_label;
 use std::io;

@@ -2,8 +2,8 @@
 
 use super::outline::Outline;
 use super::pages::{Entry, Page, Pages};
+use crate::analysis::decisions::Decision;
 use crate::decode::Line;
-use crate::events::decisions::Decision;
 use crate::model::{MessageId, Model, OriginId, PassId};
 use crate::views::{dumps::Dumps, runs::Runs};
 use indexmap::IndexSet;

@@ -1,7 +1,7 @@
 //! What each key asks for, and the list that `?` shows.
 
 use super::index::Direction::{self, Down, Up};
-use crate::events::lineage;
+use crate::analysis::lineage;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 /// The keys and what they do. It fits a window of 80 by 24.

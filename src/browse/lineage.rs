@@ -3,7 +3,7 @@
 use super::index::{self, Index};
 use super::keys::Action;
 use super::state::{Following, State};
-use crate::events::lineage::{Direction, KeptLine, Start, Tracer};
+use crate::analysis::lineage::{Direction, KeptLine, Start, Tracer};
 use crate::views::follow::Followed;
 use std::io;
 

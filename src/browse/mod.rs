@@ -24,13 +24,13 @@ mod tests;
 pub use state::Setting;
 pub use terminal::require as require_terminal;
 
+use crate::analysis::alarm::Errors;
+use crate::analysis::decisions::reader::DecisionReader;
+use crate::analysis::filter::Filter;
 use crate::decode::{Line, Sink};
-use crate::events::alarm::Errors;
-use crate::events::decisions::reader::DecisionReader;
 use crate::model::OriginId;
 use crate::sys::Interrupt;
 use crate::views::View;
-use crate::views::filter::Filter;
 use actions::Request;
 use anyhow::Context;
 use index::Index;

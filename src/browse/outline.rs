@@ -1,8 +1,8 @@
 //! The outline: the runs, their IR functions, and the passes that spoke about each.
 
+use crate::analysis::tags;
 use crate::catalog::file_name;
 use crate::decode::Line;
-use crate::events::tags;
 use crate::model::{Model, PassId};
 use crate::render::{NO_FUNCTION, NO_PASS, demangle, safe};
 use bstr::ByteSlice;

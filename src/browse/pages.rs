@@ -3,7 +3,7 @@
 //! A pipe or an archive cannot be read twice, and a plain file is often overwritten by the next
 //! run while it is being browsed. So every log is kept in the same way.
 
-use crate::events::history::History;
+use crate::analysis::history::History;
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 use std::fs::File;

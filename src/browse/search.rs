@@ -2,7 +2,7 @@
 
 use super::index::{Direction, Index};
 use super::state::{Prompt, Search, State};
-use crate::views::filter;
+use crate::analysis::filter;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use std::io;
 

@@ -4,7 +4,7 @@ use super::index::{Direction, Index};
 use super::keys::{Action, Stride};
 use super::outline::{Node, pass_label};
 use super::rows::Sight;
-use crate::events::lineage::{self, Tracer};
+use crate::analysis::lineage::{self, Tracer};
 use crate::model::{Model, PassId};
 use crate::views::follow::tree::Row;
 use crate::views::source_tree::SourceTree;

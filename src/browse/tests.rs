@@ -2,11 +2,11 @@
 
 use super::state::{Prompt, State};
 use super::{Browser, Setting, draw};
+use crate::analysis::filter::{Criteria, Filter};
 use crate::cli::reader::LogReader;
 use crate::input::{Input, unpack};
 use crate::model::{CatalogChoice, Model};
 use crate::render::pass_colour;
-use crate::views::filter::{Criteria, Filter};
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::style::{Color, Modifier};
 use ratatui::{Terminal, backend::TestBackend, buffer::Buffer};

@@ -1,8 +1,8 @@
 //! Hints for a log that is not what its user meant to get.
 
 use super::reader::Ending;
+use crate::analysis::tags;
 use crate::decode::{Findings, Line};
-use crate::events::tags;
 use crate::input::Input;
 use crate::render::grouped;
 use bstr::ByteSlice;

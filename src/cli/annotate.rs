@@ -1,11 +1,12 @@
 //! Adds to each decoded line what its stack and the build's match tables say.
 
 use super::status::tell;
+use crate::analysis::stacks::Overruler;
 use crate::decode::{Line, Sink};
+use crate::input::stacks_file;
 use crate::input::{Input, LogStacks};
 use crate::match_tables::{MatchTables, Tracker, Use};
 use crate::model::Model;
-use crate::stacks::{Overruler, file};
 use crate::views::View;
 use std::io;
 
@@ -21,7 +22,7 @@ pub struct Annotated<'a> {
 /// Those that `input` brings along, or that lie beside its file.
 pub fn stacks_of(input: &mut Input) -> anyhow::Result<Option<LogStacks>> {
     match (input.stacks.take(), input.file()) {
-        (None, Some(log)) => file::open_beside(&log),
+        (None, Some(log)) => stacks_file::open_beside(&log),
         (Some(stacks), _) => Ok(Some(stacks)),
         (None, None) => Ok(None),
     }

@@ -2,12 +2,12 @@
 
 use super::options::{CatalogArgs, OutputArgs};
 use super::status::Status;
+use crate::analysis::filter::passes_named;
 use crate::catalog::file_name;
 use crate::model::{ListedSite, Model, PassId};
 use crate::render::page::{self, Block, Report};
 use crate::render::table::{Cell, Column, Table, TableFormat};
 use crate::render::{Source, grouped};
-use crate::views::filter::passes_named;
 use anyhow::ensure;
 use indexmap::IndexMap;
 use serde::Serialize;

@@ -2,9 +2,9 @@
 
 use super::extraction;
 use super::status::tell;
+use crate::analysis::decisions::check_rules;
 use crate::catalog::{Catalog, read::read_catalog_text};
 use crate::checkout::{Cache, Checkout, key_of};
-use crate::events::decisions::check_rules;
 use crate::model::{CatalogChoice, Model, Release};
 use crate::run::BuildFolder;
 use crate::sys;

@@ -3,13 +3,13 @@
 use super::job::Outcome;
 use super::options::{OutputArgs, ReadingArgs};
 use super::status::Status;
+use crate::analysis::decisions::Decision;
+use crate::analysis::filter::Filter;
 use crate::decode::{Line, Sink};
-use crate::events::decisions::Decision;
 use crate::input::Input;
 use crate::render::{counted, page, table::TableFormat};
 use crate::views::View;
 use crate::views::diff::{Comparison, Report, Transcript, write_unified};
-use crate::views::filter::Filter;
 use crate::views::why;
 use anyhow::ensure;
 use clap::ValueHint;

@@ -2,11 +2,11 @@
 
 use super::options::{OutputArgs, ReadingArgs};
 use super::status::{Status, tell};
+use crate::analysis::filter::Filter;
 use crate::input::Input;
 use crate::model::Model;
 use crate::render::{page, table::TableFormat};
 use crate::views::explain::{Explainer, one_line::OneLine};
-use crate::views::filter::Filter;
 use crate::views::scores::Scores;
 use crate::views::source_tree::SourceTree;
 use anyhow::Context;

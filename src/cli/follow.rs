@@ -3,7 +3,7 @@
 use super::job::{Job, Outcome};
 use super::options::{LogArgs, OutputArgs, ReadingArgs};
 use super::status::Status;
-use crate::events::lineage::{Direction, Position, Start};
+use crate::analysis::lineage::{Direction, Position, Start};
 use crate::render::{page, table::TableFormat};
 use crate::views::follow::Follow;
 use anyhow::bail;

@@ -6,13 +6,13 @@ use super::{
     advice::Advice,
     options::{CatalogArgs, ReadingArgs},
 };
+use crate::analysis::filter::Filter;
 use crate::decode::{Line, ReleaseFit, Sink};
 use crate::input::Input;
 use crate::model::{Model, Release};
 use crate::render::output::Output;
 use crate::sys::Interrupt;
 use crate::views::View;
-use crate::views::filter::Filter;
 use std::io;
 
 /// Logs to read, and how.

@@ -3,11 +3,11 @@
 pub use super::catalog_options::CatalogArgs;
 use super::reader::LogReader;
 use super::status::tell;
+use crate::analysis::filter::{self, Criteria};
 use crate::input::Input;
 use crate::match_tables::{MatchTables, Use};
 use crate::model::Model;
 use crate::render::output::Output;
-use crate::views::filter::{self, Criteria};
 use crate::views::rewrites::RuleChoice;
 use anyhow::bail;
 use clap::ValueHint;

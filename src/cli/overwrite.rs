@@ -1,7 +1,7 @@
 //! The one check, for every command, that nothing written replaces an input or another output.
 
+use crate::input::stacks_file::path_beside;
 use crate::render::output::{folder, follow_links};
-use crate::stacks::file::path_beside;
 use crate::sys;
 use anyhow::bail;
 use clap::ArgMatches;

@@ -3,6 +3,7 @@
 use super::annotate::{Annotated, stacks_of};
 use super::chunks::{Arrival, Chunks};
 use super::progress::Progress;
+use crate::analysis::filter::Criteria;
 use crate::catalog::Error;
 use crate::decode::{Decoder, Findings};
 use crate::input::Input;
@@ -10,7 +11,6 @@ use crate::match_tables::MatchTables;
 use crate::model::Model;
 use crate::sys::Interrupt;
 use crate::views::View;
-use crate::views::filter::Criteria;
 use crate::views::rewrites::{RuleChoice, RuleGate};
 use std::io;
 use std::sync::Arc;

@@ -3,7 +3,7 @@
 use super::job::{Job, Outcome};
 use super::options::{LogArgs, OutputArgs, ReadingArgs};
 use super::status::Status;
-use crate::events::rewrites::Rewrite;
+use crate::analysis::rewrites::Rewrite;
 use crate::render::output::Output;
 use crate::render::page::{self, Block, Report};
 use crate::render::table::TableFormat;

@@ -9,7 +9,7 @@ use super::{report, show, summary, why};
 use crate::match_tables::Use;
 use crate::render::output::Output;
 use crate::render::table::TableFormat;
-use crate::run::stacks::{Recording, check_support};
+use crate::run::recorder::{Recording, check_support};
 use crate::run::{BuildFolder, Compiler, Started};
 use crate::sys::exit_code;
 use crate::views::show::LineFormat;

@@ -70,7 +70,10 @@ pub fn print(
         note.into_iter().for_each(|note| outcome.hint(note));
     }
     if selected && show.printer.callers.as_ref().is_some_and(|callers| !callers.has_seen_a_stack) {
-        outcome.hint(format!("these lines have no stacks: {}", crate::stacks::HOW_TO_RECORD));
+        outcome.hint(format!(
+            "these lines have no stacks: {}",
+            crate::analysis::stacks::HOW_TO_RECORD
+        ));
     }
     excerpt::length_warning(show.printer.excerpt_characters)
         .into_iter()

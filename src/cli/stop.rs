@@ -1,10 +1,10 @@
 //! `passtrace run --stop-at` and `--stop-on`.
 
 use super::status::{Status, tell};
+use crate::analysis::filter;
 use crate::run::Compiler;
-use crate::run::stacks::{Stop, check_support, debug};
+use crate::run::recorder::{Stop, check_support, debug};
 use crate::sys::exit_code;
-use crate::views::filter;
 use clap::{ArgGroup, ValueHint};
 use std::path::PathBuf;
 

@@ -3,6 +3,8 @@
 #[cfg(feature = "cli")]
 mod source;
 mod stack;
+#[cfg(feature = "cli")]
+pub mod stacks_file;
 mod unpack;
 
 #[cfg(feature = "cli")]

@@ -1,7 +1,7 @@
 //! The lines of `catalog/match-tables.txt`.
 
+use crate::analysis::wording::{Wording, Wordings};
 use crate::catalog::fields::{Fields, entries};
-use crate::events::wording::{Wording, Wordings};
 use std::sync::LazyLock;
 
 /// What the DAG selector says.

@@ -3,7 +3,7 @@
 mod build_folder;
 mod padding;
 mod plan;
-pub mod stacks;
+pub mod recorder;
 mod tap;
 mod tools;
 mod words;
@@ -14,7 +14,7 @@ use crate::input::Input;
 use crate::model::Release;
 use crate::sys;
 use anyhow::Context;
-use stacks::Recording;
+use recorder::Recording;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read};
@@ -149,7 +149,7 @@ impl Compiler {
                 (Box::new(log), Some(stacks), Some(recording))
             }
             None => {
-                save.map(crate::stacks::file::remove_beside).transpose()?;
+                save.map(crate::input::stacks_file::remove_beside).transpose()?;
                 (Box::new(child.stderr.take().expect("stderr is piped")), None, None)
             }
         };

@@ -1,6 +1,6 @@
 //! What is kept of a compiler's log on its way to the decoder.
 
-use crate::events::alarm::is_error;
+use crate::analysis::alarm::is_error;
 use crate::sys;
 use bstr::ByteSlice;
 use std::fs::File;

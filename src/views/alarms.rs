@@ -1,7 +1,7 @@
 //! Alarms for people.
 
-use crate::events::alarm::{Alarm, IllegalOperation, Kind, Quote};
-use crate::events::rewrites::Rewrite;
+use crate::analysis::alarm::{Alarm, IllegalOperation, Kind, Quote};
+use crate::analysis::rewrites::Rewrite;
 use crate::render::page::Block;
 use crate::render::table::{Cell, Column, Table};
 use crate::render::{counted, demangle, fit, grouped};

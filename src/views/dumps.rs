@@ -1,7 +1,7 @@
 //! Finds the messages that are long enough to be folded.
 
+use crate::analysis::tags::IR_DUMP;
 use crate::decode::Line;
-use crate::events::tags::IR_DUMP;
 use crate::model::{OriginId, PassId};
 use std::ops::Range;
 

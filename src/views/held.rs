@@ -1,7 +1,7 @@
 //! Attributed lines that a view holds back, until later ones say what to do with them.
 
+use crate::analysis::history::{History, Kept};
 use crate::decode::Line;
-use crate::events::history::{History, Kept};
 use std::sync::Arc;
 
 /// Lines in order, each with a note.

@@ -5,7 +5,6 @@ pub mod diff;
 pub mod dumps;
 pub mod excerpt;
 pub mod explain;
-pub mod filter;
 pub mod follow;
 mod held;
 pub mod report;

@@ -1,7 +1,7 @@
 //! What a reader needs to know of each run in a log: its command and its release.
 
+use crate::analysis::tags;
 use crate::decode::Line;
-use crate::events::tags;
 use crate::model::{Model, Release};
 use crate::render::links;
 use std::collections::BTreeMap;

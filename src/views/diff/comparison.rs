@@ -3,7 +3,7 @@
 use super::order;
 use super::renames::Renames;
 use super::transcript::{Entry, SIDES, Transcript};
-use crate::events::decisions::Decision;
+use crate::analysis::decisions::Decision;
 use crate::model::{Model, PassId};
 use indexmap::IndexMap;
 use std::sync::Arc;

@@ -2,7 +2,7 @@
 
 use super::renames::Renames;
 use super::transcript::SIDES;
-use crate::events::decisions::{Decision, Pairing};
+use crate::analysis::decisions::{Decision, Pairing};
 use crate::render::{NO_FUNCTION, demangle};
 use crate::views::why::subject_label;
 use indexmap::IndexMap;

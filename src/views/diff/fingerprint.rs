@@ -1,6 +1,6 @@
 //! What counts in comparing two lines: their text, less what changes from run to run.
 
-use crate::events::tags;
+use crate::analysis::tags;
 use bstr::ByteSlice;
 use std::hash::{DefaultHasher, Hasher};
 

@@ -1,9 +1,9 @@
 //! A decoded log, kept compactly in memory for comparison.
 
 use super::fingerprint::fingerprint;
+use crate::analysis::history::History;
+use crate::analysis::tags::{COMMAND, REPEATS_COMMAND};
 use crate::decode::Line;
-use crate::events::history::History;
-use crate::events::tags::{COMMAND, REPEATS_COMMAND};
 use crate::model::{MessageId, OriginId, PassId, SiteId};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};

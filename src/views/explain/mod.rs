@@ -4,11 +4,11 @@ pub mod one_line;
 mod page;
 mod report;
 
+use crate::analysis::filter::Filter;
 use crate::decode::{Line, PrintedBy, Sink};
 use crate::model::{Candidate, Model, OriginId, PassId};
 use crate::render::demangle;
 use crate::views::View;
-use crate::views::filter::Filter;
 use crate::views::source_tree::SourceTree;
 use aho_corasick::{AhoCorasick, PatternID};
 use bstr::ByteSlice;

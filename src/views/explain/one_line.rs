@@ -1,11 +1,11 @@
 //! `explain --line`: one line of a whole log, with its stack and what its table index stands for.
 
 use super::{Explainer, report};
+use crate::analysis::stacks::roles::rule_in;
 use crate::decode::{Line, Sink, TableStep, Verdict};
 use crate::input::Stack;
 use crate::render::counted;
 use crate::render::page::{self, Block};
-use crate::stacks::roles::rule_in;
 use crate::views::View;
 use crate::views::show::{Caller, callers_in};
 use crate::views::source_tree::SourceTree;

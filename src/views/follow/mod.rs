@@ -4,12 +4,12 @@ mod notes;
 pub mod tree;
 
 use super::View;
-use super::filter::Filter;
-use crate::decode::{Line, Sink};
-use crate::events::lineage::{
+use crate::analysis::filter::Filter;
+use crate::analysis::lineage::{
     self, Direction, End, Evidence, Found, Pass, Relation, Start, Tracer,
 };
-use crate::events::rewrites::Notation;
+use crate::analysis::rewrites::Notation;
+use crate::decode::{Line, Sink};
 use crate::model::Model;
 use crate::render::demangle;
 use serde::Serialize;

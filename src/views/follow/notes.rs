@@ -1,7 +1,7 @@
 //! Says where a lineage breaks off, and which flag would carry it on.
 
-use crate::events::lineage::{Direction, Found, Lineage, Start, Step};
-use crate::events::rewrites::Notation;
+use crate::analysis::lineage::{Direction, Found, Lineage, Start, Step};
+use crate::analysis::rewrites::Notation;
 use crate::render::grouped;
 
 const ADD_LINKS: &str = "-print-isel-input -dag-dump-verbose, which `run --links` adds";

@@ -1,8 +1,8 @@
 //! A lineage for people: a tree, with a step to a line.
 
 use super::{Candidate, Fate, Followed, Lineage, Step};
-use crate::events::lineage::{Direction, Evidence, Relation};
-use crate::events::rewrites::Notation;
+use crate::analysis::lineage::{Direction, Evidence, Relation};
+use crate::analysis::rewrites::Notation;
 use crate::render::page::{Block, Report};
 use crate::render::table::{Cell, Column, Table};
 use crate::render::{NO_FUNCTION, fit, safe};

@@ -1,6 +1,6 @@
 //! The decisions of `why` in one table, which can be sorted and leads to their lines.
 
-use crate::events::decisions::Decision;
+use crate::analysis::decisions::Decision;
 use crate::render::page::Block;
 use crate::render::table::{Cell, Column, Table};
 use crate::render::{NO_FUNCTION, demangle};

@@ -3,14 +3,15 @@
 use super::decisions;
 use super::lines::{Dictionary, Lines};
 use super::rewrites::{RewriteIndex, Spans};
+use crate::analysis::alarm::Watch;
+use crate::analysis::decisions::Decision;
+use crate::analysis::filter::Criteria;
 use crate::decode::Line;
-use crate::events::alarm::Watch;
-use crate::events::decisions::Decision;
 use crate::model::Model;
 use crate::render::page::Block;
 use crate::render::table::Table;
 use crate::render::{counted, grouped};
-use crate::views::{alarms, dumps::Dumps, filter::Criteria, runs::Runs, why};
+use crate::views::{alarms, dumps::Dumps, runs::Runs, why};
 use indexmap::IndexSet;
 use serde::Serialize;
 use std::io;

@@ -7,7 +7,7 @@ mod rewrites;
 
 use super::View;
 use super::diff::{self, Comparison, Transcript};
-use super::filter::{Criteria, Filter};
+use crate::analysis::filter::{Criteria, Filter};
 use crate::decode::{Line, Sink};
 use crate::model::Model;
 use crate::render::html::{self, Packer};

@@ -1,7 +1,7 @@
 //! The table of `rewrites`, with the lines that each of its rows stands for.
 
+use crate::analysis::rewrites::{Rewrite, Rewrites};
 use crate::decode::Line;
-use crate::events::rewrites::{Rewrite, Rewrites};
 use crate::render::grouped;
 use crate::render::table::{Cell, Column, Table};
 use crate::views::rewrites::{Tally, short, title};

@@ -3,10 +3,10 @@
 //! A rule or shape may be known only at a rewrite's end, so its lines wait until then.
 
 use super::short;
+use crate::analysis::filter::Pattern;
+use crate::analysis::rewrites::{ARROW, Rewrite, Rewrites};
 use crate::decode::{Line, Sink};
-use crate::events::rewrites::{ARROW, Rewrite, Rewrites};
 use crate::views::View;
-use crate::views::filter::Pattern;
 use crate::views::held::HeldLines;
 use std::collections::VecDeque;
 use std::io;

@@ -1,7 +1,7 @@
 //! One rewrite for people, as before and after.
 
 use super::{short, tally::title};
-use crate::events::rewrites::{Notation, Rewrite, Value};
+use crate::analysis::rewrites::{Notation, Rewrite, Value};
 use crate::render::page::Block;
 
 /// A heading, and a line for each value.

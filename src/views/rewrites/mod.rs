@@ -9,9 +9,9 @@ pub use choice::{RuleChoice, RuleGate};
 pub use tally::{Rules, Tally, title};
 
 use super::View;
-use super::filter::Filter;
+use crate::analysis::filter::Filter;
+use crate::analysis::rewrites::{Rewrite, Rewrites};
 use crate::decode::{Line, Sink};
-use crate::events::rewrites::{Rewrite, Rewrites};
 use crate::model::Model;
 use std::io;
 

@@ -1,7 +1,7 @@
 //! Counts rewrites by rule.
 
 use super::short;
-use crate::events::rewrites::Rewrite;
+use crate::analysis::rewrites::Rewrite;
 use crate::render::page::{Block, Report};
 use crate::render::table::{Cell, Column, Table};
 use crate::render::{counted, fit, grouped};

@@ -1,10 +1,10 @@
 //! `--block`.
 
 use super::stage::{Backlog, Next, Role, Stage};
+use crate::analysis::filter::Filter;
+use crate::analysis::tags;
 use crate::decode::Line;
-use crate::events::tags;
 use crate::model::{Model, PassId, SiteId};
-use crate::views::filter::Filter;
 use bstr::ByteSlice;
 use std::{io, mem, sync::Arc};
 

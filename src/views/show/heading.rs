@@ -1,7 +1,7 @@
 //! Headings that say where in the compilation the lines of a filtered view stand.
 
+use crate::analysis::tags;
 use crate::decode::Line;
-use crate::events::tags;
 use crate::model::Model;
 use crate::render::demangle;
 use std::sync::Arc;

@@ -20,12 +20,12 @@ mod value;
 pub use callers::{Caller, callers_in};
 pub use options::{LineFormat, Options};
 
+use crate::analysis::alarm::Errors;
+use crate::analysis::filter::Filter;
 use crate::decode::{Line, Sink};
-use crate::events::alarm::Errors;
 use crate::model::Model;
 use crate::render::output::Output;
 use crate::views::View;
-use crate::views::filter::Filter;
 use printer::{Printer, Rows};
 use stage::{Next, Role, Stage};
 use std::io::{self, Write};

@@ -1,8 +1,8 @@
 //! `--value`.
 
 use super::stage::{Backlog, Next, Role, Stage};
+use crate::analysis::tags;
 use crate::decode::Line;
-use crate::events::tags;
 use crate::model::SiteId;
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;

@@ -8,12 +8,12 @@ mod tally;
 
 pub use options::Options;
 
+use crate::analysis::alarm::{Alarm, Watch};
+use crate::analysis::filter::{ADD_MARKERS, Filter};
 use crate::decode::{Line, Sink};
-use crate::events::alarm::{Alarm, Watch};
 use crate::model::{Model, Release};
 use crate::render::table::TableFormat;
 use crate::views::View;
-use crate::views::filter::{ADD_MARKERS, Filter};
 use options::Grouping;
 use report::Report;
 use std::io;

@@ -6,10 +6,10 @@ mod selection;
 pub use report::{Layout, Listed, Report, subject_label};
 pub use selection::Selection;
 
+use crate::analysis::filter::{Criteria, did_you_mean};
 use crate::decode::{Line, Sink};
 use crate::model::Model;
 use crate::views::View;
-use crate::views::filter::{Criteria, did_you_mean};
 use anyhow::bail;
 use std::io;
 

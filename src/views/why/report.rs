@@ -1,6 +1,6 @@
 //! Decisions for people: a heading for each function, and a row for each decision.
 
-use crate::events::decisions::Decision;
+use crate::analysis::decisions::Decision;
 use crate::render::page::{self, Block};
 use crate::render::table::{Cell, Column, Table};
 use crate::render::{NO_FUNCTION, demangle, fit};

@@ -1,9 +1,9 @@
 //! The filters of lines, applied to decisions.
 
+use crate::analysis::decisions::{Decision, reader::DecisionReader};
+use crate::analysis::filter::{Criteria, Filter, NameFilter, Pattern};
 use crate::decode::Line;
-use crate::events::decisions::{Decision, reader::DecisionReader};
 use crate::model::Model;
-use crate::views::filter::{Criteria, Filter, NameFilter, Pattern};
 
 /// A decision has a pass and a function of its own, which its lines need not share. Every other
 /// filter must select one of the lines that tell it.

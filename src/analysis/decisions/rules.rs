@@ -1,0 +1,223 @@
+//! Reads the rows that say how a log words each kind of decision.
+
+use super::decision::Pairing;
+use super::phrase::Phrase;
+use crate::analysis::wording::{Wording, Wordings};
+use crate::catalog::fields::{Cause, Fields, entries};
+use crate::catalog::{Error, Release};
+use std::ops::RangeInclusive;
+
+const BUILT_IN: &str = include_str!("../../../catalog/decisions.txt");
+
+/// The rules of one kind. Two may share a name, for compilers that word the same thing differently.
+#[derive(Default)]
+pub struct Kind {
+    pub name: String,
+    pub noun: String,
+    /// The first decides; the others print on its behalf.
+    pub passes: Vec<String>,
+    /// Passes that never print in the middle of a decision.
+    pub ended_by: Vec<String>,
+    pub values: Vec<String>,
+    pub pairing: Pairing,
+    pub is_alarm: bool,
+    /// Whose catalogs have its messages, if not LLVM's.
+    pub project: Option<String>,
+    pub rules: Vec<Rule>,
+    /// Indices of the rules for the lines of its passes.
+    pub own: Wordings<usize>,
+    /// The same for lines whose pass is none or in doubt, with the rules for diagnostics.
+    pub stray: Wordings<usize>,
+}
+
+pub struct Rule {
+    pub action: Action,
+    /// Names, each with whether it must have text.
+    pub conditions: Vec<(String, bool)>,
+    pub effects: Vec<Effect>,
+    pub wordings: Vec<String>,
+    /// Those whose catalogs have its wordings; none for what a catalog cannot show.
+    pub releases: Option<RangeInclusive<Release>>,
+    is_diagnostic: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Context,
+    Begin,
+    Open,
+    Nest,
+    Decide,
+    Note,
+    Close,
+    End,
+    Drop,
+    Settle,
+    Otherwise,
+}
+
+const ACTIONS: [(&str, Action); 11] = [
+    ("context", Action::Context),
+    ("begin", Action::Begin),
+    ("open", Action::Open),
+    ("nest", Action::Nest),
+    ("decide", Action::Decide),
+    ("note", Action::Note),
+    ("close", Action::Close),
+    ("end", Action::End),
+    ("drop", Action::Drop),
+    ("settle", Action::Settle),
+    ("otherwise", Action::Otherwise),
+];
+
+pub enum Effect {
+    Set(String, Phrase),
+    Count(String),
+    Outcome(bool, Phrase),
+    Tried(Phrase, Phrase),
+    Remember(Phrase, Phrase),
+    Hide(bool),
+    Wait,
+    Recall,
+}
+
+pub fn built_in() -> Vec<Kind> {
+    read(entries(BUILT_IN).map(|(row, _)| row)).expect("a test reads the built-in rules")
+}
+
+/// The kinds that a catalog's `decision` rows add.
+pub fn of_catalog(rows: &[String]) -> Result<Vec<Kind>, Error> {
+    let kinds = read(rows.iter().map(String::as_str));
+    kinds.map_err(|cause| Error::Invalid(format!("damaged catalog: {cause}")))
+}
+
+fn read<'r>(rows: impl Iterator<Item = &'r str>) -> Result<Vec<Kind>, String> {
+    let mut kinds = Vec::new();
+    for row in rows {
+        add_row(&mut kinds, Fields(row)).map_err(|cause| format!("`decision {row}`: {cause}"))?;
+    }
+    for kind in &mut kinds {
+        kind.complete().map_err(|cause| format!("the kind `{}`: {cause}", kind.name))?;
+    }
+    Ok(kinds)
+}
+
+fn add_row(kinds: &mut Vec<Kind>, mut fields: Fields<'_>) -> Result<(), Cause> {
+    let keyword = fields.word();
+    if keyword == "kind" {
+        let (name, noun) = (fields.word().to_owned(), fields.optional(Fields::string)?);
+        if name.is_empty() {
+            return Err("expected a name");
+        }
+        kinds.push(Kind { name, noun: noun.unwrap_or_default(), ..Kind::default() });
+        return fields.end();
+    }
+    let kind = kinds.last_mut().ok_or("it comes before any `kind`")?;
+    let mut words = || std::mem::take(&mut fields.0).split_whitespace().map(str::to_owned);
+    match keyword {
+        "passes" => kind.passes.extend(words()),
+        "ended-by" => kind.ended_by.extend(words()),
+        "values" => kind.values.extend(words()),
+        "project" => kind.project = words().next(),
+        "paired-by" => {
+            kind.pairing = match fields.word() {
+                "order" => Pairing::Order,
+                "count" => Pairing::Count,
+                _ => return Err("expected `order` or `count`"),
+            }
+        }
+        "alarm" => kind.is_alarm = true,
+        "and" => kind.rules.last_mut().ok_or("it comes before any rule")?.extend(&mut fields)?,
+        _ => kind.rules.push(Rule::read(keyword, &mut fields)?),
+    }
+    fields.end()
+}
+
+impl Kind {
+    fn complete(&mut self) -> Result<(), String> {
+        if self.passes.is_empty() {
+            return Err("it has no `passes`".into());
+        }
+        let mut known = vec!["done".to_owned()];
+        for (index, rule) in self.rules.iter().enumerate() {
+            for written in &rule.wordings {
+                let wording = Wording::parse(written).map_err(|it| format!("{written:?}: {it}"))?;
+                known.extend_from_slice(wording.names());
+                if !rule.is_diagnostic {
+                    self.own.push(wording.clone(), index);
+                }
+                self.stray.push(wording, index);
+            }
+            known.extend(rule.effects.iter().filter_map(|effect| match effect {
+                Effect::Set(name, _) | Effect::Count(name) => Some(name.clone()),
+                _ => None,
+            }));
+        }
+        let mut read = self.rules.iter().flat_map(Rule::names_read);
+        match read.find(|name| !known.iter().any(|known| known == name)) {
+            Some(name) => Err(format!("no hole or rule gives `{name}` any text")),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Rule {
+    fn read(keyword: &str, fields: &mut Fields<'_>) -> Result<Rule, Cause> {
+        let action = ACTIONS.iter().find(|(known, _)| *known == keyword);
+        let mut rule = Rule {
+            action: action.ok_or("unknown keyword")?.1,
+            conditions: Vec::new(),
+            effects: Vec::new(),
+            wordings: Vec::new(),
+            releases: Some(0..=Release::MAX),
+            is_diagnostic: false,
+        };
+        while fields.0.starts_with('"') {
+            rule.wordings.push(fields.string()?);
+        }
+        if rule.wordings.is_empty() != (rule.action == Action::Otherwise) {
+            return Err("every rule but `otherwise` begins with a wording in double quotes");
+        }
+        rule.extend(fields)?;
+        Ok(rule)
+    }
+
+    fn extend(&mut self, fields: &mut Fields<'_>) -> Result<(), Cause> {
+        let phrase = |fields: &mut Fields<'_>| Phrase::parse(&fields.string()?);
+        while !fields.0.is_empty() {
+            let word = fields.word();
+            match word {
+                "if" | "unless" => self.conditions.push((fields.word().to_owned(), word == "if")),
+                "since" | "until" => {
+                    let release = fields.number()?;
+                    self.releases = self.releases.take().map(|range| match word {
+                        "since" => release..=*range.end(),
+                        _ => *range.start()..=release,
+                    });
+                }
+                "unlisted" => self.releases = None,
+                "diagnostic" => (self.releases, self.is_diagnostic) = (None, true),
+                _ => self.effects.push(match word {
+                    "yes" | "no" => Effect::Outcome(word == "yes", phrase(fields)?),
+                    "count" => Effect::Count(fields.word().to_owned()),
+                    "tried" => Effect::Tried(phrase(fields)?, phrase(fields)?),
+                    "remember" => Effect::Remember(phrase(fields)?, phrase(fields)?),
+                    "hide" | "show" => Effect::Hide(word == "hide"),
+                    "wait" => Effect::Wait,
+                    "recall" => Effect::Recall,
+                    name => Effect::Set(name.to_owned(), phrase(fields)?),
+                }),
+            }
+        }
+        Ok(())
+    }
+
+    fn names_read(&self) -> impl Iterator<Item = &str> {
+        let in_effects = self.effects.iter().flat_map(|effect| match effect {
+            Effect::Set(_, phrase) | Effect::Outcome(_, phrase) => phrase.names(),
+            Effect::Tried(a, b) | Effect::Remember(a, b) => [a.names(), b.names()].concat(),
+            _ => Vec::new(),
+        });
+        self.conditions.iter().map(|(name, _)| name.as_str()).chain(in_effects)
+    }
+}

@@ -1,0 +1,182 @@
+//! Follows IR instructions through InstCombine and listings.
+//!
+//! A name holds while one round of InstCombine runs. Other passes work in silence, and an unnamed
+//! value's number changes with every instruction that comes or goes before it.
+
+use super::graph::{End, Evidence, FormId, Graph, How};
+use crate::analysis::rewrites::notation::{is_numbered, without_numbers};
+use crate::analysis::rewrites::{Effect, Notation, Rewrite, Value};
+use rustc_hash::FxHashMap;
+
+/// The instructions of one function that are thought to be alive.
+#[derive(Default)]
+pub struct Instructions {
+    /// By name or, for want of one, by text.
+    known: FxHashMap<String, Known>,
+    /// Results with no name, by their text less its numbers, until they are next printed.
+    fresh: FxHashMap<String, FormId>,
+    /// Counts the rounds of InstCombine and the listings.
+    round: u64,
+    /// Counts those, and the rewrites.
+    changes: u64,
+    /// The last listing, unless InstCombine has run since.
+    pub blocks: Vec<Block>,
+}
+
+/// A basic block of a listing.
+#[derive(Default)]
+pub struct Block {
+    pub label: String,
+    pub instructions: Vec<(FormId, String)>,
+}
+
+struct Known {
+    id: FormId,
+    text: String,
+    round: u64,
+    changes: u64,
+}
+
+impl Instructions {
+    /// Says that other passes may have run.
+    pub fn begin_round(&mut self) {
+        self.round += 1;
+        self.changes += 1;
+        self.fresh.clear();
+        self.blocks.clear();
+    }
+
+    /// Takes a line of a listing.
+    pub fn list(&mut self, graph: &mut Graph, value: &Value) {
+        let label = value.split(';').next().and_then(|text| text.trim_end().strip_suffix(':'));
+        if let Some(label) = label {
+            return self
+                .blocks
+                .push(Block { label: label.trim_matches('"').to_owned(), ..Block::default() });
+        }
+        if !Notation::Ir.parts(value).is_instruction() {
+            return;
+        }
+        // Within one listing, the same text is another instruction.
+        if self.known.get(key(value)).is_some_and(|known| known.round == self.round) {
+            self.known.remove(key(value));
+        }
+        let id = self.see(graph, value);
+        if self.blocks.is_empty() {
+            self.blocks.push(Block::default());
+        }
+        self.blocks
+            .last_mut()
+            .into_iter()
+            .for_each(|it| it.instructions.push((id, value.text.clone())));
+    }
+
+    /// Takes the next rewrite of InstCombine.
+    pub fn rewrite(&mut self, graph: &mut Graph, rewrite: &Rewrite) {
+        let root = self.see(graph, &rewrite.before);
+        graph.note_topic(rewrite, root);
+        let how = How::of(rewrite);
+        for effect in &rewrite.effects {
+            let (old, new) = match effect {
+                Effect::Replaced { old, new } => (old, new.as_ref()),
+                Effect::Changed { old, new } => (old, Some(new)),
+                Effect::Erased(old) | Effect::Created(old) => (old, None),
+            };
+            let is_root = Notation::Ir.is_same(old, &rewrite.before);
+            let from = match is_root {
+                true => root,
+                false => self.see(graph, old),
+            };
+            // The name may be the result's by now.
+            if self.known.get(key(old)).is_some_and(|known| known.id == from) {
+                self.known.remove(key(old));
+            }
+            match new {
+                Some(new) => {
+                    let to = self.result(graph, old, new, matches!(effect, Effect::Changed { .. }));
+                    graph.link(from, to, new.line, how.clone());
+                }
+                None if graph[from].has_heir => {}
+                None => {
+                    graph[from].end = Some(End::Erased { line: old.line, rule: how.rule.clone() })
+                }
+            }
+        }
+        self.changes += u64::from(rewrite.fired);
+    }
+
+    /// What the last round saw and left, in no order.
+    pub fn survivors(&self) -> Vec<(FormId, String)> {
+        let known = self.known.values().filter(|known| known.round == self.round);
+        known.map(|known| (known.id, known.text.clone())).collect()
+    }
+
+    fn result(&mut self, graph: &mut Graph, old: &Value, new: &Value, is_in_place: bool) -> FormId {
+        let (name, parts) = (Notation::Ir.parts(old).name, Notation::Ir.parts(new));
+        if !parts.is_instruction() {
+            let id = graph.add(Notation::Ir, new);
+            graph[id].name.clear();
+            return id;
+        }
+        let takes_name = parts.name.is_empty() && !parts.results.is_empty() && !name.is_empty();
+        let new = &match takes_name {
+            true => Value { text: new.replacen(parts.results, name, 1), ..new.clone() },
+            false => new.clone(),
+        };
+        if !takes_name && !is_in_place && self.known.contains_key(key(new)) {
+            return self.see(graph, new);
+        }
+        let id = graph.add(Notation::Ir, new);
+        if key(new) == new.text {
+            self.fresh.insert(without_numbers(without_metadata(new)), id);
+        }
+        self.learn(new, id, self.changes + 1);
+        id
+    }
+
+    /// The form of an instruction that is printed.
+    pub fn see(&mut self, graph: &mut Graph, value: &Value) -> FormId {
+        let parts = Notation::Ir.parts(value);
+        let is_named = key(value) != value.text;
+        let fresh = match is_named || self.fresh.is_empty() {
+            true => None,
+            false => self.fresh.remove(&without_numbers(without_metadata(value))),
+        };
+        let known = self.known.get(key(value)).and_then(|known| {
+            let earlier = Notation::Ir.parts(&known.text);
+            let is_sure = match is_named {
+                true => known.round == self.round,
+                false => known.changes == self.changes && !parts.name.is_empty(),
+            };
+            let names = |text| Notation::Ir.names(text).filter(|name| !is_numbered(name));
+            let is_alike = names(earlier.operands)
+                .any(|name| names(parts.operands).any(|it| it == name))
+                || without_numbers(without_metadata(&known.text))
+                    == without_numbers(without_metadata(value));
+            (earlier.opcode == parts.opcode && (is_sure || is_alike))
+                .then_some((known.id, (!is_sure).then_some(Evidence::Text)))
+        });
+        let id = match known.or(fresh.map(|id| (id, Some(Evidence::Text)))) {
+            Some((id, evidence)) => graph.again(id, value, evidence),
+            None => graph.add(Notation::Ir, value),
+        };
+        self.learn(value, id, self.changes);
+        id
+    }
+
+    fn learn(&mut self, value: &Value, id: FormId, changes: u64) {
+        let known = Known { id, text: value.text.clone(), round: self.round, changes };
+        self.known.insert(key(value).to_owned(), known);
+    }
+}
+
+/// An instruction less the metadata that ends it.
+pub fn without_metadata(text: &str) -> &str {
+    text.split(", !").next().unwrap_or(text)
+}
+
+fn key(text: &str) -> &str {
+    Some(Notation::Ir.parts(text).name)
+        .filter(|name| !name.is_empty() && !is_numbered(name))
+        .unwrap_or(text)
+}

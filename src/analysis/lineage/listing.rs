@@ -1,0 +1,143 @@
+//! One print of a machine function, and where the values in its registers and slots come from.
+
+use super::marks::{Class, Detail, leading_number};
+use crate::analysis::rewrites::{Notation, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A machine instruction, taken apart.
+#[derive(Debug, Clone)]
+pub struct Instruction {
+    pub value: Value,
+    pub opcode: String,
+    pub position: String,
+    /// The virtual registers that it writes, and reads.
+    pub results: Vec<u32>,
+    pub operands: Vec<u32>,
+    pub block: Option<u32>,
+    /// Its index in the listing, as in `96B`.
+    pub index: Option<u32>,
+    pub is_copy: bool,
+}
+
+/// Somewhere that a value is kept.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Place {
+    Register(u32),
+    Slot(u32),
+}
+
+/// The instructions in order, and the edges between their blocks.
+#[derive(Default)]
+pub struct Listing {
+    pub instructions: Vec<Instruction>,
+    block: Option<u32>,
+    predecessors: FxHashMap<Option<u32>, Vec<Option<u32>>>,
+}
+
+/// The instructions that write each place, in order.
+pub struct Writers<'l> {
+    listing: &'l Listing,
+    by_place: FxHashMap<Place, Vec<usize>>,
+}
+
+impl Instruction {
+    /// `None` for other text, and for what only describes variables.
+    pub fn new(value: &Value) -> Option<Instruction> {
+        let parts = Notation::Machine.parse(value).filter(|parts| parts.is_instruction())?;
+        let registers = |text| Notation::Machine.names(text).filter_map(leading_number).collect();
+        (!Class::DebugOnly.has(parts.opcode)).then(|| Instruction {
+            value: value.clone(),
+            opcode: parts.opcode.to_owned(),
+            position: parts.position.to_owned(),
+            results: registers(parts.results),
+            operands: registers(parts.operands),
+            block: None,
+            index: None,
+            is_copy: Class::Copies.has(parts.opcode),
+        })
+    }
+
+    /// The first virtual register that it writes.
+    pub fn result(&self) -> Option<u32> {
+        self.results.first().copied()
+    }
+}
+
+impl Listing {
+    /// Begins a block.
+    pub fn begin_block(&mut self, number: &str) {
+        self.block = leading_number(number);
+    }
+
+    /// Takes `%bb.1, %bb.2`.
+    pub fn set_predecessors(&mut self, blocks: &str) {
+        let numbers = blocks.split(',').map(|block| leading_number(block.rsplit('.').next()?));
+        self.predecessors.insert(self.block, numbers.collect());
+    }
+
+    /// Adds to the block in hand.
+    pub fn push(&mut self, value: &Value, index: Option<u32>) {
+        let instruction = Instruction::new(value).filter(|_| self.block.is_some());
+        self.instructions.extend(instruction.map(|it| Instruction {
+            block: self.block,
+            index,
+            ..it
+        }));
+    }
+
+    /// Indexes the instructions by what they write.
+    pub fn writers(&self) -> Writers<'_> {
+        let mut by_place: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (at, instruction) in self.instructions.iter().enumerate() {
+            let slot = Detail::Stores.of(&instruction.value).map(Place::Slot);
+            for place in instruction.results.iter().copied().map(Place::Register).chain(slot) {
+                by_place.entry(place).or_default().push(at);
+            }
+        }
+        Writers { listing: self, by_place }
+    }
+}
+
+impl Writers<'_> {
+    /// All that write `place`.
+    pub fn of(&self, place: Place) -> &[usize] {
+        self.by_place.get(&place).map_or(&[], Vec::as_slice)
+    }
+
+    /// Those whose value the instruction `at` can find in `place`.
+    pub fn reaching(&self, place: Place, at: usize) -> Vec<usize> {
+        let (all, Listing { instructions, predecessors, .. }) = (self.of(place), self.listing);
+        if all.len() <= 1 {
+            return all.to_vec();
+        }
+        let last_in = |block, end| {
+            all.iter().copied().rfind(|&it| it < end && instructions[it].block == block)
+        };
+        if let Some(writer) = last_in(instructions[at].block, at) {
+            return vec![writer];
+        }
+        let (mut found, mut seen, mut open) =
+            (Vec::new(), FxHashSet::default(), vec![instructions[at].block]);
+        while let Some(block) = open.pop() {
+            for &before in
+                predecessors.get(&block).into_iter().flatten().filter(|&&it| seen.insert(it))
+            {
+                match last_in(before, usize::MAX) {
+                    Some(writer) => found.push(writer),
+                    None => open.push(before),
+                }
+            }
+        }
+        found.sort_unstable();
+        found
+    }
+}
+
+/// `96B  text` as its index and its text.
+pub fn split_index(line: &str) -> (Option<u32>, &str) {
+    let line = line.trim();
+    let split = line.split_once(char::is_whitespace);
+    let indexed =
+        split.and_then(|(word, rest)| Some((word.strip_suffix('B')?.parse().ok()?, rest)));
+    indexed.map_or((None, line), |(index, rest)| (Some(index), rest.trim_start()))
+}

@@ -1,0 +1,290 @@
+//! Follows machine instructions from one listing to the next, as far as register allocation.
+//!
+//! The passes in between say little. An instruction is known again by its opcode, its source
+//! position and its register, through the merges and splits that the log states.
+
+use super::graph::{End, Evidence, FormId, Graph, How, Relation, Role};
+use super::listing::{Instruction, Listing, Place, Writers};
+use super::marks::{Class, Detail};
+use super::pairing::{Pair, Pairing};
+use crate::analysis::rewrites::{Notation, Value};
+use rustc_hash::FxHashMap;
+
+/// What is known of one function's machine code.
+#[derive(Default)]
+pub struct Machine {
+    /// The instructions of the last listing.
+    pub tracked: Vec<(FormId, Instruction)>,
+    /// The selected nodes that wait for the first listing.
+    pub emitted: Vec<Emitted>,
+    /// A forest of the registers that were merged, or split from one another.
+    parents: FxHashMap<u32, u32>,
+    /// Where the allocator put each register.
+    pub registers: FxHashMap<u32, String>,
+    pub slots: FxHashMap<u32, u32>,
+    spills: Vec<Spill>,
+    /// Whether `tracked` is in the function's order.
+    is_in_order: bool,
+    /// The same name may be another function's from here on.
+    pub is_allocated: bool,
+}
+
+/// A selected node.
+pub struct Emitted {
+    pub id: FormId,
+    pub block: Option<u32>,
+    /// It comes from the schedule, and not from the DAG's listing.
+    pub is_in_order: bool,
+}
+
+struct Spill {
+    id: FormId,
+    register: u32,
+    /// What wrote the register before any of it was split off.
+    writers: Vec<FormId>,
+}
+
+impl Machine {
+    /// Says that two registers hold the same values, or pieces of them.
+    pub fn relate(&mut self, a: u32, b: u32) {
+        let (a, b) = (self.family(a), self.family(b));
+        // The lower number stays the root, so that chains are short.
+        self.parents.extend((a != b).then_some((a.max(b), a.min(b))));
+    }
+
+    /// Notes the decision to spill `register`.
+    pub fn spill(&mut self, graph: &mut Graph, register: u32, decision: &Value) {
+        let id = graph.add(Notation::Machine, decision);
+        (graph[id].name, graph[id].role) = (format!("%{register}"), Role::Spill);
+        self.spills.push(Spill { id, register, writers: Vec::new() });
+        self.set_original(register);
+    }
+
+    /// Says which register the spilled one is a piece of.
+    pub fn set_original(&mut self, original: u32) {
+        let writers = self.tracked.iter().filter(|(_, it)| it.results.contains(&original));
+        self.spills
+            .last_mut()
+            .into_iter()
+            .for_each(|it| it.writers = writers.clone().map(|(id, _)| *id).collect());
+    }
+
+    /// The decision to spill that is in hand.
+    pub fn last_spill(&self) -> Option<FormId> {
+        self.spills.last().map(|spill| spill.id)
+    }
+
+    /// Takes a listing, which `is_last` if registers have been allocated.
+    pub fn list(&mut self, graph: &mut Graph, listing: Listing, is_last: bool) {
+        let new = &listing.instructions;
+        let Some(first_line) = new.first().map(|it| it.value.line) else { return };
+        let old = std::mem::take(&mut self.tracked);
+        let mut ids = vec![None; new.len()];
+        let mut pairing = Pairing::new(&old, new);
+        for (pair, evidence) in self.pair(&mut pairing) {
+            let ((from, before), after) = (&old[pair.old], &new[pair.new]);
+            let evidence = evidence.or(self.is_allocated.then_some(Evidence::Text));
+            let relation = if is_last { Relation::Allocated } else { Relation::Became };
+            ids[pair.new] = Some(match is_last || before.opcode != after.opcode {
+                true => graph.derive(
+                    *from,
+                    Notation::Machine,
+                    &after.value,
+                    How::plain(relation, graph.pass).on(evidence),
+                ),
+                false => graph.again(*from, &after.value, evidence),
+            });
+        }
+        for (id, _) in pairing.left_over() {
+            graph[*id].end.get_or_insert(End::Missing { line: first_line });
+        }
+        let unpaired: Vec<_> = (0..new.len()).filter(|&at| ids[at].is_none()).collect();
+        let add = |(id, it): (Option<_>, &Instruction)| {
+            id.unwrap_or_else(|| graph.add(Notation::Machine, &it.value))
+        };
+        let ids: Vec<_> = ids.into_iter().zip(new).map(add).collect();
+        self.link_emitted(graph, new, &ids);
+        if is_last || !unpaired.is_empty() {
+            let writers = listing.writers();
+            unpaired.into_iter().for_each(|at| self.link_move(graph, &writers, &ids, &new[at], at));
+            if is_last {
+                self.allocate(graph, &writers, &ids, new);
+            }
+        }
+        self.tracked = ids.into_iter().zip(listing.instructions).collect();
+        self.is_in_order = true;
+    }
+
+    /// Goes on with instructions that come in no order.
+    pub fn adopt(&mut self, instructions: Vec<(FormId, Instruction)>) {
+        if !instructions.is_empty() {
+            (self.tracked, self.is_in_order) = (instructions, false);
+        }
+    }
+
+    /// Links the spills for which no store was found to what wrote their registers.
+    pub fn finish(&mut self, graph: &mut Graph) {
+        for Spill { id, writers, .. } in self.spills.drain(..) {
+            let how = How::plain(Relation::Copied, graph[id].pass)
+                .on((writers.len() > 1).then_some(Evidence::Register));
+            writers
+                .into_iter()
+                .for_each(|writer| graph.link(writer, id, graph[id].line, how.clone()));
+        }
+    }
+
+    /// The surest signs come first.
+    fn pair<'l>(
+        &self,
+        pairing: &mut Pairing<'l, (FormId, Instruction), Instruction>,
+    ) -> Vec<(Pair, Option<Evidence>)> {
+        let family = |it: &Instruction| it.result().map(|register| self.family(register));
+        let mut pairs = Vec::new();
+        macro_rules! pair_by {
+            ($in_order:expr, $evidence:expr, $key:expr) => {{
+                let key = with_lifetime($key);
+                let found = pairing.by($in_order && self.is_in_order, |(_, it)| key(it), key);
+                let by_order = |pair: &Pair| (!pair.is_unique).then_some(Evidence::Order);
+                pairs.extend(found.into_iter().map(|pair| (pair, by_order(&pair).or($evidence))));
+            }};
+        }
+        fn with_lifetime<'l, K, F: Fn(&'l Instruction) -> Option<K> + Copy>(key: F) -> F {
+            key
+        }
+        // One register may be written by several copies, which come and go.
+        let work = |it: &'l Instruction| (!it.is_copy).then_some((&it.opcode, &it.position));
+        pair_by!(false, None, |it| Some((it.result()?, &it.opcode, &it.position, &it.operands)));
+        pair_by!(false, None, |it| Some((family(it)?, work(it)?)));
+        pair_by!(false, Some(Evidence::Order), |it| Some((
+            it.index?,
+            it.block,
+            family(it),
+            &it.opcode,
+            &it.position
+        )));
+        pair_by!(true, Some(Evidence::Register), |it| Some((family(it)?, it.block, work(it)?)));
+        pair_by!(true, Some(Evidence::Register), |it| Some((family(it)?, work(it)?)));
+        let sources =
+            |it: &Instruction| it.operands.iter().map(|&it| self.family(it)).collect::<Vec<_>>();
+        pair_by!(true, Some(Evidence::Operands), |it| it.results.is_empty().then(|| (
+            &it.opcode,
+            &it.position,
+            sources(it)
+        )));
+        pair_by!(true, Some(Evidence::Order), |it| it
+            .results
+            .is_empty()
+            .then_some((it.block, work(it)?)));
+        pair_by!(false, Some(Evidence::Register), |it| Some((
+            it.result()?,
+            &it.position,
+            work(it).is_some()
+        ))
+        .filter(|key| key.2));
+        pair_by!(false, Some(Evidence::Register), |it| Some((family(it)?, &it.position))
+            .filter(|key| !it.is_copy && !key.1.is_empty()));
+        pair_by!(false, Some(Evidence::Position), |it| work(it)
+            .filter(|(_, position)| !position.is_empty()));
+        pair_by!(false, Some(Evidence::Position), |it| Some(work(it)?.1)
+            .filter(|it| !it.is_empty()));
+        pairs
+    }
+
+    /// Links the selected nodes to the instructions that were emitted for them.
+    fn link_emitted(&mut self, graph: &mut Graph, new: &[Instruction], ids: &[FormId]) {
+        let emitted = std::mem::take(&mut self.emitted);
+        let in_order = emitted.iter().all(|it| it.is_in_order);
+        let is_extract = |it: &Instruction| {
+            let source = Notation::Machine.parts(&it.value).operands.split([':', ',']).next();
+            it.is_copy
+                && it.operands.len() == 1
+                && source.is_some_and(|source| source.contains('.'))
+        };
+        let pairs = Pairing::new(&emitted, new).by(
+            in_order,
+            |it| {
+                let form = &graph[it.id];
+                Some((
+                    it.block,
+                    Some(form.opcode()).filter(|it| !Class::Extracts.has(it)),
+                    form.position.as_str(),
+                ))
+            },
+            |it| {
+                Some((
+                    it.block,
+                    Some(it.opcode.as_str()).filter(|_| !is_extract(it)),
+                    it.position.as_str(),
+                ))
+            },
+        );
+        for Pair { old, new: at, is_unique } in pairs {
+            let is_placed = is_unique && !new[at].position.is_empty();
+            let evidence = if is_placed { Evidence::Position } else { Evidence::Order };
+            let how = How::plain(Relation::Lowered, graph.pass).on(evidence);
+            graph.link(emitted[old].id, ids[at], new[at].value.line, how);
+        }
+    }
+
+    /// Links a new copy, spill or reload to what wrote the value that it moves.
+    fn link_move(
+        &self,
+        graph: &mut Graph,
+        writers: &Writers<'_>,
+        ids: &[FormId],
+        instruction: &Instruction,
+        at: usize,
+    ) {
+        let spill_slot = |detail: Detail| {
+            detail.of(&instruction.value).filter(|slot| self.slots.values().any(|it| it == slot))
+        };
+        let registers = || instruction.operands.iter().copied().map(Place::Register).collect();
+        // With more operands, the access is folded into other work.
+        let (relation, sources): (_, Vec<_>) = match instruction.is_copy {
+            true => (Relation::Copied, registers()),
+            false if self.slots.is_empty() => return,
+            false => match (spill_slot(Detail::Loads), spill_slot(Detail::Stores)) {
+                (Some(slot), None) => (Relation::Reloaded, vec![Place::Slot(slot)]),
+                (_, Some(_)) => (Relation::Spilled, registers()),
+                (None, None) => return,
+            },
+        };
+        let is_folded = relation == Relation::Reloaded && !instruction.operands.is_empty();
+        let how = How::plain(relation, graph.pass).on(is_folded.then_some(Evidence::StackSlot));
+        for writer in sources.into_iter().flat_map(|place| writers.reaching(place, at)) {
+            graph.link(ids[writer], ids[at], instruction.value.line, how.clone());
+        }
+    }
+
+    fn allocate(
+        &mut self,
+        graph: &mut Graph,
+        writers: &Writers<'_>,
+        ids: &[FormId],
+        new: &[Instruction],
+    ) {
+        for (&id, instruction) in ids.iter().zip(new) {
+            graph[id].role = Role::Allocated;
+            graph[id].place = instruction.result().and_then(|it| self.registers.get(&it).cloned());
+        }
+        self.spills.retain(|spill| {
+            let stores =
+                self.slots.get(&spill.register).map_or(&[][..], |&it| writers.of(Place::Slot(it)));
+            let how = How::plain(Relation::Copied, graph.pass)
+                .on((stores.len() > 1).then_some(Evidence::StackSlot));
+            stores
+                .iter()
+                .for_each(|&at| graph.link(ids[at], spill.id, graph[spill.id].line, how.clone()));
+            stores.is_empty()
+        });
+        self.finish(graph);
+        self.is_allocated = true;
+    }
+
+    fn family(&self, mut register: u32) -> u32 {
+        while let Some(&parent) = self.parents.get(&register) {
+            register = parent;
+        }
+        register
+    }
+}

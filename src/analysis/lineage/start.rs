@@ -1,0 +1,180 @@
+//! Where a lineage starts.
+
+use super::graph::{FormId, Graph, Relation, Role};
+use super::marks::Class;
+use super::walk::{Direction, Neighbours};
+use crate::analysis::rewrites::Notation;
+use std::fmt;
+
+/// What the user asks for.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Start {
+    /// `%div`, `t8`, `%12` or `0x55d0`.
+    Name(String),
+    Line(u64),
+    Position(Position),
+}
+
+/// A line of the user's source, or one column of it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Position {
+    file: String,
+    line: u32,
+    column: Option<u32>,
+}
+
+impl Start {
+    /// An address is the same with any case and leading zeros.
+    pub fn named(name: &str) -> Start {
+        let address = name.strip_prefix("0x").and_then(|it| u64::from_str_radix(it, 16).ok());
+        Start::Name(address.map_or_else(|| name.to_owned(), |address| format!("{address:#x}")))
+    }
+
+    /// Whether `graph` has anything that may be meant. This is cheap.
+    pub fn may_be_in(&self, graph: &Graph) -> bool {
+        graph.topic.is_some() || self.matching(graph).next().is_some()
+    }
+
+    /// The values of `graph` that may be meant, each as the forms to start from.
+    pub fn candidates(
+        &self,
+        graph: &Graph,
+        neighbours: &Neighbours,
+        direction: Direction,
+    ) -> Vec<Vec<FormId>> {
+        let matching: Vec<_> = self.matching(graph).collect();
+        let is_match = |id: &FormId| matching.binary_search(id).is_ok();
+        let next = |id, direction| {
+            neighbours
+                .of(graph, id, direction)
+                .filter(|(link, _)| link.how.relation != Relation::Copied)
+                .map(|(_, id)| id)
+        };
+        let mut candidates: Vec<Vec<_>> = match self {
+            Start::Line(_) => {
+                Vec::from_iter(matching.last().copied().or(graph.topic).map(|id| vec![id]))
+            }
+            // The first forms at that position or, going back, the last.
+            Start::Position(_) => {
+                let is_end = |&id: &FormId| !next(id, direction.opposite()).any(|it| is_match(&it));
+                let does_work = |&id: &FormId| {
+                    let opcode = graph[id].opcode();
+                    !Class::Copies.has(opcode)
+                        && (graph[id].has_heir || !Class::Plumbing.has(opcode))
+                        && (graph[id].end.is_none() || direction == Direction::Forward)
+                };
+                let ends: Vec<_> = matching
+                    .iter()
+                    .copied()
+                    .filter(|&id| graph[id].is_marked)
+                    .filter(is_end)
+                    .collect();
+                let working: Vec<_> = ends.iter().copied().filter(does_work).collect();
+                vec![if working.is_empty() { ends } else { working }]
+            }
+            Start::Name(_) => {
+                let same = |id: FormId, direction| {
+                    next(id, direction).find(|it| {
+                        is_match(it)
+                            && graph[*it].notation == graph[id].notation
+                            && (*it > id) == (direction == Direction::Forward)
+                    })
+                };
+                let chain =
+                    |id| std::iter::successors(Some(id), |&id| same(id, Direction::Forward));
+                let (registers, others): (Vec<_>, Vec<_>) =
+                    matching.iter().partition(|&&id| graph[id].notation == Notation::Machine);
+                let firsts = others.into_iter().filter(|&id| same(id, Direction::Back).is_none());
+                let values =
+                    firsts.map(|id| vec![id]).chain([of_register(graph, registers, direction)]);
+                let values = values.filter(|ids| {
+                    ids.iter().flat_map(|&id| chain(id)).any(|id| graph[id].is_marked)
+                });
+                let from_end = |id| {
+                    if direction == Direction::Back { chain(id).last().unwrap_or(id) } else { id }
+                };
+                values.map(|ids| ids.into_iter().map(from_end).collect()).collect()
+            }
+        };
+        candidates.retain(|ids| !ids.is_empty());
+        candidates
+    }
+
+    fn matching<'g>(&'g self, graph: &'g Graph) -> impl Iterator<Item = FormId> + 'g {
+        graph.ids().filter(move |&id| {
+            let form = &graph[id];
+            match self {
+                Start::Name(name) => form.name == *name && form.role != Role::Unused,
+                Start::Line(line) => form.line == *line,
+                Start::Position(position) => {
+                    form.role != Role::Unused && position.is_in(&form.position)
+                }
+            }
+        })
+    }
+}
+
+/// A function has one register of each name, though merges make other instructions write it too.
+fn of_register(graph: &Graph, mut forms: Vec<FormId>, direction: Direction) -> Vec<FormId> {
+    let role = |id: &FormId| graph[*id].role;
+    let spill = forms.iter().copied().find(|id| role(id) == Role::Spill);
+    match (spill, forms.first().map(role)) {
+        (Some(spill), _) if direction == Direction::Back => vec![spill],
+        (_, Some(Role::Allocated)) => forms,
+        _ => forms.drain(..forms.len().min(1)).collect(),
+    }
+}
+
+impl Position {
+    /// Takes `FILE:LINE` or `FILE:LINE:COLUMN`.
+    pub fn parse(text: &str) -> Option<Position> {
+        let (head, last) = text.rsplit_once(':')?;
+        let last = last.parse().ok()?;
+        let with_column = head
+            .rsplit_once(':')
+            .and_then(|(file, line)| Some((file, line.parse().ok()?, Some(last))));
+        let (file, line, column) = with_column.unwrap_or((head, last, None));
+        let file = file.replace('\\', "/").trim_start_matches("./").to_owned();
+        (!file.is_empty()).then_some(Position { file, line, column })
+    }
+
+    /// Whether a printed position is this one, or was inlined here. Either may leave folders out.
+    fn is_in(&self, printed: &str) -> bool {
+        let is_tail = |path: &str, tail: &str| {
+            path.strip_suffix(tail).is_some_and(|head| head.is_empty() || head.ends_with('/'))
+        };
+        let places =
+            printed.split("@[").filter_map(|place| Position::parse(place.trim_matches([' ', ']'])));
+        !printed.is_empty()
+            && places.into_iter().any(|place| {
+                place.line == self.line
+                    && self.column.is_none_or(|column| place.column == Some(column))
+                    && (is_tail(&place.file, &self.file) || is_tail(&self.file, &place.file))
+            })
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}", self.file, self.line)?;
+        self.column.map_or(Ok(()), |column| write!(out, ":{column}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_position_may_leave_out_folders_and_the_column() {
+        let is_in = |asked, printed| Position::parse(asked).unwrap().is_in(printed);
+        assert!(is_in("sp.c:7", "src/sp.c:7:97") && is_in("./src/sp.c:7:97", "sp.c:7:97"));
+        assert!(is_in("b.c:3", "a.h:1:2 @[ b.c:3:4 ]") && is_in("b.c:3", r"C:\x\b.c:3:4"));
+        assert!(
+            !is_in("sp.c:7", "wasp.c:7:97")
+                && !is_in("sp.c:7", "sp.c:70:7")
+                && !is_in("sp.c:7:9", "sp.c:7:97")
+        );
+        assert_eq!(Position::parse("sp.c"), None);
+    }
+}
