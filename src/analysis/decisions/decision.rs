@@ -16,17 +16,17 @@ pub struct Decision {
     pub verdict: String,
     /// `None` if the log gives none.
     pub reason: Option<String>,
-    /// In the user's source.
+    /// Where the subject is in the user's source.
     pub position: Option<String>,
     #[serde(serialize_with = "as_text")]
     pub ir_function: Option<Arc<str>>,
     pub pass: String,
     #[serde(serialize_with = "as_text")]
     pub running_pass: Option<Arc<str>>,
-    /// The first line of its evidence.
+    /// The first log line that tells of the decision.
     pub line: u64,
     pub last_line: u64,
-    /// The figures and names that its kind sets apart, such as `cost`.
+    /// The values that the kind lists for JSON, such as `cost`.
     pub values: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tried: Vec<Attempt>,
@@ -34,18 +34,18 @@ pub struct Decision {
     pub pairing: Pairing,
 }
 
-/// How a decision finds its like in the log of another compilation.
+/// How `diff` matches a decision with its counterpart in another log.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Pairing {
     #[default]
     Subject,
-    /// By its subject, or else its position, or else its place among those that are left.
+    /// By subject, or else by position, or else by order among the unmatched decisions.
     Order,
-    /// Not at all, as with a register's number: a function's verdicts are only counted.
+    /// Subjects such as register numbers do not last, so a function's verdicts are only counted.
     Count,
 }
 
-/// A way that the compiler tried, to no avail.
+/// A pattern or action that the compiler tried, and that failed.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Attempt {
     pub pattern: String,

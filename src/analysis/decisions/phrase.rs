@@ -1,10 +1,10 @@
-//! The text that a rule makes from what it has read: `to slot {slot}[, {splits} tried]`.
+//! A template for a rule's verdict or reason, such as `to slot {slot}[, {splits} tried]`.
 
 use crate::analysis::tags::{self, Tag};
 use crate::catalog::fields::Cause;
 use std::borrow::Cow;
 
-/// Where a phrase's names get their text. A name that has none gives the empty string.
+/// Looks up the names in a phrase. A name with no value gives the empty string.
 pub trait Scope {
     fn value(&self, name: &str) -> &str;
     fn remembered(&self, key: &str) -> &str;
@@ -14,37 +14,37 @@ pub struct Phrase(Vec<Part>);
 
 enum Part {
     Text(String),
-    Value(String, Form),
-    /// The first of these in which no value is empty, or nothing.
+    Value(String, Format),
+    /// `[A|B]` expands to the first alternative in which no value is empty, or to nothing.
     Choice(Vec<Phrase>),
 }
 
-/// What is made of a value.
+/// How a value is written: the part after the colon in `{name:short}`.
 #[derive(Clone, Copy)]
-enum Form {
+enum Format {
     Whole,
-    /// `s`, unless it is 1.
+    /// The letter `s`, unless the value is 1.
     Plural,
-    /// A number, to three digits.
-    Short,
-    /// Nothing if it is the subject.
-    Other,
+    /// The value rounded to three significant digits.
+    Rounded,
+    NotSubject,
+    /// The text that a `remember` clause stored under the value.
     Remembered,
-    /// The part that a tag finds.
+    /// The part of the value that a tag finds, such as an instruction's opcode.
     Part(&'static Tag),
 }
 
-static FORMS: [(&str, Form); 10] = [
-    ("", Form::Whole),
-    ("s", Form::Plural),
-    ("short", Form::Short),
-    ("other", Form::Other),
-    ("remembered", Form::Remembered),
-    ("symbol", Form::Part(&tags::GLOBAL_SYMBOL)),
-    ("value", Form::Part(&tags::DEFINED_VALUE)),
-    ("opcode", Form::Part(&tags::MACHINE_OPCODE)),
-    ("instruction", Form::Part(&tags::BARE_INSTRUCTION)),
-    ("position", Form::Part(&tags::SOURCE_POSITION)),
+static FORMATS: [(&str, Format); 10] = [
+    ("", Format::Whole),
+    ("s", Format::Plural),
+    ("short", Format::Rounded),
+    ("other", Format::NotSubject),
+    ("remembered", Format::Remembered),
+    ("symbol", Format::Part(&tags::GLOBAL_SYMBOL)),
+    ("value", Format::Part(&tags::DEFINED_VALUE)),
+    ("opcode", Format::Part(&tags::MACHINE_OPCODE)),
+    ("instruction", Format::Part(&tags::BARE_INSTRUCTION)),
+    ("position", Format::Part(&tags::SOURCE_POSITION)),
 ];
 
 impl Phrase {
@@ -59,7 +59,7 @@ impl Phrase {
                 Part::Choice(inside.split('|').map(Phrase::parse).collect::<Result<_, _>>()?)
             } else {
                 let (name, form) = inside.split_once(':').unwrap_or((inside, ""));
-                let known = FORMS.iter().find(|(known, _)| *known == form);
+                let known = FORMATS.iter().find(|(known, _)| *known == form);
                 Part::Value(name.to_owned(), known.ok_or("unknown form of a value")?.1)
             });
             written = rest;
@@ -72,7 +72,7 @@ impl Phrase {
         self.fill(scope).0
     }
 
-    /// The names that it reads.
+    /// The names of the values that the phrase reads.
     pub fn names(&self) -> Vec<&str> {
         let names = self.0.iter().flat_map(|part| match part {
             Part::Text(_) => Vec::new(),
@@ -82,36 +82,36 @@ impl Phrase {
         names.collect()
     }
 
-    /// The text, and whether every value had some.
+    /// The expanded text, and whether every value in it was non-empty.
     fn fill(&self, scope: &impl Scope) -> (String, bool) {
-        let (mut text, mut is_whole) = (String::new(), true);
+        let (mut text, mut is_complete) = (String::new(), true);
         for part in &self.0 {
             match part {
                 Part::Text(literal) => text.push_str(literal),
                 Part::Value(name, form) => {
-                    let value = form.of(scope.value(name), scope);
-                    is_whole &= !value.is_empty() || matches!(form, Form::Plural);
+                    let value = form.apply(scope.value(name), scope);
+                    is_complete &= !value.is_empty() || matches!(form, Format::Plural);
                     text.push_str(&value);
                 }
                 Part::Choice(phrases) => {
                     let mut filled = phrases.iter().map(|phrase| phrase.fill(scope));
-                    text.extend(filled.find(|(_, is_whole)| *is_whole).map(|(text, _)| text));
+                    text.extend(filled.find_map(|(text, is_complete)| is_complete.then_some(text)));
                 }
             }
         }
-        (text, is_whole)
+        (text, is_complete)
     }
 }
 
-impl Form {
-    fn of<'a>(self, value: &'a str, scope: &'a impl Scope) -> Cow<'a, str> {
+impl Format {
+    fn apply<'a>(self, value: &'a str, scope: &'a impl Scope) -> Cow<'a, str> {
         match self {
-            Form::Whole => value.into(),
-            Form::Plural => if value == "1" { "" } else { "s" }.into(),
-            Form::Short => short(value).map_or(value.into(), Cow::Owned),
-            Form::Other => if value == scope.value("subject") { "" } else { value }.into(),
-            Form::Remembered => scope.remembered(value).into(),
-            Form::Part(tag) => {
+            Format::Whole => value.into(),
+            Format::Plural => if value == "1" { "" } else { "s" }.into(),
+            Format::Rounded => rounded(value).map_or(value.into(), Cow::Owned),
+            Format::NotSubject => if value == scope.value("subject") { "" } else { value }.into(),
+            Format::Remembered => scope.remembered(value).into(),
+            Format::Part(tag) => {
                 let part = tag.part(value.as_bytes()).unwrap_or_default();
                 String::from_utf8_lossy(part).trim_matches('"').to_owned().into()
             }
@@ -119,7 +119,7 @@ impl Form {
     }
 }
 
-fn short(number: &str) -> Option<String> {
+fn rounded(number: &str) -> Option<String> {
     let rounded: f64 = format!("{:.2e}", number.parse::<f64>().ok()?).parse().ok()?;
     Some(rounded.to_string())
 }

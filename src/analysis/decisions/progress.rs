@@ -1,8 +1,8 @@
-//! How far the reading of one kind of decision has got, and what each action does to that.
+//! The state machine that one kind's rules drive: its open decisions, and each action's effect.
 
 use super::decision::{Attempt, Decision};
 use super::phrase::Scope;
-use super::rules::{Action, Effect, Kind, Rule};
+use super::rules::{Action, Effect, Rule, RuleSet};
 use crate::analysis::wording::Captures;
 use crate::decode::Line;
 use rustc_hash::FxHashMap;
@@ -23,12 +23,12 @@ pub type Found = (Decision, bool);
 
 #[derive(Default)]
 pub struct Progress {
-    /// What `context` rules have read.
+    /// The values that `context` rules have set, which every later decision sees.
     context: Values,
     remembered: Values,
-    /// The innermost is last.
+    /// The decisions being read, with the innermost last.
     open: Vec<Draft>,
-    /// Ended, but a later line may still recall or settle them.
+    /// Decisions that have ended, but that a later line may still recall or settle.
     waiting: Vec<Draft>,
     pub found: Vec<Found>,
 }
@@ -38,7 +38,7 @@ struct Draft {
     values: Values,
     decision: Decision,
     is_selected: bool,
-    /// Only begun: it may turn out to be no decision.
+    /// A `begin` rule made the draft, and it is dropped unless an `open` or `decide` follows.
     is_tentative: bool,
     is_hidden: bool,
     waits: bool,
@@ -47,21 +47,21 @@ struct Draft {
 }
 
 /// A line that fits a rule.
-pub struct Event<'a> {
+pub struct MatchedLine<'a> {
     pub rule: &'a Rule,
     pub captures: Captures<'a, 'a>,
     pub line: &'a Line<'a>,
     pub is_selected: bool,
 }
 
-/// A draft's values, over those of the context.
-struct Layers<'a> {
+/// Looks a name up in the draft first, and then in the context.
+struct DraftScope<'a> {
     draft: Option<&'a Draft>,
     context: &'a Values,
     remembered: &'a Values,
 }
 
-impl Scope for Layers<'_> {
+impl Scope for DraftScope<'_> {
     fn value(&self, name: &str) -> &str {
         let own = self.draft.and_then(|draft| draft.values.get(name));
         own.or_else(|| self.context.get(name)).map_or("", String::as_str)
@@ -76,16 +76,16 @@ impl Progress {
     pub fn allows(&self, rule: &Rule) -> bool {
         let needs_draft =
             matches!(rule.action, Action::Note | Action::Close | Action::End | Action::Drop);
-        (!needs_draft || !self.open.is_empty()) && self.meets(rule, self.open.last())
+        (!needs_draft || !self.open.is_empty()) && self.conditions_hold(rule, self.open.last())
     }
 
-    pub fn act(&mut self, kind: &Kind, event: &Event<'_>) {
-        let action = event.rule.action;
-        let takes_up = self.open.last().is_some_and(|draft| draft.is_tentative);
+    pub fn act(&mut self, kind: &RuleSet, matched: &MatchedLine<'_>) {
+        let action = matched.rule.action;
+        let is_begun = self.open.last().is_some_and(|draft| draft.is_tentative);
         let is_undecided = self.open.last().is_some_and(|draft| draft.decision.done.is_none());
         let mut draft = match action {
             Action::Note | Action::Close | Action::Drop => self.open.pop().unwrap_or_default(),
-            Action::Open | Action::Decide if takes_up => self.open.pop().unwrap_or_default(),
+            Action::Open | Action::Decide if is_begun => self.open.pop().unwrap_or_default(),
             Action::Nest if is_undecided && self.open.len() < MAX_DEPTH => Draft::default(),
             _ => {
                 self.end_open(kind, true);
@@ -95,8 +95,8 @@ impl Progress {
         if action != Action::Note {
             draft.is_tentative = action == Action::Begin;
         }
-        draft.take_in(event);
-        self.apply(event.rule, &mut draft);
+        draft.add_line(matched);
+        self.apply(matched.rule, &mut draft);
         match action {
             Action::Begin | Action::Open | Action::Nest | Action::Note => self.open.push(draft),
             Action::Decide | Action::Close => self.end(kind, draft, true),
@@ -106,15 +106,15 @@ impl Progress {
         }
     }
 
-    /// `is_over` says that the compiler has gone on, and not that the log has stopped.
-    pub fn end_open(&mut self, kind: &Kind, is_over: bool) {
+    /// Ends the open decisions. `otherwise` rules act only if `compiler_moved_on`: not on a cut log.
+    pub fn end_open(&mut self, kind: &RuleSet, compiler_moved_on: bool) {
         while let Some(draft) = self.open.pop() {
-            self.end(kind, draft, is_over);
+            self.end(kind, draft, compiler_moved_on);
         }
     }
 
-    /// Ends a compiler's run, of which nothing carries over to the next.
-    pub fn end_run(&mut self, kind: &Kind) {
+    /// Ends one run of the compiler. No state carries over to the next run.
+    pub fn end_run(&mut self, kind: &RuleSet) {
         self.end_open(kind, false);
         let shown = self.waiting.drain(..).filter(|draft| !draft.is_hidden);
         self.found.extend(shown.map(|draft| (draft.decision, draft.is_selected)));
@@ -122,11 +122,11 @@ impl Progress {
         self.remembered.clear();
     }
 
-    fn scope<'a>(&'a self, draft: Option<&'a Draft>) -> Layers<'a> {
-        Layers { draft, context: &self.context, remembered: &self.remembered }
+    fn scope<'a>(&'a self, draft: Option<&'a Draft>) -> DraftScope<'a> {
+        DraftScope { draft, context: &self.context, remembered: &self.remembered }
     }
 
-    fn meets(&self, rule: &Rule, draft: Option<&Draft>) -> bool {
+    fn conditions_hold(&self, rule: &Rule, draft: Option<&Draft>) -> bool {
         let scope = self.scope(draft);
         rule.conditions.iter().all(|(name, wanted)| scope.value(name).is_empty() != *wanted)
     }
@@ -162,13 +162,13 @@ impl Progress {
         }
     }
 
-    fn end(&mut self, kind: &Kind, mut draft: Draft, is_over: bool) {
+    fn end(&mut self, kind: &RuleSet, mut draft: Draft, compiler_moved_on: bool) {
         if draft.is_tentative {
             return;
         }
-        if is_over && draft.decision.done.is_none() {
+        if compiler_moved_on && draft.decision.done.is_none() {
             let mut defaults = kind.rules.iter().filter(|rule| rule.action == Action::Otherwise);
-            if let Some(rule) = defaults.find(|rule| self.meets(rule, Some(&draft))) {
+            if let Some(rule) = defaults.find(|rule| self.conditions_hold(rule, Some(&draft))) {
                 self.apply(rule, &mut draft);
             }
         }
@@ -189,7 +189,7 @@ impl Progress {
         }
     }
 
-    fn describe(&self, kind: &Kind, draft: &Draft) -> Decision {
+    fn describe(&self, kind: &RuleSet, draft: &Draft) -> Decision {
         let scope = self.scope(Some(draft));
         let text = |name: &str| Some(scope.value(name)).filter(|text| !text.is_empty());
         let values = kind.values.iter().filter_map(|name| Some((name.clone(), text(name)?.into())));
@@ -210,7 +210,7 @@ impl Progress {
         }
     }
 
-    /// Gives the waiting decisions the outcome, function and pass that a later line has for them all.
+    /// Copies the outcome, function and running pass of a `settle` line to the waiting decisions.
     fn settle(&mut self, with: &Draft) {
         for draft in self.waiting.iter_mut().rev().take_while(|draft| !draft.is_settled) {
             draft.is_settled = true;
@@ -229,16 +229,16 @@ impl Progress {
 }
 
 impl Draft {
-    fn take_in(&mut self, event: &Event<'_>) {
-        let (decision, line) = (&mut self.decision, event.line);
+    fn add_line(&mut self, matched: &MatchedLine<'_>) {
+        let (decision, line) = (&mut self.decision, matched.line);
         if decision.line == 0 {
             decision.line = line.number;
             decision.running_pass = line.running_pass.cloned();
         }
         decision.last_line = line.number;
         decision.ir_function = decision.ir_function.take().or_else(|| line.ir_function.cloned());
-        self.is_selected |= event.is_selected;
-        for (name, text) in event.captures.iter() {
+        self.is_selected |= matched.is_selected;
+        for (name, text) in matched.captures.iter() {
             let words = String::from_utf8_lossy(text);
             self.set(name, words.split_whitespace().collect::<Vec<_>>().join(" "));
         }

@@ -2,8 +2,8 @@
 
 use super::decision::Decision;
 use super::near_misses::{self, NearMisses};
-use super::progress::{Event, Progress};
-use super::rules::{self, Kind};
+use super::progress::{MatchedLine, Progress};
+use super::rules::{self, RuleSet};
 use crate::decode::Line;
 use crate::model::{Model, PassId};
 use std::borrow::Cow;
@@ -15,7 +15,7 @@ const MAX_GLUED_MESSAGES: usize = 4;
 /// Reads the decisions of one log after another.
 pub struct DecisionReader<'m> {
     model: &'m Model,
-    kinds: Vec<(Kind, Progress)>,
+    kinds: Vec<(RuleSet, Progress)>,
     /// By `PassId`, once a line of that pass has come.
     parts: Vec<Option<Vec<(usize, Part)>>>,
     run: u32,
@@ -42,7 +42,7 @@ impl<'m> DecisionReader<'m> {
         Self::of_kinds(model, kinds.filter(|kind| kind.is_alarm).collect())
     }
 
-    fn of_kinds(model: &'m Model, kinds: Vec<Kind>) -> Self {
+    fn of_kinds(model: &'m Model, kinds: Vec<RuleSet>) -> Self {
         let kinds = kinds.into_iter().map(|kind| (kind, Progress::default())).collect();
         DecisionReader {
             model,
@@ -139,7 +139,7 @@ impl<'m> DecisionReader<'m> {
         let parts = self.parts[slot].get_or_insert_with(|| {
             let name = self.model.pass_name(pass);
             let has = |passes: &[String]| passes.iter().any(|pass| pass == name);
-            let part = |kind: &Kind| match has(&kind.passes) {
+            let part = |kind: &RuleSet| match has(&kind.passes) {
                 true => Some(Part::Evidence),
                 false => has(&kind.ended_by).then_some(Part::Ending),
             };
@@ -157,13 +157,19 @@ impl<'m> DecisionReader<'m> {
     }
 }
 
-fn read(kind: &Kind, progress: &mut Progress, line: &Line<'_>, is_stray: bool, is_selected: bool) {
-    let wordings = if is_stray { &kind.stray } else { &kind.own };
+fn read(
+    kind: &RuleSet,
+    progress: &mut Progress,
+    line: &Line<'_>,
+    no_pass: bool,
+    is_selected: bool,
+) {
+    let wordings = if no_pass { &kind.unattributed_wordings } else { &kind.pass_wordings };
     let mut text = Cow::Borrowed(line.body());
     for _ in 0..MAX_GLUED_MESSAGES {
         let fitting = wordings.matches(&text).find(|(at, _)| progress.allows(&kind.rules[**at]));
         let Some((&at, captures)) = fitting else { return };
-        progress.act(kind, &Event { rule: &kind.rules[at], captures, line, is_selected });
+        progress.act(kind, &MatchedLine { rule: &kind.rules[at], captures, line, is_selected });
         let Some(rest) = captures.get(GLUED_TEXT) else { return };
         text = rest.as_bytes().to_vec().into();
     }

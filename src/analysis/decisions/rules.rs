@@ -9,34 +9,34 @@ use std::ops::RangeInclusive;
 
 const BUILT_IN: &str = include_str!("../../../catalog/decisions.txt");
 
-/// The rules of one kind. Two may share a name, for compilers that word the same thing differently.
+/// The rules for one kind of decision. Two sets share a name if two compilers word it differently.
 #[derive(Default)]
-pub struct Kind {
+pub struct RuleSet {
     pub name: String,
     pub noun: String,
-    /// The first decides; the others print on its behalf.
+    /// The first pass makes the decision; the others print on its behalf.
     pub passes: Vec<String>,
     /// Passes that never print in the middle of a decision.
     pub ended_by: Vec<String>,
     pub values: Vec<String>,
     pub pairing: Pairing,
     pub is_alarm: bool,
-    /// Whose catalogs have its messages, if not LLVM's.
+    /// The project whose catalogs have the kind's messages, if that is not LLVM.
     pub project: Option<String>,
     pub rules: Vec<Rule>,
-    /// Indices of the rules for the lines of its passes.
-    pub own: Wordings<usize>,
-    /// The same for lines whose pass is none or in doubt, with the rules for diagnostics.
-    pub stray: Wordings<usize>,
+    /// The wordings tried on lines of `passes`, each with the index of its rule.
+    pub pass_wordings: Wordings<usize>,
+    /// The wordings tried on lines with no certain pass. These include the diagnostics.
+    pub unattributed_wordings: Wordings<usize>,
 }
 
 pub struct Rule {
     pub action: Action,
-    /// Names, each with whether it must have text.
+    /// Each `if NAME` as `(NAME, true)`, and each `unless NAME` as `(NAME, false)`.
     pub conditions: Vec<(String, bool)>,
     pub effects: Vec<Effect>,
     pub wordings: Vec<String>,
-    /// Those whose catalogs have its wordings; none for what a catalog cannot show.
+    /// The releases whose catalogs have the wordings; `None` if no catalog can show them.
     pub releases: Option<RangeInclusive<Release>>,
     is_diagnostic: bool,
 }
@@ -81,17 +81,17 @@ pub enum Effect {
     Recall,
 }
 
-pub fn built_in() -> Vec<Kind> {
+pub fn built_in() -> Vec<RuleSet> {
     read(entries(BUILT_IN).map(|(row, _)| row)).expect("a test reads the built-in rules")
 }
 
 /// The kinds that a catalog's `decision` rows add.
-pub fn of_catalog(rows: &[String]) -> Result<Vec<Kind>, Error> {
+pub fn of_catalog(rows: &[String]) -> Result<Vec<RuleSet>, Error> {
     let kinds = read(rows.iter().map(String::as_str));
     kinds.map_err(|cause| Error::Invalid(format!("damaged catalog: {cause}")))
 }
 
-fn read<'r>(rows: impl Iterator<Item = &'r str>) -> Result<Vec<Kind>, String> {
+fn read<'r>(rows: impl Iterator<Item = &'r str>) -> Result<Vec<RuleSet>, String> {
     let mut kinds = Vec::new();
     for row in rows {
         add_row(&mut kinds, Fields(row)).map_err(|cause| format!("`decision {row}`: {cause}"))?;
@@ -102,14 +102,14 @@ fn read<'r>(rows: impl Iterator<Item = &'r str>) -> Result<Vec<Kind>, String> {
     Ok(kinds)
 }
 
-fn add_row(kinds: &mut Vec<Kind>, mut fields: Fields<'_>) -> Result<(), Cause> {
+fn add_row(kinds: &mut Vec<RuleSet>, mut fields: Fields<'_>) -> Result<(), Cause> {
     let keyword = fields.word();
     if keyword == "kind" {
         let (name, noun) = (fields.word().to_owned(), fields.optional(Fields::string)?);
         if name.is_empty() {
             return Err("expected a name");
         }
-        kinds.push(Kind { name, noun: noun.unwrap_or_default(), ..Kind::default() });
+        kinds.push(RuleSet { name, noun: noun.unwrap_or_default(), ..RuleSet::default() });
         return fields.end();
     }
     let kind = kinds.last_mut().ok_or("it comes before any `kind`")?;
@@ -133,7 +133,7 @@ fn add_row(kinds: &mut Vec<Kind>, mut fields: Fields<'_>) -> Result<(), Cause> {
     fields.end()
 }
 
-impl Kind {
+impl RuleSet {
     fn complete(&mut self) -> Result<(), String> {
         if self.passes.is_empty() {
             return Err("it has no `passes`".into());
@@ -144,9 +144,9 @@ impl Kind {
                 let wording = Wording::parse(written).map_err(|it| format!("{written:?}: {it}"))?;
                 known.extend_from_slice(wording.names());
                 if !rule.is_diagnostic {
-                    self.own.push(wording.clone(), index);
+                    self.pass_wordings.push(wording.clone(), index);
                 }
-                self.stray.push(wording, index);
+                self.unattributed_wordings.push(wording, index);
             }
             known.extend(rule.effects.iter().filter_map(|effect| match effect {
                 Effect::Set(name, _) | Effect::Count(name) => Some(name.clone()),
