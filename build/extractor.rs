@@ -1,4 +1,4 @@
-//! Names the extractor by its source, so that the cache can tell another one's results from its own.
+//! Hashes the extractor's source, so that the cache can tell its results from another version's.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::{fs, io};
@@ -6,7 +6,7 @@ use std::{fs, io};
 /// The extractor, and the code that writes its catalogs.
 const FOLDERS: [&str; 2] = ["src/extract", "src/catalog"];
 
-pub fn name_it() -> io::Result<()> {
+pub fn export_hash() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
     for folder in FOLDERS {
         println!("cargo::rerun-if-changed={folder}");

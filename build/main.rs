@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=catalog");
-    extractor::name_it()?;
+    extractor::export_hash()?;
     hook::compile(Path::new(&std::env::var("OUT_DIR")?))?;
     let mut built_in = catalogs_in("catalog")?;
     built_in.sort_by_key(|catalog| Reverse(catalog.release));

@@ -97,10 +97,8 @@ impl Merger {
             "runner-prefix" => self.tables.rules.runner_prefix = fields.string()?,
             "target" => {
                 let target = self.target(fields.word());
-                self.tables
-                    .rules
-                    .target_words
-                    .extend(strings(&mut fields)?.into_iter().map(|word| (word, target)));
+                let words = strings(&mut fields)?.into_iter();
+                self.tables.rules.target_words.extend(words.map(|word| (word, target)));
             }
             "block" => {
                 let file = fields.word();
@@ -158,7 +156,6 @@ impl Merger {
     }
 }
 
-/// The fields that are left.
 fn strings(fields: &mut Fields) -> Result<Vec<String>, Cause> {
     std::iter::from_fn(|| fields.optional(Fields::string).transpose()).collect()
 }

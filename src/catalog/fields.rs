@@ -1,6 +1,6 @@
 //! The syntax that catalogs, the rules and the weights share: a keyword and its fields on each line.
 
-use super::{Call, CallPosition, Message, Role, Template};
+use super::{Call, CallPosition, LineRole, Message, Template};
 
 /// What is wrong with a line.
 pub(crate) type Cause = &'static str;
@@ -13,7 +13,6 @@ pub(crate) fn entries(text: &str) -> impl Iterator<Item = (&str, u32)> {
         .filter(|(line, _)| !line.is_empty() && !line.starts_with('#'))
 }
 
-/// `text` as a field.
 pub(crate) fn quoted(text: &str) -> String {
     // A bare no-break space is read as the work of a paste.
     serde_json::Value::from(text).to_string().replace('\u{a0}', "\\u00a0")
@@ -47,13 +46,11 @@ impl<'a> Fields<'a> {
         (!self.0.is_empty()).then(|| field(self)).transpose()
     }
 
-    /// What follows `say`.
     pub fn message(&mut self) -> Result<Message, Cause> {
         let role = parse_role(self.word())?;
         Ok(Message { template: Template::parse(&self.string()?), role })
     }
 
-    /// What follows `call`.
     pub fn call(&mut self) -> Result<Call, Cause> {
         let keyword = self.word();
         let position = CallPosition::ALL.into_iter().find(|position| position.keyword() == keyword);
@@ -66,8 +63,8 @@ impl<'a> Fields<'a> {
     }
 }
 
-fn parse_role(letters: &str) -> Result<Role, Cause> {
-    let mut role = Role::default();
+fn parse_role(letters: &str) -> Result<LineRole, Cause> {
+    let mut role = LineRole::default();
     for letter in letters.chars() {
         match letter {
             'n' => role.newlines_before = role.newlines_before.saturating_add(1),

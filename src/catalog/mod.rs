@@ -25,7 +25,6 @@ pub(crate) const RUN_TIME_PASS: &str = "?";
 /// The debug sites of one source tree or listing, as `passtrace catalog` writes them.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub struct Catalog {
-    /// Such as `llvm` or `mlir`.
     pub(crate) project: Option<String>,
     pub(crate) release: Option<Release>,
     pub(crate) files: Vec<SourceFile>,
@@ -59,8 +58,7 @@ pub(crate) struct Site {
     /// Sites in TableGen's output have none.
     pub line: Option<u32>,
     pub function: Option<String>,
-    /// None for a print outside any debug macro. Several for a site that is compiled into several
-    /// files.
+    /// Empty for a print outside any debug macro. A site in a header may have several.
     pub passes: Vec<SitePass>,
     pub output: Output,
 }
@@ -99,33 +97,33 @@ pub(crate) struct Output {
 #[derive(Debug, Default, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Message {
     pub template: Template,
-    pub role: Role,
+    pub role: LineRole,
 }
 
 /// Where a message stands among the lines of its site or helper.
 #[derive(
     Debug, Default, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize,
 )]
-pub(crate) struct Role {
-    /// It may be the first line with visible text.
+pub(crate) struct LineRole {
+    /// The message may be the first line with visible text.
     pub first: bool,
-    /// It may come after another line.
+    /// The message may come after another line.
     pub later: bool,
-    /// The output may end after it.
+    /// The output may end after the message.
     pub last: bool,
-    /// It may have no line end, so that the next site's text is glued on.
+    /// The message may have no line end, so that the next site's text is glued on.
     pub open: bool,
-    /// A hole of it may run on for more lines.
+    /// One of its holes may run on for more lines.
     pub dumps: bool,
-    /// The compiler puts a prefix before it that states its pass, as `LDBG` does.
+    /// The compiler adds a prefix that states its pass, as `LDBG` does.
     pub stated: bool,
     /// The line ends that are written before it when it is first.
     pub newlines_before: u8,
 }
 
-impl Role {
+impl LineRole {
     /// Widens this role to allow whatever `other` does.
-    pub fn absorb(&mut self, other: Role) {
+    pub fn absorb(&mut self, other: LineRole) {
         self.first |= other.first;
         self.later |= other.later;
         self.last |= other.last;
@@ -136,7 +134,6 @@ impl Role {
     }
 }
 
-/// A call to a helper.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Call {
     pub helper: String,

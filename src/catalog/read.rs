@@ -37,7 +37,6 @@ impl Catalog {
     }
 }
 
-/// The text of a catalog, not yet parsed.
 pub(crate) fn read_catalog_text(reader: impl Read) -> Result<String, Error> {
     read_pasted(reader, "a catalog", MAX_CATALOG_MIB)
 }

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-/// Part of a template.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Piece {
     Literal(String),
@@ -54,7 +53,6 @@ impl Template {
         &self.pieces
     }
 
-    /// Whether the line may be indented to any depth, or not at all.
     pub fn has_any_indent(&self) -> bool {
         self.any_indent
     }

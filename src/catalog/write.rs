@@ -1,7 +1,7 @@
 //! Writes a catalog as text. `docs/catalogs.md` describes the format.
 
 use super::fields::quoted;
-use super::{Catalog, FORMAT_NAME, FORMAT_VERSION, Output, Role, SourceFile};
+use super::{Catalog, FORMAT_NAME, FORMAT_VERSION, LineRole, Output, SourceFile};
 use std::io::{self, Write};
 
 impl Catalog {
@@ -71,7 +71,7 @@ fn write_output(output: &Output, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-fn role_letters(role: Role) -> String {
+fn role_letters(role: LineRole) -> String {
     let flags = [
         (role.first, '^'),
         (role.later, '+'),

@@ -29,7 +29,7 @@ pub fn key_of(value: impl Hash) -> u64 {
 }
 
 impl Cache {
-    /// The user's, such as `~/.cache/passtrace`.
+    /// Opens the user's cache, such as `~/.cache/passtrace`.
     pub fn open() -> Cache {
         let folder =
             etcetera::choose_base_strategy().map(|base| base.cache_dir().join("passtrace"));
@@ -45,7 +45,6 @@ impl Cache {
         Some(bytes)
     }
 
-    /// Replaces the entry.
     pub fn write(&self, owner: u64, kind: &str, key: u64, content: &[u8]) {
         let Some(folder) = &self.folder else {
             self.fault.get_or_init(|| "there is no home folder".into());

@@ -42,11 +42,10 @@ pub struct Checkout {
     pub enabled: Option<Vec<String>>,
 }
 
-/// One project's files.
 pub struct Project {
     pub name: String,
     pub release: Option<Release>,
-    /// Its first folder, with links resolved, and the root: what tells it from all others.
+    /// The project's first folder, with links resolved, and the root. No other project has both.
     pub identity: [PathBuf; 2],
     pub sources: Vec<Source>,
     pub unreadable: Vec<Note>,
@@ -58,7 +57,6 @@ pub fn is_monorepo(folder: &Path) -> bool {
 }
 
 impl Checkout {
-    /// The release of LLVM that it is a checkout of.
     pub fn release(&self) -> Option<Release> {
         stated_release(&self.root)
     }

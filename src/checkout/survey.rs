@@ -14,14 +14,12 @@ const EXTRACTOR: &str = env!("PASSTRACE_EXTRACTOR");
 /// The coarsest clock of a file system. A file this new may change again and keep its stamp.
 const CLOCK_TICK: Duration = Duration::from_secs(2);
 
-/// A project, with the digest of each file.
 pub struct Survey<'c> {
     pub project: Project,
-    /// How many files had to be read for their digests.
     pub files_read: usize,
     cache: &'c Cache,
     owner: u64,
-    /// Stands for all that the catalog is made from.
+    /// A hash of all that the catalog is made from.
     key: u64,
 }
 
@@ -74,7 +72,7 @@ impl<'c> Survey<'c> {
     }
 }
 
-/// What changes whenever the file does. `None` where that cannot be relied on yet.
+/// A hash of the file's metadata. `None` if the file is too new for that to be relied on.
 fn stamp(source: &Source) -> Option<u64> {
     let metadata = fs::metadata(&source.location).ok()?;
     let changed = sys::changed_at(&metadata)?;

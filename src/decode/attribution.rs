@@ -1,9 +1,9 @@
 //! The decoder's last stage: gives a settled line its pass and its place in the release in use.
 
-use super::backlog::{Author, Content, Held};
+use super::backlog::{Author, Content, HeldLine};
 use super::line::PrintedBy;
 use super::setting::{ReleaseFit, Run};
-use super::stated::Voice;
+use super::stated::SeenPrefix;
 use crate::catalog::tables::{CUT_SITE, STATED_SITE};
 use crate::model::{Circumstances, Model, Passes, Placement, SiteId, TextKind};
 use std::sync::Arc;
@@ -17,9 +17,9 @@ pub struct Attribution {
 pub struct Attributor<'m> {
     model: &'m Model,
     passes: Passes<'m>,
-    /// By site, with the releases for which that was last asked: every line asks.
+    /// Each site's placement, cached with the release fit that it was worked out for.
     placements: Vec<Option<(Option<ReleaseFit>, Placement)>>,
-    /// Those whose pass has another name in another release that fits.
+    /// The lines whose pass has another name in another release that fits.
     pub renamed_lines: u64,
 }
 
@@ -35,18 +35,18 @@ impl<'m> Attributor<'m> {
 
     /// For a line that states its pass, or goes on from one that does.
     #[inline]
-    pub fn stated(&mut self, held: &Held, voice: &Voice, run: &Run) -> Attribution {
+    pub fn stated(&mut self, held: &HeldLine, seen: &SeenPrefix, run: &Run) -> Attribution {
         let Author { site, message, .. } = held.author;
         let place = self.placement(site, run);
-        let stated_line = voice.statement.place.as_ref().map(|place| place.1);
+        let stated_line = seen.statement.place.as_ref().map(|place| place.1);
         let is_stated =
             |&origin: &_| stated_line.is_none() || self.model.origin(origin).line == stated_line;
-        // The reason before a stated line comes from another place than that states.
+        // A reason that precedes a stated line is not printed at the stated place.
         let is_reason = held.begins && matches!(held.content, Content::Text(_));
         Attribution {
             printed_by: PrintedBy::Stated {
-                pass: Some(voice.statement.pass),
-                origin: place.origin.filter(is_stated).or(voice.origin).filter(|_| !is_reason),
+                pass: Some(seen.statement.pass),
+                origin: place.origin.filter(is_stated).or(seen.origin).filter(|_| !is_reason),
                 site: Some(site).filter(|&site| site != STATED_SITE),
                 message,
             },
@@ -58,7 +58,7 @@ impl<'m> Attributor<'m> {
     #[inline]
     pub fn inferred(
         &mut self,
-        held: &Held,
+        held: &HeldLine,
         line: u64,
         run: &Run,
         running_pass: Option<&Arc<str>>,
@@ -87,7 +87,7 @@ impl<'m> Attributor<'m> {
         }
     }
 
-    fn of_no_site(&mut self, held: &Held) -> Attribution {
+    fn of_no_site(&mut self, held: &HeldLine) -> Attribution {
         if held.author.site == CUT_SITE {
             self.passes.begin_run();
         }

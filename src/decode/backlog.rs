@@ -8,7 +8,6 @@ use regex::bytes::Regex;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-/// The longest line that a log may hold.
 pub const MAX_LINE_BYTES: usize = 64 << 20;
 /// Lines are matched in batches, from the first of which a prefix can be told.
 const BATCH_LINES: usize = 256;
@@ -22,7 +21,7 @@ static COLOUR_CODE: LazyLock<Regex> =
 pub enum Content {
     Blank,
     Text(ClassId),
-    /// It states its pass. It has a class only if it may tell the compiler's state.
+    /// The line states its pass. It has a class only if it may be a marker or name a function.
     Stated(Option<ClassId>),
     Binary,
 }
@@ -34,14 +33,13 @@ pub struct StatementId(pub u16);
 #[derive(Clone, Copy)]
 pub struct Author {
     pub site: SiteId,
-    /// The one that it began with.
+    /// The message that it began with.
     pub message: Option<MessageId>,
-    /// The prefix that it printed.
     pub statement: Option<StatementId>,
 }
 
 /// A line, and what has been decided about it so far. Its methods take the backlog's bytes.
-pub struct Held {
+pub struct HeldLine {
     start: usize,
     raw_len: u32,
     /// Within the raw bytes, or within `uncoloured` if there is that.
@@ -53,7 +51,7 @@ pub struct Held {
     pub is_sure: bool,
 }
 
-impl Held {
+impl HeldLine {
     pub fn strip_prefix(&mut self, length: usize) {
         self.text.start += length as u32;
     }
@@ -79,13 +77,13 @@ impl Held {
 
 pub struct Backlog {
     bytes: Vec<u8>,
-    /// Where in `bytes` the line begins that is still being read, and how far it has no end.
+    /// Where in `bytes` the unfinished line begins, and how far its end has been looked for.
     line_start: usize,
     searched: usize,
     /// No byte from `line_start` up to here is an escape.
     plain_until: usize,
-    /// The first `released` are handed on, and wait to be dropped together.
-    lines: Vec<Held>,
+    /// The first `released` lines have been handed on, and wait to be dropped together.
+    lines: Vec<HeldLine>,
     released: usize,
     /// The number of `lines[0]`.
     first: u64,
@@ -104,7 +102,6 @@ impl Backlog {
         }
     }
 
-    /// The numbers of the lines held.
     pub fn numbers(&self) -> Range<u64> {
         self.first + self.released as u64..self.first + self.lines.len() as u64
     }
@@ -127,8 +124,8 @@ impl Backlog {
         self.bytes.extend_from_slice(bytes);
     }
 
-    /// Takes whole lines of what was appended, until those from `first` on are a batch. Says
-    /// whether they are.
+    /// Splits the new bytes into lines, until those from `first` on fill a batch. Returns whether
+    /// they do.
     pub fn cut_batch(&mut self, first: u64) -> Result<bool, Error> {
         let first = self.index(first);
         let (last_line, last_byte) = (first + BATCH_LINES, self.start_of(first) + BATCH_BYTES);
@@ -145,7 +142,6 @@ impl Backlog {
         Ok(true)
     }
 
-    /// Takes what is left as a line with no end.
     pub fn cut_last_line(&mut self) {
         if self.line_start < self.bytes.len() {
             self.hold(self.bytes.len());
@@ -153,13 +149,13 @@ impl Backlog {
     }
 
     /// These lines, and the bytes that they refer to.
-    pub fn lines_mut(&mut self, numbers: Range<u64>) -> (&mut [Held], &[u8]) {
+    pub fn lines_mut(&mut self, numbers: Range<u64>) -> (&mut [HeldLine], &[u8]) {
         let indices = self.index(numbers.start)..self.index(numbers.end);
         (&mut self.lines[indices], &self.bytes)
     }
 
     /// As `lines_mut`, for the first lines, which are then no longer held.
-    pub fn release(&mut self, numbers: Range<u64>) -> (&mut [Held], &[u8]) {
+    pub fn release(&mut self, numbers: Range<u64>) -> (&mut [HeldLine], &[u8]) {
         let end = numbers.end.max(numbers.start);
         self.released = self.index(end);
         self.lines_mut(numbers.start..end)
@@ -186,10 +182,10 @@ impl Backlog {
         let uncoloured = if self.plain_until < end { self.uncoloured(end) } else { None };
         let raw = &self.bytes[self.line_start..end];
         let whole = uncoloured.as_deref().unwrap_or(raw);
-        // Joined files have a mark wherever one of them began.
+        // Joined files have a byte-order mark wherever one of them began.
         let start = if whole.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
         let last = whole.iter().rposition(|byte| !matches!(byte, b'\r' | b'\n'));
-        self.lines.push(Held {
+        self.lines.push(HeldLine {
             start: self.line_start,
             raw_len: raw.len() as u32,
             text: start as u32..last.map_or(0, |last| last + 1) as u32,

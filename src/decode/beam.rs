@@ -32,15 +32,15 @@ impl Score {
 pub struct Path {
     site: SiteId,
     file: Option<FileId>,
-    /// What it scores with the site's output ended, and going on.
+    /// The path's score if the site's output ends here, and if it goes on.
     ended: Score,
     going_on: Score,
     /// The last site of another file, to which the log may come back.
     interrupted: SiteId,
-    is_aside: bool,
+    is_nested: bool,
     /// A report of no pass that is waiting to go on.
     paused: SiteId,
-    /// The lines that the site has gone on for, up to `FADED_LINES`.
+    /// How many lines the site has printed after its first, up to `FADED_LINES`.
     later_lines: u8,
     pub is_close_to_best: bool,
 }
@@ -52,7 +52,7 @@ impl Path {
         ended: Score(0),
         going_on: Score(0),
         interrupted: UNKNOWN_SITE,
-        is_aside: false,
+        is_nested: false,
         paused: UNKNOWN_SITE,
         later_lines: 0,
         is_close_to_best: true,
@@ -74,11 +74,11 @@ impl Path {
 /// How a path came from one of the line before. Paths are known by their rank.
 #[derive(Clone, Copy)]
 pub struct Link {
-    /// Its index among the successors.
+    /// The step's index in `Successors`.
     pub step: u32,
     pub score: f32,
     pub before: u8,
-    /// Another path before, from which the site is reached nearly as well.
+    /// Another path at the line before, from which the site is reached nearly as well.
     pub rival: Option<u8>,
 }
 
@@ -95,7 +95,6 @@ struct Offer {
 
 #[derive(Default)]
 pub struct Beam {
-    /// Best first.
     offers: Vec<Offer>,
     paths: Vec<Path>,
 }
@@ -115,19 +114,16 @@ impl Beam {
         for offer in offers.take_while(|offer| offer.score > best - BEAM) {
             let (before, scored) = (&paths[usize::from(offer.before)], successors.step(offer.step));
             let score = offer.score - best;
+            let link =
+                Link { step: offer.step, score: offer.score, before: offer.before, rival: None };
             if offer.site == CUT_SITE {
                 self.paths.push(Path::START);
-                links.push(Link {
-                    step: offer.step,
-                    score: offer.score,
-                    before: offer.before,
-                    rival: None,
-                });
+                links.push(link);
                 break;
             }
             let is_interrupted =
-                before.file.is_some() && before.file != scored.step.file && !before.is_aside;
-            // What goes on past a dump's usual end is as new as another site's dump would be.
+                before.file.is_some() && before.file != scored.step.file && !before.is_nested;
+            // A dump that goes on past its usual end is judged afresh, as a new one would be.
             let is_fresh =
                 before.site != offer.site || scored.step.begins || scored.end > scored.go_on;
             let later_lines = if is_fresh { 0 } else { before.later_lines + 1 };
@@ -137,7 +133,7 @@ impl Beam {
                 ended: Score::new(score + scored.end),
                 going_on: Score::new(score + scored.go_on),
                 interrupted: if is_interrupted { before.site } else { before.interrupted },
-                is_aside: scored.step.is_aside,
+                is_nested: scored.step.is_nested,
                 paused: match scored.step {
                     Step { resumes: true, site, .. } => site,
                     Step { file, site, .. }
@@ -151,7 +147,7 @@ impl Beam {
                 is_close_to_best: score > -DOUBT,
             });
             let rival = (offer.rival.1 > offer.score - DOUBT).then_some(offer.rival.0);
-            links.push(Link { step: offer.step, score: offer.score, before: offer.before, rival });
+            links.push(Link { rival, ..link });
         }
         &self.paths
     }
@@ -186,7 +182,7 @@ impl Beam {
                 let going_on = successors.after(path.paused, class, observation).going_on;
                 extend(successors, going_on..going_on + 1, path.ended.nats() + RESUMING_REPORT);
             }
-            let is_in_sequence = path.file.is_some() && !path.is_aside;
+            let is_in_sequence = path.file.is_some() && !path.is_nested;
             if path.interrupted != UNKNOWN_SITE && !(is_in_sequence && candidates.is_expected) {
                 let cost = if is_in_sequence { RESUMING } else { RESUMING_AFTER_NO_PASS };
                 let resumed = successors.after(path.interrupted, class, observation).beginnings();

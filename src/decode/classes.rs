@@ -8,13 +8,12 @@ use crate::catalog::tables::{Shape, Signature};
 use crate::model::{Class, ClassId, Match, Model};
 use rustc_hash::FxHashMap;
 
-/// Classes that are remembered. A large log has a few thousand.
+/// With more classes than this, the caches are emptied. A large log has a few thousand.
 const MAX_CLASSES: usize = 30_000;
 
 const SLOTS: usize = 1 << 19;
 
 pub const STATED: ClassId = ClassId(0);
-/// Stands for no class.
 const BLANK: ClassId = ClassId(u16::MAX);
 
 pub struct Classes<'m> {

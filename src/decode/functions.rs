@@ -9,9 +9,9 @@ pub type Function = Option<Arc<str>>;
 
 pub struct Functions {
     pub spans: Spans<Function>,
-    /// What the last naming line gave, if there was one in this run.
+    /// The function that was last named in this run, if any line has named one.
     named: Option<Function>,
-    /// The chance that it still holds at the first of `boundaries`.
+    /// The chance that `named` still holds at the first of `boundaries`.
     still_holds: f64,
     /// The lines since then before which the function may have changed, each with that chance.
     boundaries: Vec<(u64, f64)>,
@@ -22,7 +22,6 @@ impl Functions {
         Functions { spans: Spans::new(None), named: None, still_holds: 1.0, boundaries: Vec::new() }
     }
 
-    /// The first line whose function waits for a later line.
     pub fn first_waiting(&self) -> Option<u64> {
         self.boundaries.first().map(|boundary| boundary.0)
     }
@@ -31,7 +30,7 @@ impl Functions {
         self.boundaries.push((line, f64::from(chance).clamp(LEAST_CHANGE, GREATEST_CHANGE)));
     }
 
-    /// The latest line belongs to this function, or to none.
+    /// Says that the latest line belongs to this function, or to none, and settles those waiting.
     pub fn name(&mut self, name: Option<&[u8]>) {
         if self.named.as_ref().is_some_and(|named| named.as_deref().map(str::as_bytes) == name)
             && self.still_holds >= LIKELY
@@ -68,7 +67,7 @@ impl Functions {
         self.named = None;
     }
 
-    /// Settles the waiting lines from those before them alone.
+    /// Settles the waiting lines by the last name alone.
     pub fn give_up_waiting(&mut self) {
         for (line, chance) in self.boundaries.drain(..) {
             self.still_holds *= 1.0 - chance;

@@ -1,6 +1,6 @@
 //! The decoder's first stage: finds each line's text and class, and puts it on the trellis.
 
-use super::backlog::{Backlog, Content, Held, StatementId};
+use super::backlog::{Backlog, Content, HeldLine, StatementId};
 use super::classes::{Classes, STATED};
 use super::prefix::Prefix;
 use super::setting::{Run, Votes};
@@ -35,7 +35,7 @@ pub struct Matching<'m> {
     /// The first line that has not been through this stage.
     pub unmatched: u64,
     pub recognised_lines: u64,
-    /// The line whose candidates are wanted, and those.
+    /// The number of the line whose candidates were asked for, and those candidates.
     pub watched: (u64, Vec<Scored>),
 }
 
@@ -63,13 +63,12 @@ impl<'m> Matching<'m> {
         self.runs.back().expect("never empty")
     }
 
-    /// Whether what is remembered has grown too large.
     pub fn is_full(&self) -> bool {
         self.classes.is_full() || self.trellis.is_full()
     }
 
-    /// Makes room, and changes no answer. `unsettled` are the lines that are on the trellis.
-    pub fn forget(&mut self, unsettled: &mut [Held], with_classes: bool) {
+    /// Empties the caches, which changes no answer. `unsettled` are the lines on the trellis.
+    pub fn forget(&mut self, unsettled: &mut [HeldLine], with_classes: bool) {
         let held = unsettled.iter_mut().filter_map(|line| match &mut line.content {
             Content::Text(class) | Content::Stated(Some(class)) => Some(class),
             _ => None,
@@ -86,7 +85,6 @@ impl<'m> Matching<'m> {
         self.classes.is_full()
     }
 
-    /// Takes the backlog's new lines.
     pub fn match_lines(&mut self, backlog: &mut Backlog) {
         let numbers = self.unmatched..backlog.numbers().end;
         let (lines, bytes) = backlog.lines_mut(numbers.clone());
@@ -110,7 +108,7 @@ impl<'m> Matching<'m> {
                 if line.author.statement.is_some() { 0 } else { length },
             )));
         }
-        // In a loop of their own, the misses of the processor's cache overlap.
+        // With the look-ups in a loop of their own, the processor's cache misses overlap.
         self.guesses.clear();
         self.guesses.extend(self.keys.iter().map(|&key| self.classes.remembered(key)));
         for (index, line) in lines.iter_mut().enumerate() {
@@ -151,28 +149,26 @@ impl<'m> Matching<'m> {
             self.runs.push_back(self.votes.begin_run(number, text));
         }
         self.votes.count(class, self.runs.back_mut().expect("never empty"));
-        self.votes.setting.stated_before = self.statements.pass_by();
+        self.votes.setting.stated_before = self.statements.note_unstated();
         self.push(number, id);
         Content::Text(id)
     }
 
-    fn match_stated(&mut self, number: u64, id: StatementId, line: &mut Held, bytes: &[u8]) {
+    fn match_stated(&mut self, number: u64, id: StatementId, line: &mut HeldLine, bytes: &[u8]) {
         let text = line.text(bytes);
         let (author, begins) = self.statements.read(id, text);
-        let (voice, run) =
-            (self.statements.voice_mut(id), self.runs.back_mut().expect("never empty"));
+        let (seen, run) =
+            (self.statements.seen_mut(id), self.runs.back_mut().expect("never empty"));
         let mut class = None;
-        if begins && voice.statement.place.is_some() && voice.has_cues != Some(false) {
-            let body = voice.statement.body(text);
+        if begins && seen.statement.place.is_some() && seen.has_cues != Some(false) {
+            let body = seen.statement.body(text);
             class = self.classes.classify(Key::of_layout((body, body.len())), None, body);
-            voice
-                .has_cues
-                .get_or_insert(class.is_some_and(|id| self.classes.get(id).cue.is_some()));
+            seen.has_cues.get_or_insert(class.is_some_and(|id| self.classes.get(id).cue.is_some()));
         }
-        if let Some((site, catalogs)) = voice.vote(self.model, run.first_line) {
+        if let Some((site, catalogs)) = seen.vote(self.model, run.first_line) {
             self.votes.count_place(Printer::Site(site), catalogs, run);
         }
-        self.recognised_lines += u64::from(voice.statement.is_beyond_doubt());
+        self.recognised_lines += u64::from(seen.statement.is_beyond_doubt());
         (line.author, line.begins, line.content) = (author, begins, Content::Stated(class));
         (self.in_binary, self.votes.setting.stated_before) = (false, None);
         self.push(number, STATED);

@@ -13,12 +13,12 @@ mod functions;
 mod line;
 mod matching;
 
+mod current_author;
 mod names;
 mod prefix;
 mod setting;
 mod shape_cache;
 mod spans;
-mod speaker;
 mod stated;
 mod successors;
 mod table_step;
@@ -37,8 +37,8 @@ use crate::catalog::Error;
 use crate::model::{Model, Release};
 use attribution::Attributor;
 use backlog::{Backlog, Content};
+use current_author::CurrentAuthor;
 use matching::Matching;
-use speaker::Speaker;
 use tracker::Tracker;
 
 /// A site is settled when between one and four times this many lines have followed.
@@ -50,7 +50,7 @@ const MAX_WAITING_BYTES: u64 = 6 << 20;
 /// What the decoder has found out about a log as a whole.
 #[derive(Debug, Clone, Default)]
 pub struct Findings {
-    /// Those of the runs, without repeats.
+    /// The releases that fit the runs, without repeats.
     pub fits: Vec<ReleaseFit>,
     /// The release whose line numbers were given last; `None` without the built-in catalogs.
     pub release: Option<Release>,
@@ -60,12 +60,12 @@ pub struct Findings {
     pub unknown_lines: u64,
     /// Lines that are uncertain only in what their release calls their pass.
     pub renamed_lines: u64,
-    /// Those of the line that `Decoder::watch` asked for.
+    /// The candidates of the line that `Decoder::watch` asked for.
     pub candidates: Vec<Scored>,
 }
 
 impl Findings {
-    /// Runs that are taken for one release are told as one.
+    /// Runs that are taken for the same release share one entry.
     fn add(&mut self, fit: Option<ReleaseFit>) {
         let Some(fit) = fit else { return };
         match self.fits.iter_mut().find(|known| known.assumed == fit.assumed) {
@@ -88,8 +88,7 @@ pub struct Decoder<'m> {
     attributor: Attributor<'m>,
     /// The first line whose site is not settled.
     unsettled: u64,
-    speaker: Speaker,
-    /// The runs that have been handed on in full.
+    author: CurrentAuthor,
     runs_done: u32,
     /// The lines that sites have printed in the run that is being handed on.
     site_lines: u64,
@@ -106,7 +105,7 @@ impl<'m> Decoder<'m> {
             tracker: Tracker::new(model),
             attributor: Attributor::new(model),
             unsettled: 1,
-            speaker: Speaker::START,
+            author: CurrentAuthor::START,
             runs_done: 0,
             site_lines: 0,
 
@@ -175,15 +174,11 @@ impl<'m> Decoder<'m> {
         if self.matching.is_full() {
             self.forget(self.matching.has_too_many_classes());
         }
-        if self
-            .tracker
-            .functions
-            .first_waiting()
-            .is_some_and(|number| has_waited(&self.backlog, number))
-        {
-            self.tracker.functions.give_up_waiting();
+        let functions = &mut self.tracker.functions;
+        if functions.first_waiting().is_some_and(|number| has_waited(&self.backlog, number)) {
+            functions.give_up_waiting();
         }
-        let mut ready = self.tracker.functions.first_waiting().unwrap_or(self.unsettled);
+        let mut ready = functions.first_waiting().unwrap_or(self.unsettled);
         let run = self.matching.current_run();
         if !run.verdict.is_clear
             && run.first_line >= self.backlog.numbers().start
@@ -213,26 +208,26 @@ impl<'m> Decoder<'m> {
             };
             let Some(choice) = choices.next() else { break };
             let step = self.matching.trellis.step(choice);
-            // Of the blank lines between two sites, the second has as many as it begins with.
+            // A site that begins with line ends owns that many of the blank lines before it.
             let leading = if step.begins { step.newlines_before.into() } else { 0 };
             let from = index.saturating_sub(leading).max(settled);
-            self.speaker.claim(&mut lines[settled..from]);
+            self.author.claim(&mut lines[settled..from]);
             settled = index + 1;
             let (line, number) = (&lines[index], first + from as u64);
             let mut is_unexplained = false;
             let (text, cue) = (line.text(bytes), class.and_then(|class| self.matching.cue(class)));
             if let Some(id) = line.author.statement {
-                let statement = &self.matching.statements.voice(id).statement;
+                let statement = &self.matching.statements.seen(id).statement;
                 let begun = line.author.message.filter(|_| line.begins);
                 self.tracker.observe_stated(number, statement.matched(text), step, begun, cue);
-                self.speaker.state(line.author, statement);
+                self.author.state(line.author, statement);
             } else {
                 self.tracker.observe(number, text, step, cue);
-                self.speaker.take(step, choice.is_doubted);
-                is_unexplained = step.is_guess || self.speaker.is_unknown();
+                self.author.take(step, choice.is_doubted);
+                is_unexplained = step.is_guess || self.author.is_unknown();
                 lines[index].begins = step.begins;
             }
-            self.speaker.claim(&mut lines[from..=index]);
+            self.author.claim(&mut lines[from..=index]);
             if is_unexplained && !self.matching.statements.claim_reason(&mut lines[index..]) {
                 self.findings.unknown_lines += 1;
             }
@@ -243,7 +238,7 @@ impl<'m> Decoder<'m> {
     fn settle_all(&mut self) {
         self.settle(0);
         let end = self.backlog.numbers().end;
-        self.speaker.claim(self.backlog.lines_mut(self.unsettled..end).0);
+        self.author.claim(self.backlog.lines_mut(self.unsettled..end).0);
         self.unsettled = end;
         self.tracker.functions.give_up_waiting();
     }
@@ -262,15 +257,15 @@ impl<'m> Decoder<'m> {
             }
             let (run, text) = (&runs[0], held.text(bytes));
             let running_pass = self.tracker.running_pass.advance_to(number).as_ref();
-            let voice = held.author.statement.map(|id| self.matching.statements.voice(id));
-            let found = match voice {
-                Some(voice) => self.attributor.stated(held, voice, run),
+            let seen = held.author.statement.map(|id| self.matching.statements.seen(id));
+            let found = match seen {
+                Some(seen) => self.attributor.stated(held, seen, run),
                 None => self.attributor.inferred(held, number, run, running_pass),
             };
             let is_site =
                 matches!(found.printed_by, PrintedBy::Site { .. } | PrintedBy::Stated { .. });
             self.site_lines += u64::from(is_site);
-            let stating = voice.filter(|_| matches!(held.content, Content::Stated(_)));
+            let stating = seen.filter(|_| matches!(held.content, Content::Stated(_)));
             sink.line(&Line {
                 stacks: Default::default(),
                 table_step: None,
@@ -278,7 +273,7 @@ impl<'m> Decoder<'m> {
                 raw: held.raw(bytes),
                 text,
                 stated_length: stating
-                    .map_or(0, |voice| voice.statement.length.min(text.len()) as u32),
+                    .map_or(0, |seen| seen.statement.length.min(text.len()) as u32),
                 printed_by: found.printed_by,
                 begins_message: held.begins && is_site,
                 opens_block: held.begins && found.opens_block,

@@ -15,7 +15,7 @@ pub fn function_name(hole: &[u8], is_bounded: bool) -> Option<Cow<'_, [u8]>> {
     (1..=MAX_NAME_BYTES).contains(&name.len()).then_some(name)
 }
 
-/// A comma outside all brackets parts the names of a list.
+/// Whether `text` is not a list, which has a comma outside all brackets.
 fn is_one_name(text: &[u8]) -> bool {
     let mut depth = 0;
     text.iter().all(|byte| {

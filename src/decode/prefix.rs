@@ -27,7 +27,6 @@ pub enum Part {
 impl Prefix {
     pub const NONE: Prefix = Prefix::Found { parts: Vec::new(), indent: 0 };
 
-    /// The prefix of `lines`, if they have one.
     pub fn find(model: &Model, stated: &Prefixes, lines: &[&[u8]]) -> Option<Prefix> {
         let lines: Vec<&[u8]> =
             lines.iter().copied().filter(|line| !line.trim_ascii().is_empty()).collect();
@@ -71,8 +70,8 @@ impl Prefix {
         scored.rev().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, prefix)| prefix)
     }
 
-    /// Whether it is on every line once it has begun, or the messages stand behind it. In a dump,
-    /// most lines may begin with `%12` or `tail call`, but the others, and the messages, do not.
+    /// Whether the prefix is on every line after its first, or the messages stand behind it. Most
+    /// lines of a dump may begin with `%12`, but the others, and the messages, do not.
     fn is_added_text(&self, model: &Model, lines: &[&[u8]]) -> bool {
         let Prefix::Found { parts, .. } = self else { return true };
         let begun = lines.iter().skip_while(|line| self.length(model, line) == 0);
@@ -91,7 +90,7 @@ impl Prefix {
         numbers != 1 || messages(&with) > 0
     }
 
-    /// Whether it takes in what may be a pass's own name, with no more than one pass behind it.
+    /// Whether the prefix includes a stated pass, and only one pass's messages stand behind it.
     fn is_one_pass_name(&self, model: &Model, stated: &Prefixes, lines: &[&[u8]]) -> bool {
         let cut = lines.iter().map(|line| (*line, self.length(model, line)));
         let cut: Vec<_> = cut.filter(|&(_, length)| length > 0).collect();
@@ -132,12 +131,8 @@ impl Prefix {
 fn candidates(lines: &[&[u8]]) -> Vec<Prefix> {
     let (mut rests, mut parts, mut found) = (lines.to_vec(), Vec::new(), Vec::new());
     while parts.len() < MAX_PARTS {
-        let indent = rests
-            .iter()
-            .filter(|rest| !rest.trim_ascii().is_empty())
-            .map(|rest| leading_spaces(rest))
-            .min()
-            .unwrap_or(0);
+        let visible = rests.iter().filter(|rest| !rest.trim_ascii().is_empty());
+        let indent = visible.map(|rest| leading_spaces(rest)).min().unwrap_or(0);
         let ends_a_word =
             matches!(parts.last(), Some(Part::Byte(byte)) if !byte.is_ascii_alphanumeric());
         if indent > 0 || ends_a_word {
@@ -150,14 +145,10 @@ fn candidates(lines: &[&[u8]]) -> Vec<Prefix> {
             Some(same) if same.len() * 2 > lines.len() => parts.push(same[0]),
             _ => break,
         }
-        rests = rests
-            .iter()
-            .filter_map(|rest| {
-                first_part(rest)
-                    .filter(|found| Some(&found.0) == parts.last())
-                    .map(|found| &rest[found.1..])
-            })
-            .collect();
+        rests.retain_mut(|rest| {
+            let shared = first_part(rest).filter(|(part, _)| Some(part) == parts.last());
+            shared.inspect(|&(_, length)| *rest = &rest[length..]).is_some()
+        });
     }
     found
 }

@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What a message that a release lacks counts against it.
 const MISS: u32 = 2;
-/// Each earlier run of a log counts 1, up to this: one decides a tie, and three outweigh a stray
-/// message.
+/// Each earlier run counts 1 against the releases that fit it worse, up to this. One run decides a
+/// tie, and three outweigh a chance match.
 const MAX_CARRIED: u32 = 3;
 /// Releases mostly add messages. So a log in which this many files speak, and none says anything
 /// new, is taken for the oldest of the releases that have all its messages.
@@ -16,15 +16,13 @@ const FILES_OF_A_WIDE_LOG: usize = 32;
 const SHOWING_VOTES: u32 = 2;
 /// A build is from no release if this many of its stated places are in none. A release's own
 /// are all in its catalog, but for a rare macro of several lines.
-const MIN_STRANGE_PLACES: u32 = 3;
+const MIN_UNKNOWN_PLACES: u32 = 3;
 
-/// What is known about one run.
 #[derive(Clone)]
 pub struct Run {
-    /// The number of its first line.
     pub first_line: u64,
-    pub verdict: Verdict,
-    /// Only what this run showed: the likeliest, and all for which there is enough evidence.
+    pub verdict: ReleaseGuess,
+    /// The likeliest target, and all for which this run has shown enough evidence.
     pub target: Option<TargetId>,
     pub shown_targets: Vec<TargetId>,
     pub command: Command,
@@ -32,26 +30,26 @@ pub struct Run {
 
 /// What the votes so far say about the release.
 #[derive(Clone, Copy)]
-pub struct Verdict {
+pub struct ReleaseGuess {
     pub fit: Option<ReleaseFit>,
-    /// No single stray message could put another release first.
+    /// No single chance match could put another release first.
     pub is_clear: bool,
 }
 
 /// The built-in releases that fit a run best.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct ReleaseFit {
-    /// The one whose line numbers are given.
+    /// The release whose line numbers are given.
     pub assumed: Release,
     pub newest: Release,
     pub oldest: Release,
     /// The run states places that no catalog has.
     pub is_between_releases: bool,
-    /// It fits the newest release, with no more than a stray sign of an older one.
+    /// The run fits the newest release, with at most one sign of an older one.
     pub is_up_to_date: bool,
 }
 
-impl Verdict {
+impl ReleaseGuess {
     pub fn release(&self) -> Option<Release> {
         self.fit.map(|fit| fit.assumed)
     }
@@ -61,7 +59,7 @@ impl Verdict {
 struct Contender {
     release: Release,
     catalogs: CatalogSet,
-    /// What counts against it in this run, and from the earlier ones.
+    /// The evidence against this release: from this run, and carried from the earlier ones.
     own: u32,
     carried: u32,
 }
@@ -76,10 +74,10 @@ pub struct Votes<'m> {
     files_heard: FxHashSet<FileId>,
     /// For each pattern, the first line of the last run in which it counted.
     counted_in: Vec<u64>,
-    /// Who has spoken for which releases in this run.
+    /// The sites and helpers that have voted in this run, each with the catalogs that it voted for.
     voters: FxHashSet<(Option<Printer>, CatalogSet)>,
-    /// The stated places of this run that no catalog has.
-    strange_places: u32,
+    /// How many stated places of this run no catalog has.
+    unknown_places: u32,
 }
 
 impl<'m> Votes<'m> {
@@ -93,7 +91,7 @@ impl<'m> Votes<'m> {
         let contenders: Vec<_> = model.possible_releases().iter().map(contender).collect();
         let setting =
             Setting { releases: catalogs_of(contenders.iter()), target: None, stated_before: None };
-        let (targets, files_heard, voters, strange_places) = Default::default();
+        let (targets, files_heard, voters, unknown_places) = Default::default();
         let counted_in = vec![0; model.pattern_count()];
         Votes {
             model,
@@ -103,7 +101,7 @@ impl<'m> Votes<'m> {
             files_heard,
             counted_in,
             voters,
-            strange_places,
+            unknown_places,
         }
     }
 
@@ -116,7 +114,7 @@ impl<'m> Votes<'m> {
         }
         self.targets.clear();
         self.voters.clear();
-        self.strange_places = 0;
+        self.unknown_places = 0;
         let command = Command::read(self.model, command);
         let target = command.target;
         self.targets.extend(target.map(|target| (target, SHOWING_VOTES)));
@@ -151,7 +149,7 @@ impl<'m> Votes<'m> {
     /// Takes a stated place: the catalogs that have its site, and those that have it at that line.
     pub fn count_place(&mut self, site: Printer, [having, exact]: [CatalogSet; 2], run: &mut Run) {
         let is_known = !exact.is_empty();
-        self.strange_places += u32::from(!is_known);
+        self.unknown_places += u32::from(!is_known);
         self.count_catalogs(Some(site), if is_known { exact } else { having }, run);
         run.verdict = self.verdict();
     }
@@ -178,20 +176,20 @@ impl<'m> Votes<'m> {
         catalogs_of(self.best(MISS, against))
     }
 
-    fn verdict(&self) -> Verdict {
+    fn verdict(&self) -> ReleaseGuess {
         let best = || self.best(0, Contender::total).map(|contender| contender.release);
         let is_wide = self.files_heard.len() >= FILES_OF_A_WIDE_LOG;
         let fit = best().next().zip(best().last()).map(|(newest, oldest)| ReleaseFit {
             assumed: if is_wide { oldest } else { newest },
             newest,
             oldest,
-            is_between_releases: self.strange_places >= MIN_STRANGE_PLACES,
+            is_between_releases: self.unknown_places >= MIN_UNKNOWN_PLACES,
             is_up_to_date: self.contenders[0].release == newest && self.contenders[0].own <= MISS,
         });
-        Verdict { fit, is_clear: self.best(MISS, |contender| contender.own).count() <= 1 }
+        ReleaseGuess { fit, is_clear: self.best(MISS, |contender| contender.own).count() <= 1 }
     }
 
-    /// Those against which no more than `slack` more counts than against the best.
+    /// The releases with at most `slack` more against them than the best has.
     fn best(&self, slack: u32, against: fn(&Contender) -> u32) -> impl Iterator<Item = &Contender> {
         let most = self.contenders.iter().map(against).min().unwrap_or(0) + slack;
         self.contenders.iter().filter(move |contender| against(contender) <= most)

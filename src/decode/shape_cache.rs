@@ -61,7 +61,7 @@ impl Key {
     }
 }
 
-/// Two entries share a pair of slots, and a third takes the place of the older.
+/// A hash table of two-slot buckets, in which a third entry evicts the older.
 pub struct ShapeCache(Box<[[u64; 2]]>);
 
 impl ShapeCache {
@@ -86,7 +86,7 @@ impl ShapeCache {
     }
 }
 
-/// Zeros stand for what is past the end.
+/// Eight bytes of `text`, padded with zeros past its end.
 #[inline]
 fn word_at(text: &[u8], at: usize) -> u64 {
     match (text[at..].first_chunk(), text.last_chunk()) {

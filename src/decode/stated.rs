@@ -1,7 +1,7 @@
 //! The lines that state their pass. They need no automaton: only the few messages that may be
 //! printed under their prefix are tried.
 
-use super::backlog::{Author, Held, StatementId};
+use super::backlog::{Author, HeldLine, StatementId};
 use super::shape_cache::{Key, ShapeCache};
 use crate::catalog::tables::constants::evidence::WEAK;
 use crate::catalog::tables::rules::Form;
@@ -18,21 +18,21 @@ const SLOTS: usize = 1 << 16;
 const SIGNATURE_BYTES: usize = 64;
 const NO_WORDING: u16 = u16::MAX;
 
-/// A statement, and what its lines have shown.
-pub struct Voice {
+/// A prefix that the log has used, and what its lines have shown so far.
+pub struct SeenPrefix {
     pub statement: Statement,
-    /// Those of a statement with a place. Once it has its site, it keeps only that one's wordings.
+    /// The site of a prefix with a file and line. Once it is found, only its wordings are kept.
     site: Option<SiteId>,
     pub origin: Option<OriginId>,
     attempts: u8,
-    /// Whether its lines tell the compiler's state; unknown before the first.
+    /// Whether its lines are markers or name functions; unknown before the first.
     pub has_cues: Option<bool>,
     /// The first line of the last run in which it voted.
     voted_in: u64,
 }
 
-impl Voice {
-    /// What its place says of the release, once a run.
+impl SeenPrefix {
+    /// What the stated place says of the release. It votes once a run.
     #[inline]
     pub fn vote(&mut self, model: &Model, run: u64) -> Option<(SiteId, [CatalogSet; 2])> {
         let site = self.site.filter(|_| self.voted_in != run)?;
@@ -45,7 +45,7 @@ pub struct Statements<'m> {
     model: &'m Model,
     prefixes: Prefixes<'m>,
     ids: FxHashMap<Box<[u8]>, Option<StatementId>>,
-    voices: Vec<Voice>,
+    seen: Vec<SeenPrefix>,
     /// For a statement and a layout of line, the first of its wordings that matches best.
     best: ShapeCache,
     shape: Shape,
@@ -56,40 +56,39 @@ pub struct Statements<'m> {
 
 impl<'m> Statements<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let (ids, voices, shape, latest, outer) = Default::default();
+        let (ids, seen, shape, latest, outer) = Default::default();
         let (prefixes, best) = (Prefixes::new(model), ShapeCache::new(SLOTS));
-        Statements { model, prefixes, ids, voices, best, shape, latest, outer }
+        Statements { model, prefixes, ids, seen, best, shape, latest, outer }
     }
 
     pub fn prefixes(&self) -> &Prefixes<'m> {
         &self.prefixes
     }
 
-    pub fn voice(&self, id: StatementId) -> &Voice {
-        &self.voices[usize::from(id.0)]
+    pub fn seen(&self, id: StatementId) -> &SeenPrefix {
+        &self.seen[usize::from(id.0)]
     }
 
-    pub fn voice_mut(&mut self, id: StatementId) -> &mut Voice {
-        &mut self.voices[usize::from(id.0)]
+    pub fn seen_mut(&mut self, id: StatementId) -> &mut SeenPrefix {
+        &mut self.seen[usize::from(id.0)]
     }
 
-    /// What `text` states, if anything.
     #[inline]
     pub fn identify(&mut self, text: &[u8]) -> Option<StatementId> {
         let key = self.prefixes.key(text)?;
         self.ids.get(key).copied().unwrap_or_else(|| self.add(key, text))
     }
 
-    /// A line with text has come that states nothing. Gives the site that the one before stated.
+    /// Notes a line that states nothing, and returns the site that the line before it stated.
     #[inline]
-    pub fn pass_by(&mut self) -> Option<SiteId> {
+    pub fn note_unstated(&mut self) -> Option<SiteId> {
         self.latest.take().map(|author| author.site).filter(|&site| site != STATED_SITE)
     }
 
     /// Gives the first of `lines` to the pass that the second states, if that has a reason before it.
-    pub fn claim_reason(&self, lines: &mut [Held]) -> bool {
+    pub fn claim_reason(&self, lines: &mut [HeldLine]) -> bool {
         let [reason, next, ..] = lines else { return false };
-        let has_reason = |&id: &_| next.begins && self.voice(id).statement.has_reason_before;
+        let has_reason = |&id: &_| next.begins && self.seen(id).statement.has_reason_before;
         let Some(id) = next.author.statement.filter(has_reason) else { return false };
         reason.author = Author { site: STATED_SITE, message: None, statement: Some(id) };
         (reason.begins, reason.is_sure) = (true, false);
@@ -98,7 +97,7 @@ impl<'m> Statements<'m> {
 
     /// Who printed the next stated line, and whether it begins a message.
     pub fn read(&mut self, id: StatementId, text: &[u8]) -> (Author, bool) {
-        let Voice { statement, site, .. } = &self.voices[usize::from(id.0)];
+        let SeenPrefix { statement, site, .. } = &self.seen[usize::from(id.0)];
         let (interrupts, repeats) =
             (statement.interruption.is_some(), statement.form == Form::EveryLine);
         let before = if interrupts { self.latest } else { self.outer };
@@ -122,7 +121,7 @@ impl<'m> Statements<'m> {
             }
             (None, Some(before)) if self.goes_on(id, text, before) => (before, false),
             (None, _) => {
-                (Author { site: self.voice(id).site.unwrap_or(STATED_SITE), ..unworded }, true)
+                (Author { site: self.seen(id).site.unwrap_or(STATED_SITE), ..unworded }, true)
             }
         };
         self.latest = Some(author);
@@ -140,7 +139,7 @@ impl<'m> Statements<'m> {
         self.prefixes.form_of(text)?;
         let id = self.prefixes.statement(text).map(|statement| {
             let origin = self.model.stated_origin(&statement, None);
-            self.voices.push(Voice {
+            self.seen.push(SeenPrefix {
                 statement,
                 site: None,
                 origin,
@@ -148,25 +147,25 @@ impl<'m> Statements<'m> {
                 has_cues: None,
                 voted_in: 0,
             });
-            StatementId(self.voices.len() as u16 - 1)
+            StatementId(self.seen.len() as u16 - 1)
         });
         self.ids.insert(key.into(), id);
         id
     }
 
-    /// One site prints all of such a statement's lines. Gives the message that `body` begins.
+    /// For a prefix with a file and line, which has one site: the message that `body` begins.
     fn at_place(&mut self, id: StatementId, body: &[u8], must_begin: bool) -> Option<Wording> {
-        let (model, voice) = (self.model, &mut self.voices[usize::from(id.0)]);
-        if voice.site.is_none() && voice.attempts < MAX_ATTEMPTS && must_begin {
+        let (model, seen) = (self.model, &mut self.seen[usize::from(id.0)]);
+        if seen.site.is_none() && seen.attempts < MAX_ATTEMPTS && must_begin {
             self.shape.set(body);
-            voice.attempts += 1;
-            voice.site = model.stated_site(&voice.statement, &self.shape);
-            voice.origin = model.stated_origin(&voice.statement, voice.site);
-            let site = voice.site?;
-            voice.statement.wordings.retain(|one| one.site == site && one.say.role.first);
+            seen.attempts += 1;
+            seen.site = model.stated_site(&seen.statement, &self.shape);
+            seen.origin = model.stated_origin(&seen.statement, seen.site);
+            let site = seen.site?;
+            seen.statement.wordings.retain(|one| one.site == site && one.say.role.first);
         }
-        voice.site?;
-        match &voice.statement.wordings[..] {
+        seen.site?;
+        match &seen.statement.wordings[..] {
             [only] if must_begin => Some(*only),
             wordings if wordings.iter().any(|one| model.may_be_worded_so(one, body)) => {
                 self.best_wording(id, body, if must_begin { 0.0 } else { WEAK })
@@ -185,7 +184,7 @@ impl<'m> Statements<'m> {
     ) -> Option<Wording> {
         let best = self.best_wording(id, text, WEAK)?;
         let same = self
-            .voice(id)
+            .seen(id)
             .statement
             .wordings
             .iter()
@@ -200,7 +199,7 @@ impl<'m> Statements<'m> {
     }
 
     fn best_wording(&mut self, id: StatementId, text: &[u8], least: f32) -> Option<Wording> {
-        let wordings = &self.voices[usize::from(id.0)].statement.wordings;
+        let wordings = &self.seen[usize::from(id.0)].statement.wordings;
         let key = Key::of_layout((text, text.len())).salted(id.0);
         let index = self.best.get(key).unwrap_or_else(|| {
             let mut possible = wordings
@@ -222,10 +221,10 @@ impl<'m> Statements<'m> {
 
     /// Whether a line that begins none of the known messages goes on from the one before.
     fn goes_on(&mut self, id: StatementId, body: &[u8], before: Author) -> bool {
-        let voice = &self.voices[usize::from(id.0)];
+        let seen = &self.seen[usize::from(id.0)];
         let is_worded =
-            voice.site.is_some() && voice.statement.wordings.iter().all(|one| one.evidence >= WEAK);
-        let is_logged = voice.statement.place.is_none();
+            seen.site.is_some() && seen.statement.wordings.iter().all(|one| one.evidence >= WEAK);
+        let is_logged = seen.statement.place.is_none();
         if is_worded && !is_logged {
             return true;
         }

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
-/// Past either of these, all is forgotten.
+/// With more steps or settings than this, the caches are emptied.
 const MAX_STEPS: usize = 400_000;
 const MAX_SETTINGS: usize = 10_000;
 
@@ -55,7 +55,7 @@ impl<'m> Successors<'m> {
         self.scored.len() > MAX_STEPS || self.settings.len() > MAX_SETTINGS
     }
 
-    /// Returns the settings, by the numbers that they had.
+    /// Empties the caches, and returns the settings by their old numbers.
     pub fn forget(&mut self) -> IndexSet<Setting> {
         self.known.clear();
         self.scored.clear();

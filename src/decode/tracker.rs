@@ -13,9 +13,9 @@ pub struct Tracker<'m> {
     model: &'m Model,
     pub functions: Functions,
     pub running_pass: Spans<Option<Arc<str>>>,
-    /// By message, made when first needed.
+    /// Each message's holes, parsed on first use.
     holes: Vec<Option<Box<Holes>>>,
-    /// A marker has given the function, so no message need be believed.
+    /// A marker has given the function, so names in messages are ignored.
     is_marked: bool,
     /// The file of the module pass that last said which function it is looking at.
     looking_from: Option<Option<FileId>>,

@@ -9,10 +9,10 @@ use crate::model::{ClassId, Model, Observation, PassId, ScoredStep, Setting, Sit
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-/// Past this, all is forgotten.
+/// With more moves than this, the caches are emptied.
 const MAX_MOVES: usize = 220_000;
 
-/// What one line does.
+/// A cached transition: the state after one more line.
 #[derive(Clone, Copy)]
 struct Move {
     state: u32,
@@ -22,15 +22,14 @@ struct Move {
 
 #[derive(Clone, Copy)]
 struct Pushed {
-    /// Where its links begin.
     links: u32,
-    /// What it takes to push it again.
+    /// The state before the line, its setting and its class, to push it again after `forget`.
     before: u32,
     setting: u16,
     class: ClassId,
 }
 
-/// A line's site.
+/// The step that the best path takes at one line.
 #[derive(Clone, Copy)]
 pub struct Choice {
     step: u32,
@@ -74,7 +73,6 @@ pub struct Trellis<'m> {
     moves: FxHashMap<CacheKey, Move>,
     links: Vec<Link>,
     state: u32,
-    /// The lines that are not settled.
     lines: Vec<Pushed>,
 }
 
@@ -91,7 +89,7 @@ impl<'m> Trellis<'m> {
         }
     }
 
-    /// The lines that are not settled.
+    /// The number of lines that are not settled.
     pub fn len(&self) -> usize {
         self.lines.len()
     }
@@ -128,7 +126,6 @@ impl<'m> Trellis<'m> {
         self.lines.iter().rev().take_while(disagree).count()
     }
 
-    /// Takes the next line that has visible text.
     #[inline]
     pub fn push(&mut self, setting: &Setting, class: ClassId, observation: &Observation) {
         let setting = self.successors.set_setting(setting);
@@ -201,12 +198,12 @@ impl<'m> Trellis<'m> {
         Move { state, links }
     }
 
-    /// Best first.
+    /// The paths at the latest line, best first.
     fn paths(&self) -> &[Path] {
         &self.states[self.state as usize]
     }
 
-    /// The paths of the line before, from which these came.
+    /// The paths at the line before that these paths extend.
     fn before(&self, ranks: Ranks, links: u32) -> Ranks {
         let befores = ranks.iter().map(|rank| Some(self.links[links as usize + rank].before));
         befores.fold(Ranks::default(), Ranks::with)

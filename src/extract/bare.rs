@@ -2,14 +2,13 @@
 
 use super::print::Print;
 use super::statement::Parser;
-use super::token::{Kind, Token, holds};
+use super::token::{Token, TokenKind, holds};
 use std::ops::Range;
 
 /// Statements in a row that print to `dbgs()`.
-pub struct Run<'a> {
+pub struct PrintRun<'a> {
     pub line: u32,
     pub print: Print,
-    /// Whether it is under `#ifndef NDEBUG`.
     pub needs_assertions: bool,
     /// The named lambda that holds it.
     pub lambda: Option<&'a str>,
@@ -27,7 +26,7 @@ impl<'a> Finder<'_, 'a> {
         &self,
         mut tokens: &[Token<'a>],
         lambda: Option<&'a str>,
-        runs: &mut Vec<Run<'a>>,
+        runs: &mut Vec<PrintRun<'a>>,
     ) {
         // The branch of an `if` is one statement, and what follows it is printed apart.
         let mut is_branch = false;
@@ -36,7 +35,7 @@ impl<'a> Finder<'_, 'a> {
             if begins_print(tokens) {
                 let (line, needs_assertions) = (token.line, self.needs_assertions(token));
                 let print = self.take_run(&mut tokens, is_branch);
-                runs.push(Run { line, print, needs_assertions, lambda });
+                runs.push(PrintRun { line, print, needs_assertions, lambda });
                 is_branch = false;
                 continue;
             }
@@ -47,7 +46,7 @@ impl<'a> Finder<'_, 'a> {
                 _ if token.is(";") => declared = None,
                 _ => {}
             }
-            if token.kind == Kind::Group {
+            if token.kind == TokenKind::Group {
                 self.collect(&token.inner, declared.or(lambda), runs);
             }
             is_branch = token.is_any(&["(", "else"]) || is_branch && token.is_any(&["llvm", "::"]);
@@ -74,7 +73,7 @@ impl<'a> Finder<'_, 'a> {
     }
 }
 
-/// Such a function is there to be called, by a site or from a debugger.
+/// A function with such a name is there to be called, by a site or from a debugger.
 pub fn is_named_for_printing(function: &str) -> bool {
     let name = function.to_ascii_lowercase();
     name.contains("dump") || name.contains("print")
@@ -98,7 +97,7 @@ pub fn collect_unknown_macros(tokens: &[Token], lines: &mut Vec<u32>) {
         if let (Some(name), [arguments, rest @ ..]) = (token.name(), &tokens[index + 1..])
             && arguments.is("(")
             && !name.contains(char::is_lowercase)
-            && !holds(&arguments.inner, &|token| token.kind == Kind::Site)
+            && !holds(&arguments.inner, &|token| token.kind == TokenKind::Site)
             && (name.contains("DBG") || name.contains("DEBUG"))
             && (name.contains("LDBG") && !arguments.inner.is_empty()
                 || rest.first().is_some_and(|next| next.is("<<"))

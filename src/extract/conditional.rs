@@ -1,6 +1,6 @@
 //! Resolves `#if` and its kin without knowing the build's configuration.
 
-use super::token::{Kind, Token, bracket_step, lex, lex_directive};
+use super::token::{Token, TokenKind, bracket_step, lex, lex_directive};
 use std::ops::Range;
 
 /// A file as a build with assertions sees it.
@@ -17,7 +17,7 @@ pub fn active(source: &str) -> Active<'_> {
     let mut conditionals: Vec<Conditional> = Vec::new();
     for token in lex(source) {
         let words =
-            if token.kind == Kind::Directive { lex_directive(token.text) } else { Vec::new() };
+            if token.kind == TokenKind::Directive { lex_directive(token.text) } else { Vec::new() };
         let keyword = words.first().map_or("", |word| word.text);
         if let ("elif" | "else" | "endif", Some(conditional)) = (keyword, conditionals.last_mut()) {
             assertions_only.extend(conditional.assertions_from.take().map(|line| line..token.line));

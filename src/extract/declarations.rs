@@ -1,6 +1,6 @@
 //! Guesses the types of names from the look of their declarations.
 
-use super::token::{Kind, Token, joined_literals};
+use super::token::{Token, TokenKind, joined_literals};
 use rustc_hash::FxHashMap;
 
 const KEYWORDS: [&str; 13] = [
@@ -45,7 +45,6 @@ pub fn collect_types<'a>(tokens: &[Token<'a>], nested: bool, types: &mut Types<'
     }
 }
 
-/// The type with which `tokens` end.
 fn type_at_end<'a>(tokens: &[Token<'a>]) -> Option<&'a str> {
     let end = tokens.iter().rposition(|token| !token.is_any(&["*", "&", "const"]))?;
     match &tokens[..=end] {
@@ -81,7 +80,7 @@ pub fn collect_string_constants<'a>(tokens: &[Token<'a>], constants: &mut Texts<
             && statement[..equals].iter().any(|token| token.is_any(&["const", "constexpr"]))
             && let Some(text) = joined_literals(&statement[equals + 1..])
             && let Some(name) =
-                statement[..equals].iter().rev().find(|token| token.kind != Kind::Group)
+                statement[..equals].iter().rev().find(|token| token.kind != TokenKind::Group)
         {
             constants.entry(name.text).or_insert(text);
         }

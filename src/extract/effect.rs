@@ -24,13 +24,7 @@ const MACHINE_INSTRUCTION: &str = "MachineInstr";
 
 pub enum Effect {
     Nothing,
-    Prints {
-        /// The helpers that it may call.
-        helpers: Vec<String>,
-        may_end_line: bool,
-        /// It may print many lines.
-        dumps: bool,
-    },
+    Prints { helpers: Vec<String>, may_end_line: bool, dumps: bool },
 }
 
 /// The effect of a leaf whose printer is not followed, given the type of its subject.
@@ -50,8 +44,8 @@ pub fn effect_of_unfollowed(leaf: &Print, declared: Option<&str>) -> Effect {
     }
 }
 
-/// Whether it is one of MLIR's operations, which print their regions too. MLIR's variables begin
-/// in lower case, and so differ from LLVM's operands.
+/// Whether the subject is an MLIR operation, which prints its regions too. MLIR's variables begin in
+/// lower case, and so differ from LLVM's operands.
 fn is_operation(subject: &Subject, declared: Option<&str>) -> bool {
     let name = match subject {
         Subject::Named(name) if name.starts_with(char::is_lowercase) => Some(name.as_str()),

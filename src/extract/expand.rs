@@ -4,12 +4,11 @@ use super::conditional::active;
 use super::includes::{Includes, READ_IN};
 use super::macros::{DEBUG_MACROS, DEBUG_TYPE, Directive, Macros, STATING_MACROS, is_debug_flag};
 use super::stating;
-use super::token::{Kind, MAX_NESTING, Token, group, holds};
+use super::token::{MAX_NESTING, Token, TokenKind, group, holds};
 
 /// Macros may make this many tokens in one file. LLVM's largest need is under a tenth of it.
 pub const MAX_EXPANDED_TOKENS: usize = 2_000_000;
 
-/// Why a file cannot be expanded.
 pub enum Refusal {
     TooDeep { line: u32 },
     TooLarge { line: u32 },
@@ -72,7 +71,7 @@ impl<'a, 'i> Expander<'a, 'i> {
             match (definition, arguments) {
                 (None, Some(arguments)) if STATING_MACROS.contains(&name) => {
                     let arguments = self.expand_block(arguments, depth + 2)?;
-                    let default_pass = vec![Token::new(Kind::Name, DEBUG_TYPE, line)];
+                    let default_pass = vec![Token::new(TokenKind::Name, DEBUG_TYPE, line)];
                     let default_pass = self.expand_within(default_pass, depth + 1)?;
                     let is_streamed_to = tokens.peek().is_none_or(|next| next.is("<<"));
                     let usage =
@@ -102,7 +101,7 @@ impl<'a, 'i> Expander<'a, 'i> {
                     }
                     self.active.pop();
                 }
-                _ if token.kind == Kind::Directive => {
+                _ if token.kind == TokenKind::Directive => {
                     result.extend(self.directive(token.text, depth)?)
                 }
                 _ => {
@@ -123,7 +122,7 @@ impl<'a, 'i> Expander<'a, 'i> {
         line: u32,
         depth: usize,
     ) -> Result<Token<'a>, Refusal> {
-        let pass = pass.unwrap_or_else(|| vec![Token::new(Kind::Name, DEBUG_TYPE, line)]);
+        let pass = pass.unwrap_or_else(|| vec![Token::new(TokenKind::Name, DEBUG_TYPE, line)]);
         let (pass, body) =
             (self.expand_block(pass, depth + 2)?, self.expand_block(body, depth + 2)?);
         Ok(Token::site(self.path, line, pass, body))

@@ -77,7 +77,7 @@ pub struct Facts<'a> {
     pub printers: Vec<Printer>,
     #[serde(borrow)]
     pub classes: Vec<ClassFacts<'a>>,
-    /// The variables of its functions, as name and type, and how many functions have each.
+    /// The variables of the file's functions, as name and type, and how many functions have each.
     pub variables: Vec<((&'a str, &'a str), u32)>,
     pub capitalised: Capitalised,
     /// The functions that only return a string.

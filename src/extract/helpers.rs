@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A call that could mean more functions than this is not followed.
 const MAX_TARGETS: usize = 40;
-/// Without a type, a name must be rarer still.
+/// The same limit for a call whose receiver's type is unknown.
 const MAX_TARGETS_BY_NAME: usize = 4;
 /// How many calls deep a line end is looked for.
 const MAX_CALL_DEPTH: usize = 5;
@@ -38,8 +38,8 @@ pub struct Helpers<'f> {
     includes: &'f Includes<'f>,
     facts: &'f [Facts<'f>],
     by_name: FxHashMap<&'f str, Vec<Target<'f>>>,
-    /// By class and name, the class's own methods; and those of it and of the classes derived from
-    /// it. Each is an index into `by_name`'s list, which for `print` is too long to search.
+    /// By class and method name: the class's own definitions, and those with its subclasses' too.
+    /// Each is an index into `by_name`'s list, which for `print` is too long to search.
     own_methods: FxHashMap<(&'f str, &'f str), Vec<usize>>,
     overrides: FxHashMap<(&'f str, &'f str), Vec<usize>>,
     classes: FxHashMap<&'f str, Vec<&'f ClassFacts<'f>>>,
@@ -99,7 +99,6 @@ impl<'f> Helpers<'f> {
         (self.own_methods, self.overrides) = (own, overrides);
     }
 
-    /// All printers, in no fixed order.
     pub fn targets(&self) -> impl Iterator<Item = Target<'f>> {
         self.by_name.values().flatten().copied()
     }
@@ -113,7 +112,6 @@ impl<'f> Helpers<'f> {
         }
     }
 
-    /// The messages and calls of `print`.
     pub fn output(&self, print: &Print, scope: Scope) -> Output {
         lines::output(print, &|leaf| self.effect(leaf, scope))
     }
@@ -157,11 +155,13 @@ impl<'f> Helpers<'f> {
             return (declared, Vec::new());
         }
         let named = self.by_name.get(name).map_or(&[][..], Vec::as_slice);
-        let those = |test: &dyn Fn(&Target) -> bool, most: usize| {
-            let targets: Vec<Target> = named.iter().copied().filter(test).take(most + 1).collect();
-            (1..=most).contains(&targets.len()).then_some(targets)
+        let few = |test: &dyn Fn(&Target) -> bool| {
+            let targets: Vec<Target> =
+                named.iter().copied().filter(test).take(MAX_TARGETS_BY_NAME + 1).collect();
+            (1..=MAX_TARGETS_BY_NAME).contains(&targets.len()).then_some(targets)
         };
-        // Where the type is not known, or only guessed to be one that the file never names.
+        let in_file = || few(&|target| target.file == scope.file);
+        // If the type is unknown or doubtful, the classes that the file mentions are tried.
         let by_mention = || {
             let is_doubtful = matches!(
                 leaf,
@@ -175,22 +175,13 @@ impl<'f> Helpers<'f> {
                 let class = target.printer.class.as_deref();
                 class != scope.class && class.is_some_and(|class| self.mentions(scope.file, class))
             };
-            is_doubtful.then(|| those(&is_mentioned, MAX_TARGETS_BY_NAME)).flatten()
+            is_doubtful.then(|| few(&is_mentioned)).flatten()
         };
         let methods = declared.and_then(|class| self.methods(class, name, named));
         let targets = methods.or_else(|| match leaf {
-            Print::Call(Callee { subject: Subject::Implicit, surely_prints, .. }) => {
-                those(&|target| target.file == scope.file, MAX_TARGETS_BY_NAME).or_else(|| {
-                    those(
-                        &|target| *surely_prints && target.printer.class.is_none(),
-                        MAX_TARGETS_BY_NAME,
-                    )
-                })
-            }
-            Print::Call(Callee { surely_prints: true, .. }) => {
-                those(&|_| true, MAX_TARGETS_BY_NAME)
-                    .or_else(|| those(&|target| target.file == scope.file, MAX_TARGETS_BY_NAME))
-            }
+            Print::Call(Callee { subject: Subject::Implicit, surely_prints, .. }) => in_file()
+                .or_else(|| few(&|target| *surely_prints && target.printer.class.is_none())),
+            Print::Call(Callee { surely_prints: true, .. }) => few(&|_| true).or_else(in_file),
             _ => None,
         });
         let mut targets = targets.unwrap_or_default();

@@ -3,7 +3,7 @@
 use super::conditional::active;
 use super::macros::{DEBUG_TYPE, Directive, Macros, STATING_HEADER};
 use super::source::Source;
-use super::token::Kind;
+use super::token::TokenKind;
 use crate::catalog::file_name;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,15 +16,13 @@ const MAX_INCLUDE_DEPTH: usize = 64;
 
 /// The directives of a file that `Includes` needs.
 pub fn directives(source: &str) -> Vec<&str> {
-    let tokens = active(source).tokens.into_iter().filter(|token| token.kind == Kind::Directive);
+    let tokens =
+        active(source).tokens.into_iter().filter(|token| token.kind == TokenKind::Directive);
     tokens.map(|token| token.text).filter(|text| Directive::parse(text).is_some()).collect()
 }
 
-/// One `#include`.
 pub struct Inclusion<'a> {
-    /// Index of the including file.
     pub includer: usize,
-    /// The name as written.
     pub name: &'a str,
     /// The `DEBUG_TYPE` in force there.
     pub pass: Option<String>,

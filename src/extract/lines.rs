@@ -2,7 +2,7 @@
 
 use super::effect::Effect;
 use super::print::Print;
-use crate::catalog::{Call, CallPosition, Message, Output, Piece, Role, Template};
+use crate::catalog::{Call, CallPosition, LineRole, Message, Output, Piece, Template};
 use indexmap::IndexMap;
 use std::collections::BTreeSet;
 
@@ -10,14 +10,16 @@ use std::collections::BTreeSet;
 const MAX_WORDINGS: usize = 8;
 /// Past this many, the wordings are cut back to their common start.
 const MAX_UNFINISHED: usize = 64;
-/// Each loop is run twice, so only this many inside each other are.
+/// A loop's body is run twice, but only up to this depth of nested loops.
 const MAX_REPEATED_LOOPS: usize = 3;
 
 /// The messages and calls of `print`. `effect` says what its calls and objects do.
 pub fn output(print: &Print, effect: &dyn Fn(&Print) -> Effect) -> Output {
     let mut cutter = Cutter { effect, messages: IndexMap::new(), calls: BTreeSet::new(), loops: 0 };
-    let start =
-        Unfinished { role: Role { first: true, ..Role::default() }, ..Unfinished::default() };
+    let start = Unfinished {
+        role: LineRole { first: true, ..LineRole::default() },
+        ..Unfinished::default()
+    };
     let lines = cutter.run(print, vec![start]);
     cutter.end(lines);
     let messages =
@@ -29,14 +31,14 @@ pub fn output(print: &Print, effect: &dyn Fn(&Print) -> Effect) -> Output {
 #[derive(Default, Clone)]
 struct Unfinished {
     template: Template,
-    role: Role,
+    role: LineRole,
     /// The messages that may have come just before.
     previous: BTreeSet<usize>,
 }
 
 struct Cutter<'e> {
     effect: &'e dyn Fn(&Print) -> Effect,
-    messages: IndexMap<Template, Role>,
+    messages: IndexMap<Template, LineRole>,
     calls: BTreeSet<Call>,
     loops: usize,
 }
@@ -136,7 +138,7 @@ impl Cutter<'_> {
         entry.or_default().absorb(line.role);
         Unfinished {
             template: Template::default(),
-            role: Role { later: true, stated: line.role.stated, ..Role::default() },
+            role: LineRole { later: true, stated: line.role.stated, ..LineRole::default() },
             previous,
         }
     }

@@ -30,13 +30,13 @@ pub(crate) struct Extracted {
 
 pub fn link<'f>(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> Extracted {
     let helpers = Helpers::new(includes, facts);
-    let serving = Serving::of(&helpers, facts);
+    let called_by_sites = CalledBySites::of(&helpers, facts);
     let found: Vec<(usize, &FoundSite)> = facts
         .iter()
         .enumerate()
         .flat_map(|(file, facts)| facts.sites.iter().map(move |site| (file, site)))
         .filter(|(file, site)| match &site.pass {
-            PassSource::NoPass { holders } => !serving.has_any(*file, holders),
+            PassSource::NoPass { holders } => !called_by_sites.has_any(*file, holders),
             _ => true,
         })
         .collect();
@@ -56,7 +56,7 @@ pub fn link<'f>(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> Extracted
     let skipped = facts.iter().flat_map(|facts| facts.notes.clone()).collect();
     let mut files: BTreeMap<&str, SourceFile> = BTreeMap::new();
     for ((_, found), site) in found.iter().zip(sites) {
-        // Without a pass, only its words could give a line to a site.
+        // A site with no pass is kept only if its words can identify it.
         if !site.passes.is_empty() || site.output.messages.iter().any(is_telling) {
             files.entry(&found.path).or_default().sites.push(site);
         }
@@ -93,14 +93,14 @@ pub fn link<'f>(includes: &'f Includes<'f>, facts: &'f [Facts<'f>]) -> Extracted
     };
     let catalog =
         Catalog { files: files.into_iter().map(finished).collect(), ..Catalog::default() };
-    Extracted { catalog, skipped, open_passes, missed: missed(includes, facts, &serving) }
+    Extracted { catalog, skipped, open_passes, missed: missed(includes, facts, &called_by_sites) }
 }
 
-fn missed(includes: &Includes, facts: &[Facts], serving: &Serving) -> Vec<Note> {
+fn missed(includes: &Includes, facts: &[Facts], called_by_sites: &CalledBySites) -> Vec<Note> {
     let mut missed = Vec::new();
     for (file, (source, facts)) in includes.sources.iter().zip(facts).enumerate() {
         let unguarded =
-            facts.unguarded.iter().filter(|(_, holders)| !serving.has_any(file, holders));
+            facts.unguarded.iter().filter(|(_, holders)| !called_by_sites.has_any(file, holders));
         let mut lines: BTreeMap<u32, &str> = unguarded
             .map(|&(line, _)| (line, "`dbgs()` outside any debug macro or `#ifndef NDEBUG`"))
             .collect();
@@ -113,11 +113,11 @@ fn missed(includes: &Includes, facts: &[Facts], serving: &Serving) -> Vec<Note> 
     missed
 }
 
-/// The functions that may run inside a debug macro, by file and name. What they print is that
-/// macro's.
-struct Serving<'f>(FxHashSet<(usize, &'f str)>);
+/// The functions that may run inside a debug macro, by file and name. What they print belongs to that
+/// macro.
+struct CalledBySites<'f>(FxHashSet<(usize, &'f str)>);
 
-impl<'f> Serving<'f> {
+impl<'f> CalledBySites<'f> {
     fn of(helpers: &Helpers<'f>, facts: &'f [Facts]) -> Self {
         let mut pending = Vec::new();
         for (file, facts) in facts.iter().enumerate() {
@@ -127,13 +127,13 @@ impl<'f> Serving<'f> {
                 pending.push((&site.print, Scope { file, class: site.class.as_deref() }));
             }
         }
-        let (mut serving, mut seen) = (FxHashSet::default(), FxHashSet::default());
+        let (mut called_by_sites, mut seen) = (FxHashSet::default(), FxHashSet::default());
         while let Some((print, scope)) = pending.pop() {
             print.any(&mut |leaf| {
                 for target in
                     helpers.called_by(leaf, scope).into_iter().chain(helpers.namesakes(leaf))
                 {
-                    serving.insert((target.file, target.printer.name.as_str()));
+                    called_by_sites.insert((target.file, target.printer.name.as_str()));
                     if seen.insert(std::ptr::from_ref(target.printer)) {
                         pending.push((&target.printer.print, target.scope()));
                     }
@@ -141,7 +141,7 @@ impl<'f> Serving<'f> {
                 false
             });
         }
-        Serving(serving)
+        CalledBySites(called_by_sites)
     }
 
     fn has_any(&self, file: usize, functions: &[String]) -> bool {
@@ -153,7 +153,7 @@ fn is_telling(message: &Message) -> bool {
     message.template.visible_len() >= MIN_TELLING_TEXT
 }
 
-/// Whether it is a call of a function of this file that has sites, which print for themselves.
+/// Whether `print` only calls a function of this file that has sites of its own.
 fn only_calls_sites(print: &Print, facts: &Facts) -> bool {
     let Print::Call(callee) = print else { return false };
     let mut holders = facts.sites.iter().filter_map(|site| site.function.as_deref());
@@ -161,7 +161,7 @@ fn only_calls_sites(print: &Print, facts: &Facts) -> bool {
         && holders.any(|holder| holder.rsplit("::").next() == Some(&callee.name))
 }
 
-/// A site in which no printing can be seen is there to print all the same.
+/// A site's output. One in which no printing can be seen is taken to print unknown text.
 pub fn site_output(print: &Print, output: impl Fn(&Print) -> Output) -> Output {
     let seen = output(print);
     let prints_white_space = print.any(&mut |leaf| matches!(leaf, Print::Text(_)));
@@ -176,32 +176,26 @@ fn passes(includes: &Includes, facts: &[Facts], file: usize, site: &FoundSite) -
         })
     };
     let own = |name: &str| SitePass { name: name.to_owned(), includer: None };
+    let inclusions = || includes.inclusions_of(file).into_iter();
+    let with_debug_type = |inclusion: &Inclusion| through(inclusion, inclusion.pass.as_ref());
     let mut passes: Vec<SitePass> = match &site.pass {
         PassSource::Named(name) => vec![own(name)],
         PassSource::NoPass { .. } => return Vec::new(),
-        PassSource::Includer | PassSource::IncluderOrFile => includes
-            .inclusions_of(file)
-            .into_iter()
-            .filter_map(|inclusion| through(inclusion, inclusion.pass.as_ref()))
-            .collect(),
+        PassSource::Includer | PassSource::IncluderOrFile => {
+            inclusions().filter_map(with_debug_type).collect()
+        }
         PassSource::Getter(getter) => {
-            let returned = |includer: usize| {
-                facts[includer]
-                    .getters
-                    .iter()
-                    .find(|(name, _)| name == getter)
-                    .map(|(_, text)| text)
+            let with_returned_name = |inclusion: &Inclusion| {
+                let found =
+                    facts[inclusion.includer].getters.iter().find(|(name, _)| name == getter);
+                through(inclusion, found.map(|(_, text)| text))
             };
-            includes
-                .inclusions_of(file)
-                .into_iter()
-                .filter_map(|inclusion| through(inclusion, returned(inclusion.includer)))
-                .collect()
+            inclusions().filter_map(with_returned_name).collect()
         }
         PassSource::IncluderOfGenerated(suffix) => {
             let inclusions =
                 includes.unresolved.iter().filter(|inclusion| inclusion.name.ends_with(suffix));
-            inclusions.filter_map(|inclusion| through(inclusion, inclusion.pass.as_ref())).collect()
+            inclusions.filter_map(with_debug_type).collect()
         }
         PassSource::RunTime => Vec::new(),
     };
@@ -216,8 +210,8 @@ fn passes(includes: &Includes, facts: &[Facts], file: usize, site: &FoundSite) -
     if passes.is_empty() { vec![own(RUN_TIME_PASS)] } else { passes }
 }
 
-/// The helpers that can tell something about the sites' lines, each with its file. Calls to any
-/// other are removed.
+/// The helpers that the sites call and that print literal text, each with its file. Calls to other
+/// helpers are removed.
 fn called_helpers(helpers: &Helpers, sites: &mut [Site]) -> Vec<(usize, Helper)> {
     let mut by_name: FxHashMap<String, Vec<Target>> = FxHashMap::default();
     helpers
@@ -255,12 +249,8 @@ fn called_helpers(helpers: &Helpers, sites: &mut [Site]) -> Vec<(usize, Helper)>
         if kept.len() == before {
             break;
         }
-        called.extend(
-            kept[before..]
-                .iter()
-                .flat_map(|(_, helper)| &helper.output.calls)
-                .map(|call| call.helper.clone()),
-        );
+        let calls = kept[before..].iter().flat_map(|(_, helper)| &helper.output.calls);
+        called.extend(calls.map(|call| call.helper.clone()));
     }
     kept.retain(|(_, helper)| helper.output != Output::default());
     kept.sort_by(|a, b| (a.0, &a.1.name).cmp(&(b.0, &b.1.name)));

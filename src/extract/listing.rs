@@ -8,7 +8,7 @@ use super::link::site_output;
 use super::print::Print;
 use super::source::Note;
 use super::statement::Parser;
-use super::token::{Kind, MAX_NESTING, Token, bracket_step, group, holds, lex};
+use super::token::{MAX_NESTING, Token, TokenKind, bracket_step, group, holds, lex};
 use crate::catalog::Error;
 use crate::catalog::{
     Catalog, Site, SitePass, SourceFile,
@@ -32,9 +32,8 @@ pub(crate) struct Listing<'a> {
     pub function: Option<&'a str>,
 }
 
-/// One numbered line of source.
 struct Entry<'t> {
-    /// Its line in the listing.
+    /// The entry's line in the listing.
     position: u32,
     line: u32,
     code: &'t str,
@@ -138,7 +137,7 @@ fn parse(code: &str) -> Result<Vec<(Option<String>, Print)>, String> {
     let mut pending: Vec<&Token> = tokens.iter().rev().collect();
     while let Some(token) = pending.pop() {
         match (token.kind, &token.inner[..]) {
-            (Kind::Site, [pass, body]) => {
+            (TokenKind::Site, [pass, body]) => {
                 sites.push(site(&pass.inner, &body.inner, grouped.unmatched.is_some()))
             }
             (_, inner) => pending.extend(inner.iter().rev()),

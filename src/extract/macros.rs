@@ -1,6 +1,6 @@
 //! The macros that matter to debug output: strings, streams and wrappers of the debug macros.
 
-use super::token::{Kind, Token, group, holds, joined_literals, lex_directive};
+use super::token::{Token, TokenKind, group, holds, joined_literals, lex_directive};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -52,7 +52,6 @@ impl<'a> Directive<'a> {
 pub struct Macro<'a> {
     pub parameters: Option<Vec<&'a str>>,
     pub body: Vec<Token<'a>>,
-    /// The whole directive.
     text: &'a str,
 }
 
@@ -66,7 +65,7 @@ impl<'a> Macro<'a> {
     }
 
     fn is_string(&self) -> bool {
-        let part = |token: &Token| matches!(token.kind, Kind::String | Kind::Name);
+        let part = |token: &Token| matches!(token.kind, TokenKind::String | TokenKind::Name);
         self.parameters.is_none() && !self.body.is_empty() && self.body.iter().all(part)
     }
 }
@@ -82,7 +81,7 @@ fn substitute<'a>(
         match values.iter().find(|(name, _)| token.is(name)) {
             Some((_, value)) if hashes == 1 => {
                 result.extend(
-                    value.iter().map(|token| Token::new(Kind::Stringified, token.text, line)),
+                    value.iter().map(|token| Token::new(TokenKind::Stringified, token.text, line)),
                 );
             }
             Some((_, value)) => result.extend_from_slice(value),

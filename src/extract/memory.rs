@@ -1,4 +1,4 @@
-//! Extracts a tree, and scans only the files of which an earlier extraction tells nothing.
+//! Extracts a tree, scanning only the files that changed since an earlier extraction.
 
 use super::facts::Facts;
 use super::includes::{Includes, directives};
@@ -13,14 +13,13 @@ use std::borrow::Cow;
 /// How often `extract` reports progress for each file.
 pub(crate) const STEPS_PER_FILE: u64 = 2;
 
-/// What is remembered of one file.
 #[derive(Serialize, Deserialize)]
 struct Remembered<'a> {
     path: &'a str,
-    /// Of its own text, on which alone its directives depend.
+    /// A hash of the file's text, on which alone its directives depend.
     digest: u64,
     directives: Vec<&'a str>,
-    /// Of all that its facts depend on.
+    /// A hash of what its scan takes from the files that it includes.
     scan_digest: u64,
     /// Its `Facts`, serialised: most are only copied to the next memory.
     #[serde(serialize_with = "in_one_piece")]

@@ -2,7 +2,7 @@
 
 use super::declarations::Types;
 use super::print::{Print, Subject};
-use super::token::{Kind, MAX_NESTING, Token, holds, joined_literals};
+use super::token::{MAX_NESTING, Token, TokenKind, holds, joined_literals};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -41,8 +41,8 @@ pub fn parse(tokens: &[Token], types: &Types, depth: usize) -> Print {
         return Print::Value;
     }
     // Literals joined to a macro that is not known here, such as a header's `DEBUG_TYPE`.
-    if tokens.iter().all(|token| matches!(token.kind, Kind::String | Kind::Name))
-        && tokens.iter().any(|token| token.kind == Kind::String)
+    if tokens.iter().all(|token| matches!(token.kind, TokenKind::String | TokenKind::Name))
+        && tokens.iter().any(|token| token.kind == TokenKind::String)
     {
         let part = |token: &Token| token.literal().map_or(Print::Value, Print::Text);
         return Print::sequence(tokens.iter().map(part));
@@ -56,7 +56,7 @@ pub fn parse(tokens: &[Token], types: &Types, depth: usize) -> Print {
         ]);
     }
     if tokens.iter().any(|token| token.is("+"))
-        && tokens.iter().any(|token| token.kind == Kind::String)
+        && tokens.iter().any(|token| token.kind == TokenKind::String)
     {
         return Print::sequence(tokens.split(|token| token.is("+")).map(within));
     }
@@ -101,7 +101,7 @@ pub fn parse(tokens: &[Token], types: &Types, depth: usize) -> Print {
         [star, pointer @ ..] if star.is("*") => {
             Print::Object { subject: expression_type(pointer, types), is_pointee: true }
         }
-        [.., last] if last.kind == Kind::Name => {
+        [.., last] if last.kind == TokenKind::Name => {
             Print::Object { subject: expression_type(tokens, types), is_pointee: false }
         }
         _ => Print::Value,
@@ -129,8 +129,8 @@ fn expression_type(tokens: &[Token], types: &Types) -> Subject {
         }
         [group] if group.is("(") => expression_type(&group.inner, types),
         [star, rest] if star.is("*") => expression_type(std::slice::from_ref(rest), types),
-        [.., name] if name.kind == Kind::Name => Subject::Named(name.text.to_owned()),
-        [.., name, arguments] if name.kind == Kind::Name && arguments.is("(") => {
+        [.., name] if name.kind == TokenKind::Name => Subject::Named(name.text.to_owned()),
+        [.., name, arguments] if name.kind == TokenKind::Name && arguments.is("(") => {
             Subject::Named(name.text.to_owned())
         }
         _ => Subject::Unknown,
@@ -173,11 +173,9 @@ fn formatted(arguments: &[Token], fields: &Regex, value: impl Fn(&str) -> Print)
         let rest = &arguments[literals + 1..];
         let tail = rest.iter().take_while(|token| !token.is(",")).last();
         parts.push(Print::Value);
-        parts.extend(
-            tail.and_then(Token::literal)
-                .filter(|tail| tail.ends_with('\n'))
-                .map(|_| Print::Text("\n".into())),
-        );
+        if tail.and_then(Token::literal).is_some_and(|tail| tail.ends_with('\n')) {
+            parts.push(Print::Text("\n".into()));
+        }
     }
     Print::sequence(parts)
 }

@@ -1,6 +1,6 @@
 //! Finds the classes and functions of a file.
 
-use super::token::{Kind, Token};
+use super::token::{Token, TokenKind};
 
 /// A function, a named lambda, or the initialiser of a variable.
 pub struct Function<'t, 'a> {
@@ -59,7 +59,7 @@ impl<'t, 'a> Outline<'t, 'a> {
         body: &'t [Token<'a>],
         class: Option<&str>,
     ) -> bool {
-        let is_extern_block = matches!(head, [.., keyword, language] if keyword.is("extern") && language.kind == Kind::String);
+        let is_extern_block = matches!(head, [.., keyword, language] if keyword.is("extern") && language.kind == TokenKind::String);
         if is_extern_block || head.iter().any(|token| token.is("namespace")) {
             self.scan_declarations(body, class);
         } else if let Some((name, bases)) = class_head(head) {
@@ -67,7 +67,7 @@ impl<'t, 'a> Outline<'t, 'a> {
             self.scan_declarations(body, Some(&qualify(class, name)));
         } else if let Some((list, initialisers)) = parameter_list(head) {
             if initialisers
-                && head.last().is_some_and(|last| last.kind == Kind::Name || last.is(">"))
+                && head.last().is_some_and(|last| last.kind == TokenKind::Name || last.is(">"))
             {
                 return false;
             }
@@ -122,12 +122,8 @@ fn class_head<'a>(head: &[Token<'a>]) -> Option<(&'a str, Vec<&'a str>)> {
     let last_name = |tokens: &[&Token<'a>]| {
         tokens.iter().rev().filter_map(|token| token.name()).find(|&name| name != "final")
     };
-    let bases = parts
-        .next()
-        .unwrap_or_default()
-        .split(|token| token.is(","))
-        .filter_map(last_name)
-        .collect();
+    let base_list = parts.next().unwrap_or_default();
+    let bases = base_list.split(|token| token.is(",")).filter_map(last_name).collect();
     Some((last_name(named).unwrap_or(""), bases))
 }
 
@@ -158,12 +154,8 @@ fn parameter_list(head: &[Token]) -> Option<(usize, bool)> {
 fn declared_name(declarator: &[Token]) -> (Option<String>, String) {
     let operator = declarator.iter().rposition(|token| token.is("operator"));
     let path = &declarator[..operator.map_or(declarator.len(), |at| at + 1)];
-    let mut tokens = outside_angles(path)
-        .map(|(_, token)| token)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .rev()
-        .peekable();
+    let tokens: Vec<_> = outside_angles(path).map(|(_, token)| token).collect();
+    let mut tokens = tokens.into_iter().rev().peekable();
     let mut name = tokens.next().map_or("", |token| token.text).to_owned();
     for token in &declarator[path.len()..] {
         name += match token.text {
@@ -178,12 +170,8 @@ fn declared_name(declarator: &[Token]) -> (Option<String>, String) {
     let mut scopes = Vec::new();
     while tokens.next_if(|token| token.is("::")).is_some() {
         // LLVM writes namespaces in lower case and classes in upper.
-        scopes.extend(
-            tokens
-                .next()
-                .and_then(Token::name)
-                .filter(|scope| scope.starts_with(char::is_uppercase)),
-        );
+        let scope = tokens.next().and_then(Token::name);
+        scopes.extend(scope.filter(|scope| scope.starts_with(char::is_uppercase)));
     }
     scopes.reverse();
     ((!scopes.is_empty()).then(|| scopes.join("::")), name)

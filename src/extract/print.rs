@@ -45,9 +45,9 @@ pub enum Subject {
 pub struct Callee {
     pub subject: Subject,
     pub name: String,
-    /// Its name or a stream among its arguments says that it prints.
+    /// The function's name, or a stream among its arguments, says that it prints.
     pub surely_prints: bool,
-    /// Its first argument that is literal text.
+    /// The first argument that is literal text.
     pub literal: Option<String>,
 }
 
@@ -72,7 +72,6 @@ impl Print {
         if self == Print::NOTHING { self } else { Print::Loop(Box::new(self)) }
     }
 
-    /// Whether any leaf passes the test.
     pub fn any(&self, test: &mut impl FnMut(&Print) -> bool) -> bool {
         match self {
             Print::Sequence(parts) | Print::Choice(parts) => {
@@ -98,7 +97,6 @@ impl Print {
         }
     }
 
-    /// Whether it is a variable that holds a string.
     pub fn is_string(&self) -> bool {
         matches!(self, Print::Object { subject: Subject::Type(name), .. } if STRING_TYPES.contains(&name.as_str()))
     }

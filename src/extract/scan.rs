@@ -13,7 +13,7 @@ use super::print::{Print, STRING_TYPES, Subject};
 use super::source::Note;
 use super::statement::Parser;
 use super::tablegen;
-use super::token::{Kind, MAX_NESTING, Token, group, holds, joined_literals};
+use super::token::{MAX_NESTING, Token, TokenKind, group, holds, joined_literals};
 use crate::catalog::Words;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
@@ -24,36 +24,26 @@ pub fn scan<'a>(includes: &Includes<'a>, file: usize) -> Facts<'a> {
     let loggers_state = tokens.iter().any(|token| token.is("raw_ldbg_ostream"));
     let mut scanner = Scanner { assertions_only, loggers_state, ..Scanner::default() };
     let note = |line, text: &str| Note::new(&source.path, Some(line), text);
+    let skipped = |line, cause: String| note(line, &format!("file skipped: {cause}, the limit"));
     let expanded = group(tokens).map_err(|line| Refusal::TooDeep { line }).and_then(|grouped| {
         let tokens = Expander::new(&source.path, Some((includes, file))).expand(grouped.tokens)?;
         Ok((tokens, grouped.unmatched))
     });
-    match expanded {
+    let remark = match expanded {
         Ok((tokens, unmatched)) => {
             scanner.file(&source.path, &tokens);
-            if let Some(line) = unmatched.filter(|_| !scanner.facts.sites.is_empty()) {
-                scanner.facts.notes.push(note(
-                    line,
-                    "a bracket has no partner, so source functions may be wrong from here on",
-                ));
-            }
+            let text = "a bracket has no partner, so source functions may be wrong from here on";
+            unmatched.filter(|_| !scanner.facts.sites.is_empty()).map(|line| note(line, text))
         }
         Err(Refusal::TooDeep { line }) => {
-            scanner.facts.notes.push(note(
-                line,
-                &format!("file skipped: nested deeper than {MAX_NESTING} levels, the limit"),
-            ));
+            Some(skipped(line, format!("nested deeper than {MAX_NESTING} levels")))
         }
         Err(Refusal::TooLarge { line }) => {
-            scanner.facts.notes.push(note(
-                line,
-                &format!(
-                    "file skipped: its macros expand past {MAX_EXPANDED_TOKENS} tokens, the limit"
-                ),
-            ));
+            Some(skipped(line, format!("its macros expand past {MAX_EXPANDED_TOKENS} tokens")))
         }
-    }
+    };
     let mut facts = scanner.facts;
+    facts.notes.extend(remark);
     let fault = source.fault().map(|cause| format!("skipped: {cause}"));
     facts.notes.extend(fault.map(|text| Note::new(&source.path, None, text)));
     facts.variables.extend(scanner.variables);
@@ -120,7 +110,7 @@ impl<'a> Scanner<'a> {
                 .is_some_and(|name| STRING_TYPES.contains(name))
         };
         if holds(function.body, &|token| {
-            token.kind == Kind::Site && holds(&token.inner, &is_string)
+            token.kind == TokenKind::Site && holds(&token.inner, &is_string)
         }) {
             self.facts.word_takers.push(function.name.clone());
         }
@@ -188,11 +178,11 @@ impl<'a> Scanner<'a> {
 
     fn sites(&mut self, tokens: &[Token<'a>], function: Option<&Function>, parser: &Parser) {
         for token in tokens {
-            if let (Kind::Site, [pass, body]) = (token.kind, &token.inner[..])
+            if let (TokenKind::Site, [pass, body]) = (token.kind, &token.inner[..])
                 && self.taken.insert(token)
             {
                 let states =
-                    body.inner.first().is_some_and(|first| first.kind == Kind::StatingStream);
+                    body.inner.first().is_some_and(|first| first.kind == TokenKind::StatingStream);
                 let pass = match PassSource::of(&pass.inner, &self.constants) {
                     PassSource::Includer if states => PassSource::IncluderOrFile,
                     pass => pass,
@@ -225,18 +215,10 @@ impl<'a> Scanner<'a> {
                 (Some(name), [arguments, ..]) if arguments.is("(") => {
                     let texts =
                         arguments.inner.split(|token| token.is(",")).filter_map(joined_literals);
-                    self.facts.phrases.extend(texts.filter(|text| text.trim().contains(' ')).map(
-                        |text| {
-                            (
-                                name,
-                                Words {
-                                    line: token.line,
-                                    function: Some(function.qualified_name()),
-                                    text,
-                                },
-                            )
-                        },
-                    ));
+                    for text in texts.filter(|text| text.trim().contains(' ')) {
+                        let (line, function) = (token.line, Some(function.qualified_name()));
+                        self.facts.phrases.push((name, Words { line, function, text }));
+                    }
                 }
                 _ => self.lambdas_and_phrases(&token.inner, function, parser),
             }

@@ -15,7 +15,6 @@ const MAX_SOURCE_MIB: u64 = 32;
 pub(crate) struct Source {
     /// From the root of the tree, with `/` between folders.
     pub path: String,
-    /// Where it is on disk.
     pub location: PathBuf,
     text: OnceLock<Result<String, Error>>,
     digest: OnceLock<u64>,
@@ -36,12 +35,10 @@ impl Source {
         self.read().as_deref().unwrap_or_default()
     }
 
-    /// Why it cannot be read.
     pub fn fault(&self) -> Option<&Error> {
         self.read().as_ref().err()
     }
 
-    /// A hash of its text.
     pub fn digest(&self) -> u64 {
         *self.digest.get_or_init(|| xxh3_64(self.text().as_bytes()))
     }

@@ -3,7 +3,7 @@
 use super::declarations::{Texts, Types};
 use super::operand;
 use super::print::{Callee, Print};
-use super::token::{Kind, MAX_NESTING, Token, holds, joined_literals};
+use super::token::{MAX_NESTING, Token, TokenKind, holds, joined_literals};
 use rustc_hash::FxHashMap;
 
 const STREAM_FUNCTIONS: [&str; 3] = ["dbgs", "errs", "outs"];
@@ -16,9 +16,9 @@ const LOGGER_METHODS: [&str; 2] = ["startLine", "getOStream"];
 pub struct Parser<'a> {
     /// The function's parameters and variables.
     pub types: Types<'a>,
-    /// Those of them that always hold the same text.
+    /// The variables that always hold the same text.
     pub texts: Texts<'a>,
-    /// Those of them that are known to be pointers, or not to be.
+    /// The variables that are known to be pointers, or known not to be.
     pub pointers: FxHashMap<&'a str, bool>,
     /// Whether this file's loggers write to a stream that states the pass on each line.
     pub loggers_state: bool,
@@ -51,7 +51,7 @@ impl Parser<'_> {
                 *rest = &[];
                 Print::Unknown
             }
-            [block, tail @ ..] if block.is("{") || block.kind == Kind::Site => {
+            [block, tail @ ..] if block.is("{") || block.kind == TokenKind::Site => {
                 *rest = tail
                     .split_first()
                     .filter(|(next, _)| next.is(";"))
@@ -124,7 +124,7 @@ impl Parser<'_> {
             .position(|token| !token.is_any(&["llvm", "::"]))
             .map_or(head, |start| &head[start..]);
         let opening = match stream {
-            [name] if name.kind == Kind::StatingStream => Print::Stated,
+            [name] if name.kind == TokenKind::StatingStream => Print::Stated,
             // A wrapper such as `DBGS()`, which has written its prefix.
             [group] if group.is("(") => match self.expression(&group.inner, depth + 1) {
                 _ if !holds(&group.inner, &|token| self.is_stream(token)) => return Print::NOTHING,
@@ -139,10 +139,12 @@ impl Parser<'_> {
             _ => return Print::NOTHING,
         };
         let value = |tokens: &&[Token]| match tokens {
-            [name] if name.kind == Kind::Name && self.texts.contains_key(name.text) => {
+            [name] if name.kind == TokenKind::Name && self.texts.contains_key(name.text) => {
                 Print::Text(self.texts[name.text].clone())
             }
-            [name] if self.pointers.get(name.text) == Some(&true) && name.kind == Kind::Name => {
+            [name]
+                if self.pointers.get(name.text) == Some(&true) && name.kind == TokenKind::Name =>
+            {
                 Print::Value
             }
             _ => operand::parse(tokens, &self.types, depth),
@@ -199,7 +201,7 @@ impl Parser<'_> {
     fn is_stream(&self, token: &Token) -> bool {
         token.is_any(&STREAM_FUNCTIONS)
             || token.is_any(&LOGGER_METHODS)
-            || token.kind == Kind::StatingStream
+            || token.kind == TokenKind::StatingStream
             || match self.type_of(token) {
                 Some(declared) => STREAM_TYPES.contains(&declared),
                 // A field, or `auto &OS = dbgs()`.

@@ -1,6 +1,6 @@
 //! `LDBG` and `LDBG_OS`, rewritten as sites that print to a `StatingStream`.
 
-use super::token::{Kind, Token, holds};
+use super::token::{Token, TokenKind, holds};
 
 /// One use of either macro, with its arguments expanded.
 pub struct Use<'a> {
@@ -12,7 +12,7 @@ pub struct Use<'a> {
 }
 
 impl<'a> Use<'a> {
-    /// What stands in its place. `LDBG` becomes a stream, for `gather_statements` to make a site of.
+    /// The tokens that replace the use. `LDBG` becomes a stream, for `gather_statements` to find.
     pub fn tokens(self, is_streamed_to: bool) -> Vec<Token<'a>> {
         let line = self.name.line;
         if self.name.is("LDBG_OS") {
@@ -24,7 +24,7 @@ impl<'a> Use<'a> {
             vec![Token::site(self.path, line, self.pass(options), body)]
         } else if is_streamed_to {
             let inner = self.pass(&self.arguments);
-            vec![Token { inner, ..Token::new(Kind::StatingStream, self.path, line) }]
+            vec![Token { inner, ..Token::new(TokenKind::StatingStream, self.path, line) }]
         } else {
             // Some file's own `LDBG(X)`, whose definition is not in the tree.
             vec![self.name, Token::group("(", line, self.arguments)]
@@ -35,7 +35,7 @@ impl<'a> Use<'a> {
         let options: Vec<_> =
             options.split(|token| token.is(",")).filter(|option| !option.is_empty()).collect();
         let names_a_pass = |token: &Token| {
-            token.kind == Kind::String || token.text.to_ascii_lowercase().contains("type")
+            token.kind == TokenKind::String || token.text.to_ascii_lowercase().contains("type")
         };
         match options[..] {
             [pass, _] => pass.to_vec(),
@@ -47,7 +47,7 @@ impl<'a> Use<'a> {
 
 /// Makes a site of each statement that begins with `LDBG`'s stream.
 pub fn gather_statements(tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
-    let opens = |token: &Token| token.kind == Kind::StatingStream && !token.inner.is_empty();
+    let opens = |token: &Token| token.kind == TokenKind::StatingStream && !token.inner.is_empty();
     if !tokens.iter().any(opens) {
         return tokens;
     }
@@ -71,7 +71,7 @@ fn called<'a>(callback: &[Token<'a>], line: u32) -> Vec<Token<'a>> {
     let end = punctuation(";", line);
     match callback {
         [captures, parameters, .., body] if captures.is("[") && body.is("{") => {
-            let declared_type = [Token::new(Kind::Name, "raw_ostream", line)].into_iter();
+            let declared_type = [Token::new(TokenKind::Name, "raw_ostream", line)].into_iter();
             declared_type
                 .chain(parameters.inner.last().cloned())
                 .chain([end, body.clone()])
@@ -82,13 +82,13 @@ fn called<'a>(callback: &[Token<'a>], line: u32) -> Vec<Token<'a>> {
 }
 
 fn stream(line: u32) -> Token<'static> {
-    Token::new(Kind::StatingStream, "", line)
+    Token::new(TokenKind::StatingStream, "", line)
 }
 
 fn line_end(line: u32) -> Vec<Token<'static>> {
-    vec![punctuation("<<", line), Token::new(Kind::String, r#""\n""#, line)]
+    vec![punctuation("<<", line), Token::new(TokenKind::String, r#""\n""#, line)]
 }
 
 fn punctuation(text: &str, line: u32) -> Token<'_> {
-    Token::new(Kind::Punctuation, text, line)
+    Token::new(TokenKind::Punctuation, text, line)
 }

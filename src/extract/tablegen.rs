@@ -4,7 +4,7 @@ use super::expand::Expander;
 use super::facts::{FoundSite, PassSource};
 use super::print::Print;
 use super::statement::Parser;
-use super::token::{Kind, Token, group, lex};
+use super::token::{Token, TokenKind, group, lex};
 use crate::catalog::file_name;
 
 /// Stands for what the emitter fills in.
@@ -52,7 +52,7 @@ fn with_holes(print: Print) -> Print {
 
 fn collect(tokens: &[Token], suffix: &str, sites: &mut Vec<FoundSite>) {
     for token in tokens {
-        if let (Kind::Site, [pass, body]) = (token.kind, &token.inner[..]) {
+        if let (TokenKind::Site, [pass, body]) = (token.kind, &token.inner[..]) {
             let pass = match PassSource::of(&pass.inner, &Default::default()) {
                 PassSource::Includer => PassSource::IncluderOfGenerated(suffix.to_owned()),
                 pass => pass,

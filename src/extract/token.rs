@@ -7,7 +7,7 @@ pub const MAX_NESTING: usize = 200;
 
 #[derive(Logos, Debug, Clone, Copy, PartialEq, Eq)]
 #[logos(skip r"[ \t\r\n\f\\]+")]
-pub enum Kind {
+pub enum TokenKind {
     #[regex(r"[A-Za-z_$][A-Za-z0-9_$]*")]
     Name,
     #[regex(r"[0-9]([0-9A-Za-z_.]|'[0-9A-Za-z])*")]
@@ -40,29 +40,30 @@ pub enum Kind {
 
 #[derive(Debug, Clone)]
 pub struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'a str,
     pub line: u32,
     pub inner: Vec<Token<'a>>,
 }
 
 impl<'a> Token<'a> {
-    pub fn new(kind: Kind, text: &'a str, line: u32) -> Self {
+    pub fn new(kind: TokenKind, text: &'a str, line: u32) -> Self {
         Token { kind, text, line, inner: Vec::new() }
     }
 
     pub fn group(bracket: &'a str, line: u32, inner: Vec<Token<'a>>) -> Self {
-        Token { kind: Kind::Group, text: bracket, line, inner }
+        Token { kind: TokenKind::Group, text: bracket, line, inner }
     }
 
     pub fn site(path: &'a str, line: u32, pass: Vec<Token<'a>>, body: Vec<Token<'a>>) -> Self {
         let inner = vec![Token::group("{", line, pass), Token::group("{", line, body)];
-        Token { kind: Kind::Site, text: path, line, inner }
+        Token { kind: TokenKind::Site, text: path, line, inner }
     }
 
     /// Whether this is the given name, punctuation or kind of group.
     pub fn is(&self, text: &str) -> bool {
-        self.text == text && matches!(self.kind, Kind::Name | Kind::Punctuation | Kind::Group)
+        self.text == text
+            && matches!(self.kind, TokenKind::Name | TokenKind::Punctuation | TokenKind::Group)
     }
 
     pub fn is_any(&self, texts: &[&str]) -> bool {
@@ -70,7 +71,7 @@ impl<'a> Token<'a> {
     }
 
     pub fn name(&self) -> Option<&'a str> {
-        (self.kind == Kind::Name).then_some(self.text)
+        (self.kind == TokenKind::Name).then_some(self.text)
     }
 
     /// The text of a string or character literal.
@@ -80,10 +81,10 @@ impl<'a> Token<'a> {
             Some(rest.rsplit_once(close).map_or(rest, |(inside, _)| inside))
         };
         match self.kind {
-            Kind::String => within('"', '"').map(unescape),
-            Kind::Char => within('\'', '\'').map(unescape),
-            Kind::RawString => within('(', ')').map(|text| text.replace("\r\n", "\n")),
-            Kind::Stringified => Some(self.text.to_owned()),
+            TokenKind::String => within('"', '"').map(unescape),
+            TokenKind::Char => within('\'', '\'').map(unescape),
+            TokenKind::RawString => within('(', ')').map(|text| text.replace("\r\n", "\n")),
+            TokenKind::Stringified => Some(self.text.to_owned()),
             _ => None,
         }
     }
@@ -103,7 +104,7 @@ pub fn holds(tokens: &[Token], test: &impl Fn(&Token) -> bool) -> bool {
 /// The tokens of `source`, not yet grouped.
 pub fn lex(source: &str) -> impl Iterator<Item = Token<'_>> {
     let (mut line, mut counted) = (1, 0);
-    Kind::lexer(source).spanned().filter_map(move |(kind, span)| {
+    TokenKind::lexer(source).spanned().filter_map(move |(kind, span)| {
         line += memchr::memchr_iter(b'\n', &source.as_bytes()[counted..span.start]).count() as u32;
         counted = span.start;
         Some(Token::new(kind.ok()?, &source[span], line))
@@ -115,11 +116,11 @@ pub fn lex_directive(directive: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let mut rest = &directive[1..];
     while !rest.is_empty() {
-        let mut lexer = Kind::lexer_with_extras(rest, ());
+        let mut lexer = TokenKind::lexer_with_extras(rest, ());
         rest = "";
         while let Some(kind) = lexer.next() {
-            if kind == Ok(Kind::Directive) {
-                tokens.push(Token::new(Kind::Punctuation, "#", 0));
+            if kind == Ok(TokenKind::Directive) {
+                tokens.push(Token::new(TokenKind::Punctuation, "#", 0));
                 rest = &lexer.source()[lexer.span().start + 1..];
                 break;
             }
@@ -129,7 +130,6 @@ pub fn lex_directive(directive: &str) -> Vec<Token<'_>> {
     tokens
 }
 
-/// Tokens with their brackets matched.
 pub struct Grouped<'a> {
     pub tokens: Vec<Token<'a>>,
     /// The line of the first bracket without a partner. Groups left open end with the input.
@@ -143,7 +143,7 @@ pub fn group<'a>(flat: impl IntoIterator<Item = Token<'a>>) -> Result<Grouped<'a
     let mut unmatched = None;
     let close = |tokens: &mut Vec<Token<'a>>, (bracket, start): (Token<'a>, usize)| {
         let inner = tokens.split_off(start);
-        tokens.push(Token { kind: Kind::Group, inner, ..bracket });
+        tokens.push(Token { kind: TokenKind::Group, inner, ..bracket });
     };
     for token in flat {
         match bracket_step(&token) {
@@ -166,8 +166,8 @@ pub fn group<'a>(flat: impl IntoIterator<Item = Token<'a>>) -> Result<Grouped<'a
 /// What an ungrouped token adds to the depth of brackets.
 pub fn bracket_step(token: &Token) -> i32 {
     match (token.kind, token.text) {
-        (Kind::Punctuation, "(" | "[" | "{") => 1,
-        (Kind::Punctuation, ")" | "]" | "}") => -1,
+        (TokenKind::Punctuation, "(" | "[" | "{") => 1,
+        (TokenKind::Punctuation, ")" | "]" | "}") => -1,
         _ => 0,
     }
 }
@@ -205,7 +205,7 @@ fn unescape(escaped: &str) -> String {
 }
 
 /// A literal that is never closed ends with its line, as in the prose of an `#if 0`.
-fn skip_quoted(lexer: &mut Lexer<Kind>, quote: u8) {
+fn skip_quoted(lexer: &mut Lexer<TokenKind>, quote: u8) {
     let rest = lexer.remainder().as_bytes();
     let mut at = 0;
     while at < rest.len() && rest[at] != quote && rest[at] != b'\n' {
@@ -216,22 +216,22 @@ fn skip_quoted(lexer: &mut Lexer<Kind>, quote: u8) {
     lexer.bump((at + usize::from(rest.get(at) == Some(&quote))).min(rest.len()));
 }
 
-fn skip_raw_string(lexer: &mut Lexer<Kind>) {
+fn skip_raw_string(lexer: &mut Lexer<TokenKind>) {
     let delimiter: String = lexer.remainder().chars().take_while(|&c| c != '(').take(16).collect();
     skip_past(lexer, &format!("){delimiter}\""));
 }
 
-fn skip_past(lexer: &mut Lexer<Kind>, end: &str) {
+fn skip_past(lexer: &mut Lexer<TokenKind>, end: &str) {
     let rest = lexer.remainder();
     lexer.bump(rest.find(end).map_or(rest.len(), |at| at + end.len()));
 }
 
-fn skip_line_comment(lexer: &mut Lexer<Kind>) {
+fn skip_line_comment(lexer: &mut Lexer<TokenKind>) {
     let rest = lexer.remainder();
     lexer.bump(rest.find('\n').unwrap_or(rest.len()));
 }
 
-fn skip_logical_line(lexer: &mut Lexer<Kind>) {
+fn skip_logical_line(lexer: &mut Lexer<TokenKind>) {
     loop {
         let rest = lexer.remainder();
         let line = rest.split_inclusive('\n').next().unwrap_or("");

@@ -20,7 +20,6 @@ const VERSION_FILES: [&str; 4] = [
 
 #[derive(Default)]
 pub(crate) struct Tree {
-    /// In the order of their paths.
     pub sources: Vec<Source>,
     /// The folders of lit tests, which are left out.
     pub tests: Vec<Note>,

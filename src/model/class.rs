@@ -1,4 +1,4 @@
-//! A class of lines: all that the decoder needs to know of those that match the same patterns.
+//! A class: the lines that match the same patterns, and so are all alike to the decoder.
 
 use super::compiled::Model;
 use super::matcher::Match;
@@ -8,7 +8,6 @@ use crate::catalog::tables::{
     CUT_SITE, CatalogSet, Cue, FileId, PatternId, Printer, STATED_SITE, Signature, Tables, TargetId,
 };
 
-/// The decoder's number for a class.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
 pub struct ClassId(pub u16);
 
@@ -16,7 +15,6 @@ pub struct Class {
     pub observation: Observation,
     pub cue: Option<Cue>,
     pub vote: Option<Vote>,
-    /// Some message matches it strongly.
     pub is_recognised: bool,
     pub matches: Vec<Match>,
     /// A pattern has digits, which the shape cannot check.
@@ -26,21 +24,21 @@ pub struct Class {
 /// What a line says about the compiler that printed it.
 #[derive(Clone, Copy)]
 pub struct Vote {
-    /// The pattern that says it, and who prints that.
+    /// The pattern that gives the evidence.
     pub witness: PatternId,
     pub printer: Option<Printer>,
     pub file: Option<FileId>,
 
-    /// The catalogs that know such a line.
+    /// The catalogs that have such a line.
     pub catalogs: CatalogSet,
     /// The one back end that prints such a line, if there is one.
     pub target: Option<TargetId>,
-    /// No copy of that back end would print the same.
+    /// The line spells its target's name, so a copy of that back end would not print it.
     pub names_target: bool,
 }
 
 impl Class {
-    /// That of all lines that state their pass.
+    /// The one class that all lines with a stated pass share.
     pub fn stated(model: &Model) -> Class {
         let mut class = Class::new(model, Signature::from_symbols(&[]), Vec::new());
         class.observation.forced = Some(STATED_SITE);

@@ -8,7 +8,7 @@ const MAX_COMMAND_BYTES: usize = 4096;
 
 #[derive(Default, Clone)]
 pub struct Command {
-    /// As `squeezed` makes it.
+    /// The command line, as `squeezed` makes it.
     pub text: String,
     pub target: Option<TargetId>,
     pub is_unoptimised: bool,

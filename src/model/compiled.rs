@@ -1,8 +1,8 @@
 //! The catalogs in use, compiled for decoding.
 
 use super::holes::Holes;
+use super::log_names::LogNames;
 use super::matcher::{Match, Matcher};
-use super::newcomers::Newcomers;
 
 use super::observation::Observation;
 use super::priors::Priors;
@@ -35,17 +35,17 @@ pub struct CatalogChoice {
     pub release: Option<Release>,
 }
 
-/// How a site is told in one release.
+/// A site's origin and pass in one release.
 #[derive(Clone, Copy, Default)]
 pub struct Placement {
     pub origin: Option<OriginId>,
     /// `None` for a site that has several.
     pub only_pass: Option<PassId>,
-    /// Not so for a site outside every debug macro.
+    /// False for a site outside every debug macro.
     pub has_pass: bool,
     pub target: Option<TargetId>,
     pub opens_block: bool,
-    /// Its pass has another name in another release that may have written the log.
+    /// The pass has another name in another release that may have written the log.
     pub is_renamed: bool,
 }
 
@@ -54,10 +54,9 @@ pub struct Model {
     pub(super) tables: Tables,
     pub(super) priors: Priors,
     matcher: Matcher,
-    pub(super) newcomers: Newcomers,
-    /// The catalogs in use.
+    pub(super) log_names: LogNames,
     pub(super) catalogs: CatalogSet,
-    /// The built-in releases, and those of them that may have written a log. Newest first.
+    /// The built-in releases, newest first.
     releases: Vec<Release>,
     possible_releases: Vec<Release>,
 }
@@ -87,7 +86,7 @@ impl Model {
         Ok(Model {
             matcher: Matcher::new(&tables, catalogs)?,
             priors: Priors::new(&tables),
-            newcomers: Newcomers::default(),
+            log_names: LogNames::default(),
             possible_releases: nearest.copied().collect(),
             tables,
             catalogs,
@@ -114,7 +113,6 @@ impl Model {
         self.matcher.find(&self.tables, shape, matches);
     }
 
-    /// Whether a line whose shape gave this match has the right digits too.
     pub fn numbers_match(&self, found: &Match, text: &[u8]) -> bool {
         self.tables[found.pattern].pattern.numbers_match(text)
     }
@@ -139,7 +137,6 @@ impl Model {
             .any(|start| signature.begins_with(start.as_bytes()))
     }
 
-    /// Whether the site may print many lines.
     pub fn dumps(&self, site: SiteId) -> bool {
         self.tables[site].dumps
     }
@@ -154,22 +151,22 @@ impl Model {
 
     /// The passes of the catalogs, and of the logs so far.
     pub fn pass_count(&self) -> usize {
-        self.tables.passes.len() + self.newcomers.passes.len()
+        self.tables.passes.len() + self.log_names.passes.len()
     }
 
     pub fn origin_count(&self) -> usize {
-        self.tables.origins.len() + self.newcomers.origins.len()
+        self.tables.origins.len() + self.log_names.origins.len()
     }
 
     pub fn pass_name(&self, pass: PassId) -> &str {
         let (known, index) = (&self.tables.passes, pass.0 as usize);
-        known.get(index).unwrap_or_else(|| self.newcomers.passes.get(index - known.len()))
+        known.get(index).unwrap_or_else(|| self.log_names.passes.get(index - known.len()))
     }
 
     pub fn origin(&self, origin: OriginId) -> Origin<'_> {
         let (known, index) = (&self.tables.origins, origin.0 as usize);
         known.get(index).map(|entry| self.place(entry.place)).unwrap_or_else(|| {
-            let (file, line, function) = self.newcomers.origins.get(index - known.len());
+            let (file, line, function) = self.log_names.origins.get(index - known.len());
             Origin { file, line: *line, function: function.as_deref() }
         })
     }
@@ -177,13 +174,13 @@ impl Model {
     /// The pass of this name, whether or not a catalog has it.
     pub fn log_pass(&self, name: &str) -> PassId {
         self.known_pass(name).unwrap_or_else(|| {
-            PassId((self.tables.passes.len() + self.newcomers.passes.index_of(name.into())) as u32)
+            PassId((self.tables.passes.len() + self.log_names.passes.index_of(name.into())) as u32)
         })
     }
 
     /// A place that a log or a stack gives.
     pub fn log_origin(&self, file: &str, line: Option<u32>, function: Option<&str>) -> OriginId {
-        let index = self.newcomers.origins.index_of((file.into(), line, function.map(Into::into)));
+        let index = self.log_names.origins.index_of((file.into(), line, function.map(Into::into)));
         OriginId((self.tables.origins.len() + index) as u32)
     }
 
@@ -231,7 +228,6 @@ impl Model {
         &self.tables[self.tables[self.tables[site].file].path]
     }
 
-    /// What a site of no pass prints.
     pub fn text_kind(&self, site: SiteId) -> Option<TextKind> {
         self.tables.rules.text_kinds.get(site.0 as usize).copied().flatten()
     }

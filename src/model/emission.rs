@@ -5,7 +5,7 @@ use super::compiled::Model;
 use super::observation::Observation;
 use super::priors::{PatternCounts, SignatureCounts};
 use super::reach::{Reach, follow_callers};
-use crate::catalog::Role;
+use crate::catalog::LineRole;
 use crate::catalog::tables::constants::emission::*;
 use crate::catalog::tables::constants::evidence::{HOPELESS, WEAK};
 use crate::catalog::tables::{
@@ -13,7 +13,7 @@ use crate::catalog::tables::{
 };
 use rustc_hash::FxHashMap;
 
-/// Of a site with this many counted lines, it means something that it never printed a message.
+/// If a site has this many counted lines, a message that it never printed is unlikely.
 const WELL_KNOWN_LINES: u32 = 30;
 
 /// One way for a site to have printed a line.
@@ -23,14 +23,14 @@ pub struct Emission {
     /// The evidence of the message's text alone.
     pub evidence: f32,
     pub message: Option<MessageId>,
-    pub role: Role,
+    pub role: LineRole,
     /// Nothing says that the site prints such a line.
     pub is_guess: bool,
 }
 
 pub struct Emitter<'m> {
     model: &'m Model,
-    /// Sorted by site.
+    /// For each pattern, the sites that print it through helpers, in order.
     reaches: FxHashMap<PatternId, Vec<Reach>>,
 }
 
@@ -42,17 +42,17 @@ impl<'m> Emitter<'m> {
     /// The best way for the site to print the line, by its source or as it was seen to.
     pub fn best(&mut self, site: SiteId, line: &Observation, is_first: bool) -> Option<Emission> {
         let tables = &self.model.tables;
-        let case = Case { model: self.model, site: &tables[site], line, is_first };
+        let ways = Hypotheses { model: self.model, site: &tables[site], line, is_first };
         if site == UNKNOWN_SITE {
-            return Some(case.unknown());
+            return Some(ways.unknown());
         }
         if !is_first && line.opens_run {
-            return Some(case.unworded(-HOPELESS, true));
+            return Some(ways.unworded(-HOPELESS, true));
         }
-        let worded = self.by_source(site, line, is_first).map(|found| case.own_message(found));
+        let worded = self.by_source(site, line, is_first).map(|found| ways.own_message(found));
         let in_report =
-            tables.rules.resuming.contains(&site).then(|| case.line_of_a_report()).flatten();
-        [in_report, case.by_signature(), case.line_of_any_dump(), case.seen_message(worded), worded]
+            tables.rules.resuming.contains(&site).then(|| ways.line_of_a_report()).flatten();
+        [in_report, ways.by_signature(), ways.line_of_any_dump(), ways.seen_message(worded), worded]
             .into_iter()
             .flatten()
             .max_by(|a, b| a.score.total_cmp(&b.score))
@@ -77,7 +77,7 @@ impl<'m> Emitter<'m> {
         is_first: bool,
     ) -> Option<Emission> {
         let emits = &self.model.tables[site].emits;
-        let fits = |role: Role| if is_first { role.first } else { role.later };
+        let fits = |role: LineRole| if is_first { role.first } else { role.later };
         let mut best: Option<Emission> = None;
         for &(pattern, evidence) in &line.matches {
             if best.is_some_and(|best| best.score >= evidence) {
@@ -101,7 +101,7 @@ impl<'m> Emitter<'m> {
         best
     }
 
-    /// The score of a later line for a dump that is known to have many like it.
+    /// The score that the line would have in a dump that is known to hold many like it.
     pub fn best_in_a_dump(&self, line: &Observation) -> f32 {
         common_in_dumps(self.model, line).map_or(0.0, |(_, evidence)| evidence + THROUGH_HELPER)
     }
@@ -117,14 +117,14 @@ impl<'m> Emitter<'m> {
         let entry = &self.model.tables[site];
         let pattern = line.best().map(|(pattern, _)| pattern);
         let by_source = match emission.role {
-            Role { last: false, .. } => END_TOO_EARLY,
-            Role { dumps: true, .. } if !is_first => {
+            LineRole { last: false, .. } => END_TOO_EARLY,
+            LineRole { dumps: true, .. } if !is_first => {
                 let counts = pattern.and_then(|pattern| self.model.priors.patterns.get(&pattern));
                 counts.map_or(END_OF_DUMP, |PatternCounts { in_dumps, .. }| {
                     (in_dumps.last as f32 + END_OF_DUMP) / (in_dumps.later + 1) as f32
                 })
             }
-            Role { dumps: true, .. } => END_BEFORE_DUMP,
+            LineRole { dumps: true, .. } => END_BEFORE_DUMP,
             _ if entry.emits.says.iter().any(|say| say.role.later) => END_OR_MORE,
             _ => END_OF_ALL,
         };
@@ -154,22 +154,23 @@ impl<'m> Emitter<'m> {
     }
 }
 
-/// One site and one line, with a method for each hypothesis.
-struct Case<'a> {
+/// The ways in which one site may have printed one line, with a method for each.
+struct Hypotheses<'a> {
     model: &'a Model,
     site: &'a SiteEntry,
     line: &'a Observation,
     is_first: bool,
 }
 
-impl Case<'_> {
+impl Hypotheses<'_> {
     /// The line is a message that the site's source shows.
     fn own_message(&self, mut emission: Emission) -> Emission {
         if emission.evidence < WEAK {
             emission.score = WEAK_SHARE * emission.evidence + self.signature_score(0.0);
             // A message that is all holes fits any text.
             let is_unheard_of = self.is_first && self.site.counts.is_none();
-            emission.is_guess = (self.is_strange() || is_unheard_of) && emission.evidence <= 0.0;
+            emission.is_guess =
+                (self.is_out_of_place() || is_unheard_of) && emission.evidence <= 0.0;
             if emission.is_guess && !self.is_first {
                 emission.score = emission.score.min(PROSE_IN_DUMP);
             }
@@ -227,11 +228,13 @@ impl Case<'_> {
         // A value of any site may run on, as a `switch` does, or a constant that is a function.
         let runs_on = || (GUESS.exp() + RUNNING_ON * self.share_in_dumps()).ln();
         let by_source = if self.site.dumps { 0.0 } else { runs_on() };
-        let (score, is_strange) = (self.signature_score(by_source), self.is_strange());
+        let (score, is_out_of_place) = (self.signature_score(by_source), self.is_out_of_place());
         let learned = self.signature_counts().map_or(0.0, SignatureCounts::share_in_dumps);
-        let is_guess =
-            is_strange || !(self.site.dumps || self.site.counts.is_some() || learned >= DUMP_SHARE);
-        Some(self.unworded(if is_strange { score.min(PROSE_IN_DUMP) } else { score }, is_guess))
+        let is_guess = is_out_of_place
+            || !(self.site.dumps || self.site.counts.is_some() || learned >= DUMP_SHARE);
+        Some(
+            self.unworded(if is_out_of_place { score.min(PROSE_IN_DUMP) } else { score }, is_guess),
+        )
     }
 
     /// No site printed the line.
@@ -250,7 +253,7 @@ impl Case<'_> {
 
     fn unworded(&self, score: f32, is_guess: bool) -> Emission {
         let message = self.site.emits.says.first().filter(|_| self.is_first).map(|say| say.message);
-        let role = Role { last: true, dumps: true, ..Role::default() };
+        let role = LineRole { last: true, dumps: true, ..LineRole::default() };
         Emission { score, evidence: 0.0, message, role, is_guess }
     }
 
@@ -260,12 +263,12 @@ impl Case<'_> {
         let seen = self.seen_signature() as f32 / counts.map_or(1.0, |counts| counts.share);
         let ratio =
             (seen + TRUST_IN_SOURCE * by_source.exp()) / (self.total() as f32 + TRUST_IN_SOURCE);
-        // One that no site was seen to have says less against this one.
+        // A signature that no site was seen to have says less against this site.
         let most_loss = MAX_SIGNATURE_LOSS / if counts.is_some() { 1.0 } else { 2.0 };
         ratio.ln().clamp((by_source - most_loss).max(GUESS), 0.0)
     }
 
-    fn is_strange(&self) -> bool {
+    fn is_out_of_place(&self) -> bool {
         !self.is_first && self.seen_signature() == 0 && self.share_in_dumps() < DUMP_SHARE
     }
 
@@ -294,7 +297,7 @@ impl Case<'_> {
         self.counted(|counts| counts.lines)
     }
 
-    /// The site's counted lines of some kind that were first, or later, as this one is.
+    /// How many of the site's counted lines of some kind were in this line's place: first, or later.
     fn counted(&self, kind: impl Fn(&SiteCounts) -> Tally) -> u32 {
         let tally = self.site.counts.as_deref().map(kind).unwrap_or_default();
         if self.is_first { tally.first } else { tally.later }

@@ -15,7 +15,7 @@ pub struct Holes {
 #[derive(Default)]
 struct Literal {
     words: Vec<String>,
-    /// White space parts it from the hole before.
+    /// White space separates the literal from the hole before it.
     is_set_off: bool,
 }
 
@@ -75,8 +75,8 @@ impl Holes {
         (at == text.len()).then_some(ranges)
     }
 
-    /// The same for a message's first line, which ends early if a hole's value has a line end. The
-    /// holes after that one are left out.
+    /// As `find`, for a line that may end early because a hole's value has a line end. The holes
+    /// after that one are left out.
     pub fn find_opening(mut self, text: &[u8]) -> Option<Vec<Range<usize>>> {
         let mut found = self.find(text);
         while found.is_none() && self.literals.len() > 1 {
@@ -89,7 +89,6 @@ impl Holes {
 }
 
 impl Literal {
-    /// Where this literal ends if it begins at `start`.
     fn end_at(&self, text: &[u8], start: usize) -> Option<usize> {
         self.words.iter().try_fold(start, |at, word| {
             let at = skip_space(text, at);

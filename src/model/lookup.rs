@@ -23,7 +23,6 @@ pub struct ListedSite {
     pub messages: Vec<MessageId>,
 }
 
-/// A site that could have printed some text.
 #[derive(Debug, Clone)]
 pub struct Candidate {
     pub origin: OriginId,
@@ -89,7 +88,7 @@ impl Model {
         self.rank(self.tables.patterns.iter().zip(0..).filter_map(coverage).collect())
     }
 
-    /// Whether no one pass prints all of these lines that are surely some message.
+    /// Whether the lines that clearly match a message cannot all be from one pass.
     pub fn are_of_several_passes<'t>(&self, lines: impl Iterator<Item = &'t [u8]>) -> bool {
         let passes = |line| self.candidates(line).into_iter().flat_map(|one| one.passes).collect();
         let sure = lines.filter(|line| self.observe(line).evidence() >= STRONG).map(passes);
@@ -145,7 +144,7 @@ impl Model {
             .min()
     }
 
-    /// The sites that print any of the patterns, each of which comes with its evidence.
+    /// Ranks the sites that print any of the patterns, each of which comes with its evidence.
     fn rank(&self, matches: Vec<(PatternId, f32)>) -> Vec<Candidate> {
         let tables = &self.tables;
         // The best match may be text that no debug macro prints, which then has no candidate.
@@ -187,7 +186,7 @@ impl Model {
         self.possible_releases().first().copied()
     }
 
-    /// That release's catalogs, and the user's.
+    /// The default release's catalogs, and the user's.
     fn default_catalogs(&self) -> CatalogSet {
         let built_in = self.default_release().map(|release| self.catalogs_of(release));
         built_in.unwrap_or_default().with(CatalogId::USER)
@@ -202,7 +201,6 @@ impl Model {
     }
 }
 
-/// In lower case, with single spaces.
 fn loosely(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }

@@ -7,7 +7,6 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-/// A pattern that a line matches.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Match {
     pub pattern: PatternId,
@@ -31,14 +30,14 @@ pub struct Matcher {
     automaton: AhoCorasick,
     /// For each anchor of the automaton, the patterns that share it.
     anchored: Vec<Vec<Screened>>,
-    /// The patterns that say next to nothing, by anchor. Most lines hold their anchors many times.
-    /// They are listed by the first byte that they need, and under 0 if they begin with a hole.
+    /// The patterns with weak evidence, whose anchors are too common for the automaton. They are
+    /// listed by the first byte that they need, and under 0 if they begin with a hole.
     weak: Vec<Vec<(Pairs, Vec<Screened>)>>,
-    /// The patterns that are all hole.
+    /// The patterns that have no literal, and so match any line.
     wildcards: Vec<PatternId>,
 }
 
-/// A pattern, with what a line needs to have for a closer look.
+/// A pattern, with the byte pairs that a line must have to be worth matching against it.
 struct Screened {
     needs: Pairs,
     pattern: PatternId,

@@ -4,16 +4,15 @@ use super::matcher::Match;
 use crate::catalog::tables::constants::evidence::{HOPELESS, WEAK};
 use crate::catalog::tables::{Cue, PatternId, Signature, SiteId, Tables};
 
-/// All that matters about a line's text.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Observation {
     pub signature: Signature,
-    /// The patterns that it matches with their evidence, best first.
+    /// The patterns that the line matches, with their evidence, best first.
     pub matches: Vec<(PatternId, f32)>,
-    /// The site that it is of, whatever its neighbours.
+    /// The site that must have printed the line, whatever its neighbours.
     pub forced: Option<SiteId>,
     pub opens_run: bool,
-    /// The report of no pass that its command line asks for.
+    /// For a command line, the report of no pass that it asks for.
     pub announces: Option<SiteId>,
 }
 
@@ -41,7 +40,7 @@ impl Observation {
         self.matches.first().map_or(0.0, |best| best.1)
     }
 
-    /// The matches that can name a site.
+    /// The matches that are strong enough to name a site.
     pub fn telling(&self) -> impl Iterator<Item = (PatternId, f32)> {
         self.matches.iter().copied().take_while(|found| found.1 >= WEAK)
     }

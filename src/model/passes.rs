@@ -12,11 +12,11 @@ pub type Chosen = (PassId, bool);
 pub struct Passes<'m> {
     model: &'m Model,
     run_time: Option<PassId>,
-    /// For each pass, the last line that was surely of it.
+    /// For each pass, the last line that it surely printed.
     last_seen: Vec<u64>,
     /// For each pass, the stage of GlobalISel that it shows to have begun.
     stage_after: Vec<Option<usize>>,
-    /// The stage, if any line has shown it, and how many match tables have begun in it.
+    /// The current stage, if any line has shown it, and how many match tables have begun in it.
     stage: Option<usize>,
     executors_begun: usize,
     /// The last choice, which holds until another pass speaks.
@@ -29,7 +29,6 @@ pub struct Passes<'m> {
 /// What is known at the line in question.
 pub struct Circumstances<'a> {
     pub line: u64,
-    /// The run's first line, target and command.
     pub first_line: u64,
     pub target: Option<TargetId>,
     pub command: &'a Command,
@@ -45,16 +44,10 @@ impl<'m> Passes<'m> {
         for (index, stage) in tables.rules.stages.iter().enumerate() {
             stage.after.iter().for_each(|pass| stage_after[pass.0 as usize] = Some(index));
         }
-        let run_time = tables
-            .passes
-            .iter()
-            .position(|name| name == RUN_TIME_PASS)
-            .map(|index| PassId(index as u32));
-        let last_seen = vec![0; tables.passes.len()];
         Passes {
             model,
-            run_time,
-            last_seen,
+            run_time: model.known_pass(RUN_TIME_PASS),
+            last_seen: vec![0; tables.passes.len()],
             stage_after,
             stage: None,
             executors_begun: 0,
@@ -68,7 +61,7 @@ impl<'m> Passes<'m> {
         (self.stage, self.executors_begun, self.latest, self.executor) = (None, 0, None, None);
     }
 
-    /// `only` is the origin's pass, if it has but one.
+    /// `only` is the origin's pass, if it has just one.
     #[inline]
     pub fn choose(
         &mut self,
@@ -84,11 +77,8 @@ impl<'m> Passes<'m> {
     fn choose_among_several(&mut self, origin: OriginId, now: &Circumstances) -> Chosen {
         let tables = &self.model.tables;
         let origin = &tables[origin];
-        if let Some((_, chosen)) = [self.latest, self.executor]
-            .into_iter()
-            .flatten()
-            .find(|known| known.0 == origin.passes)
-        {
+        let mut remembered = self.latest.into_iter().chain(self.executor);
+        if let Some((_, chosen)) = remembered.find(|(passes, _)| *passes == origin.passes) {
             return chosen;
         }
         let all = &tables[origin.passes];
@@ -103,11 +93,8 @@ impl<'m> Passes<'m> {
         if let Some(chosen) = self.choose_executor(&choices, now) {
             return self.executor.insert((origin.passes, chosen)).1;
         }
-        let chosen = self.choose_includer(
-            &choices,
-            tables.rules.passes_of(file_name(&tables[origin.place.path])),
-            now,
-        );
+        let ruled = tables.rules.passes_of(file_name(&tables[origin.place.path]));
+        let chosen = self.choose_includer(&choices, ruled, now);
         self.latest.insert((origin.passes, chosen)).1
     }
 
@@ -170,7 +157,7 @@ impl<'m> Passes<'m> {
         })
     }
 
-    /// `ruled` are the passes that the rules prefer for the site's file.
+    /// `ruled` are the passes that `rules.txt` prefers for the site's file.
     fn choose_includer(
         &self,
         choices: &[PassChoice],

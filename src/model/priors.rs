@@ -12,7 +12,6 @@ const MIN_DUMP_LINES: u32 = 100;
 
 #[derive(Default, Clone, Copy)]
 struct FileCounts {
-    /// The sum of its sites' weights.
     weight: f32,
     entered: Transition,
     left: Transition,
@@ -20,7 +19,7 @@ struct FileCounts {
 
 #[derive(Default)]
 pub struct SignatureCounts {
-    /// Its share of all counted signatures.
+    /// This signature's share of all counted lines.
     pub share: f32,
     /// The sites whose dumps have many such lines.
     pub dumps: Vec<SiteId>,
@@ -39,14 +38,14 @@ impl SignatureCounts {
 /// The lines of one pattern, over all sites.
 #[derive(Default)]
 pub struct PatternCounts {
-    /// Those of the sites that never began with it, to tell whether it ends a dump.
+    /// The lines from sites that never began with this pattern. They tell whether it ends a dump.
     pub in_dumps: Tally,
     lines: Tally,
     dumping_sites: u32,
 }
 
 impl PatternCounts {
-    /// Whether any site's dump may hold it, as any dump of machine code may hold `successors:`.
+    /// Whether any site's dump may hold the pattern, as machine code holds `successors:`.
     pub fn is_common_in_dumps(&self) -> bool {
         self.dumping_sites >= 3 && self.lines.later > 4 * self.lines.first
     }
@@ -162,8 +161,8 @@ impl Priors {
         ((1.0 - unseen) * counts.transition(to).count as f32 / total + unseen * by_layout).ln()
     }
 
-    /// Nats, for a line of a dump with no heading: the best path is one site's, but the likeliest
-    /// pass is the one with the most sites that dump such lines.
+    /// A bonus in nats for a line of a dump with no heading. It favours the pass that has the most
+    /// sites that dump such lines.
     pub fn by_pass_of_dump(&self, tables: &Tables, signature: Signature, site: SiteId) -> f32 {
         let dumps = self.signatures.get(&signature).map_or(&[][..], |counts| &counts.dumps);
         let pass = tables.likeliest_pass(site);
@@ -250,7 +249,7 @@ fn origins_side_by_side(tables: &Tables, from: SiteId, to: SiteId) -> Option<(Or
     origin(from).zip(origin(to))
 }
 
-/// The root, so that the loudest sites of the labelled logs do not drown the rest.
+/// How common a site is. The square root keeps the commonest sites from drowning the rest.
 fn weight(tables: &Tables, site: SiteId) -> f32 {
     let uncounted = if tables[site].opens_block { WEIGHT_OF_BLOCK_OPENER } else { 0.0 };
     1.0 + tables[site]

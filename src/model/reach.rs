@@ -1,7 +1,7 @@
 //! The sites that print a message through helpers.
 
 use crate::catalog::tables::{HelperId, MessageId, PatternId, Printer, SiteId, Tables};
-use crate::catalog::{CallPosition, Role};
+use crate::catalog::{CallPosition, LineRole};
 use rustc_hash::FxHashSet;
 
 const MAX_CALL_DEPTH: usize = 6;
@@ -12,10 +12,9 @@ pub struct Reach {
     pub site: SiteId,
     pub helper: HelperId,
     pub message: MessageId,
-    pub role: Role,
+    pub role: LineRole,
 }
 
-/// Walks up from the helpers that print `pattern` to the sites that call them.
 pub fn follow_callers(tables: &Tables, pattern: PatternId) -> Vec<Reach> {
     let mut reaches = Vec::new();
     let mut seen = FxHashSet::default();
@@ -28,7 +27,7 @@ pub fn follow_callers(tables: &Tables, pattern: PatternId) -> Vec<Reach> {
                     for &(caller, position) in &tables[helper].callers {
                         let first = role.first && position == CallPosition::First;
                         let later = role.later || role.first && position == CallPosition::LineStart;
-                        let role = Role { first, later, last: true, dumps: true, ..role };
+                        let role = LineRole { first, later, last: true, dumps: true, ..role };
                         match caller {
                             _ if !(first || later) || !seen.insert((caller, first, later)) => {}
                             Printer::Site(site) => reaches.push(Reach {

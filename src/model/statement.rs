@@ -19,9 +19,9 @@ pub struct Statement {
     pub pass: PassId,
     pub place: Option<(String, u32)>,
     pub interruption: Option<Interruption>,
-    /// The line before is its pass's too, unless another explains that.
+    /// The pass prints a reason, with no prefix, on the line before.
     pub has_reason_before: bool,
-    /// The messages that may be printed under it, in the order of the source.
+    /// The messages that may follow this prefix, in the order of the source.
     pub wordings: Vec<Wording>,
 }
 
@@ -43,13 +43,13 @@ impl Statement {
         if self.form == Form::EveryLine { self.body(text) } else { text }
     }
 
-    /// No CI page or launcher puts such a prefix before a line.
+    /// Whether the prefix is surely the compiler's, and not added by a CI page or a launcher.
     pub fn is_beyond_doubt(&self) -> bool {
         self.place.is_some() || !self.wordings.is_empty()
     }
 }
 
-/// Its indices are made when a log first needs them: most have no such prefix.
+/// Reads prefixes. Its indices are built on first use, since most logs have no such prefix.
 pub struct Prefixes<'m> {
     model: &'m Model,
     forms: OnceCell<Vec<(Form, Regex)>>,
@@ -91,7 +91,6 @@ impl<'m> Prefixes<'m> {
         })
     }
 
-    /// What `text` says of its own origin.
     pub fn statement(&self, text: &[u8]) -> Option<Statement> {
         let (model, tables, (form, found)) = (self.model, &self.model.tables, self.parse(text)?);
         let (prefix, file) = (found.get(0)?.as_bytes(), field(&found, "file"));
@@ -190,8 +189,8 @@ impl Model {
         self.tables[wording.say.pattern].pattern.may_match(text)
     }
 
-    /// The site that a statement with a place means, from the first line that it printed. Lines
-    /// shift from commit to commit, so the words must agree unless the line does.
+    /// Finds the site of a stated file and line, given the first line that it printed. Line numbers
+    /// shift from commit to commit, so the words must agree unless the number does.
     pub fn stated_site(&self, statement: &Statement, shape: &Shape) -> Option<SiteId> {
         let line = statement.place.as_ref()?.1;
         let firsts = statement.wordings.iter().filter(|wording| wording.say.role.first);

@@ -13,7 +13,7 @@ use crate::catalog::tables::constants::{
 };
 use crate::catalog::tables::rules::Interruption;
 use crate::catalog::tables::*;
-use crate::catalog::{FUNCTION_HOLE, Role};
+use crate::catalog::{FUNCTION_HOLE, LineRole};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -24,10 +24,10 @@ const MAX_MIDWAY: usize = 8;
 /// What makes some sites likelier than others, apart from the path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Setting {
-    /// The catalogs of the releases that may have written it.
+    /// The catalogs of the releases that may have written the log.
     pub releases: CatalogSet,
     pub target: Option<TargetId>,
-    /// The site that the line before stated. To the path, all such lines are of one site.
+    /// The site that the line before stated, since the path knows only `STATED_SITE`.
     pub stated_before: Option<SiteId>,
 }
 
@@ -39,20 +39,18 @@ pub struct Step {
     pub file: Option<FileId>,
     pub pass: Option<PassId>,
     pub interruption: Option<Interruption>,
-    /// It prints on behalf of others, and no count says what follows it.
-    pub is_aside: bool,
-    /// It is a report that debug output may interrupt.
+    /// The site prints on behalf of other passes, and no count says what follows it.
+    pub is_nested: bool,
+    /// The site prints a report of no pass, which debug output may interrupt.
     pub resumes: bool,
     /// The message that the line matches, or with which the site is known to begin.
     pub message: Option<MessageId>,
     /// The chance that the IR function changed just before, if `begins`.
     pub function_change: f32,
     pub newlines_before: u8,
-    /// The site's output begins here.
     pub begins: bool,
     /// `message` has a hole for the IR function, and matches well enough for that to be read.
     pub names_function: bool,
-    /// Nothing says that the site prints such a line.
     pub is_guess: bool,
     /// Whether the step is evidence for its path, or against it.
     pub supports_path: Option<bool>,
@@ -65,15 +63,15 @@ pub struct Step {
 pub struct ScoredStep {
     pub step: Step,
     pub score: f32,
-    /// Two terms of that. The rest is the transition's.
+    /// The score is the sum of these two and the transition's.
     pub emission: f32,
     pub prior: f32,
-    /// What it then scores for the site to end, and to go on.
+    /// The scores that are added if the site's output then ends, and if it goes on.
     pub end: f32,
     pub go_on: f32,
 }
 
-/// A site that a line names by its text, however it is reached.
+/// A site whose message the line matches, whatever came before it.
 struct Named {
     site: SiteId,
     emission: Emission,
@@ -100,7 +98,7 @@ impl<'m> Steps<'m> {
         self.named.clear();
     }
 
-    /// The step in which `site` goes on with the line, and how far it falls short of a dump's.
+    /// The step in which `site` continues its output, and how much less it scores than in a dump.
     pub fn going_on(&mut self, site: SiteId, observation: &Observation) -> (ScoredStep, f32) {
         let emission =
             self.emitter.best(site, observation, false).expect("any line may go on with a site");
@@ -125,7 +123,7 @@ impl<'m> Steps<'m> {
         steps: &mut Vec<ScoredStep>,
     ) {
         if let Some(site) = observation.forced {
-            let role = Role { first: true, last: true, dumps: true, ..Role::default() };
+            let role = LineRole { first: true, last: true, dumps: true, ..LineRole::default() };
             let emission =
                 Emission { score: 0.0, evidence: 0.0, message: None, role, is_guess: false };
             return steps.push(self.scored(Some(from), site, observation, &emission, FIRM));
@@ -156,13 +154,9 @@ impl<'m> Steps<'m> {
             }
         }
         if best - BEAM < BEST_WITHOUT_WORDS {
-            let signature = self
-                .model
-                .priors
-                .signatures
-                .get(&observation.signature)
-                .filter(|_| observation.evidence() < STRONG);
-            // A sentence is no sign of a far-away site that has printed one without its words.
+            let signature = priors.signatures.get(&observation.signature);
+            let signature = signature.filter(|_| observation.evidence() < STRONG);
+            // Prose with none of a site's words is no sign of a site in another file.
             let is_likely = |site: &&SiteId| {
                 !observation.signature.is_prose() || tables[**site].file == tables[from].file
             };
@@ -172,30 +166,16 @@ impl<'m> Steps<'m> {
             let neighbours = self.wordless_neighbours(from);
             for &site in neighbours.iter().chain(beginners).chain(&[UNKNOWN_SITE]) {
                 if let Some(emission) = self.emitter.best(site, observation, true) {
-                    self.consider(
-                        from,
-                        site,
-                        emission,
-                        self.in_setting(site, None, setting),
-                        &mut best,
-                    );
+                    let cost = self.in_setting(site, None, setting);
+                    self.consider(from, site, emission, cost, &mut best);
                 }
             }
-            for &site in signature
-                .iter()
-                .filter(|_| from == UNKNOWN_SITE)
-                .flat_map(|signature| &signature.dumps)
-                .filter(is_likely)
-            {
+            let at_start = signature.iter().filter(|_| from == UNKNOWN_SITE);
+            for &site in at_start.flat_map(|signature| &signature.dumps).filter(is_likely) {
                 if let Some(emission) = self.emitter.best(site, observation, false) {
                     let guess = Emission { is_guess: true, ..emission };
-                    self.consider(
-                        from,
-                        site,
-                        guess,
-                        midway(site) + self.in_setting(site, None, setting),
-                        &mut best,
-                    );
+                    let cost = midway(site) + self.in_setting(site, None, setting);
+                    self.consider(from, site, guess, cost, &mut best);
                 }
             }
         }
@@ -206,10 +186,8 @@ impl<'m> Steps<'m> {
             let taken = &steps[first..];
             if taken.len() < MAX_BEGINNINGS && taken.iter().all(|other| other.step.site != *site) {
                 let scored = self.scored(Some(from), *site, observation, emission, *score);
-                steps.push(ScoredStep {
-                    prior: self.in_setting(*site, emission.message, setting),
-                    ..scored
-                });
+                let prior = self.in_setting(*site, emission.message, setting);
+                steps.push(ScoredStep { prior, ..scored });
             }
         }
     }
@@ -254,15 +232,15 @@ impl<'m> Steps<'m> {
 
         let pass = tables.likeliest_pass(site);
         let interruption = pass.and_then(|pass| tables.rules.interruption(pass));
-        let is_nested = |pass| tables.rules.nested.iter().any(|rule| rule.1.contains(&pass));
+        let is_nested_pass = |pass| tables.rules.nested.iter().any(|rule| rule.1.contains(&pass));
         let step = Step {
             site,
             file: tables[site].is_in_source().then_some(tables[site].file),
             pass,
             interruption,
             resumes: tables.rules.resuming.contains(&site),
-            is_aside: !tables[site].catalogs.overlaps(tables.counted_catalogs)
-                && pass.is_some_and(is_nested),
+            is_nested: !tables[site].catalogs.overlaps(tables.counted_catalogs)
+                && pass.is_some_and(is_nested_pass),
             message: emission.message,
             function_change,
             newlines_before: emission.role.newlines_before,
@@ -291,7 +269,7 @@ impl<'m> Steps<'m> {
             Some(Interruption::Always) if emission.evidence >= WEAK => END_TOO_EARLY,
             _ => self.emitter.chance_of_end(site, observation, emission, after.is_some()),
         };
-        // A dump goes on for nothing, or its length would count against sites that were never seen.
+        // Continuing a dump costs nothing, or its length would count against uncounted sites.
         let go_on = if after.is_none() && end < 0.5 { 0.0 } else { (1.0 - end).ln() };
         ScoredStep { step, score, emission: emission.score, prior: 0.0, end: end.ln(), go_on }
     }
@@ -339,17 +317,11 @@ impl<'m> Steps<'m> {
                 });
             }
             let fitting = sites.into_iter().filter_map(|site| {
-                Some(Named {
-                    site,
-                    emission: self.emitter.best(site, observation, !is_midway)?,
-                    is_midway,
-                })
+                let emission = self.emitter.best(site, observation, !is_midway)?;
+                Some(Named { site, emission, is_midway })
             });
-            named.extend(fitting.filter(|named| named.emission.score > 0.0).take(if is_midway {
-                MAX_MIDWAY
-            } else {
-                usize::MAX
-            }));
+            let most = if is_midway { MAX_MIDWAY } else { usize::MAX };
+            named.extend(fitting.filter(|named| named.emission.score > 0.0).take(most));
         }
         self.named.entry(class).or_insert(named.into()).clone()
     }
@@ -366,13 +338,8 @@ impl<'m> Steps<'m> {
                         < WEAK
                 })
             };
-            let mut sites: Vec<SiteId> = tables[tables[from].file]
-                .sites
-                .iter()
-                .chain(seen)
-                .copied()
-                .filter(is_wordless)
-                .collect();
+            let neighbours = tables[tables[from].file].sites.iter().chain(seen);
+            let mut sites: Vec<SiteId> = neighbours.copied().filter(is_wordless).collect();
             sites.sort_unstable();
             sites.dedup();
             sites.into()

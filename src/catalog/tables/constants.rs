@@ -1,36 +1,36 @@
 //! Every tuned number of the model, which `docs/model.md` describes. Scores are in nats: the log
 //! of how much likelier a hypothesis is than text about which nothing is known.
 
-/// What the match of a message says, in nats.
+/// The evidence that a match of a message gives, in nats.
 pub mod evidence {
     /// For each visible byte. Text is rarer at the start of a line than somewhere in it.
     pub const PER_BYTE_AT_START: f32 = 1.5;
     pub const PER_BYTE_ELSEWHERE: f32 = 1.0;
-    /// For being tied to the ends of the line.
+    /// The bonus of a literal that must begin the line, and of one that must be the whole line.
     pub const AT_START: f32 = 0.8;
     pub const AT_BOTH_ENDS: f32 = 2.0;
-    /// Past this, each nat counts by this share: a long message may be quoted, or reworded.
+    /// Evidence past `AMPLE` counts only in part: a long message may be quoted, or reworded.
     pub const AMPLE: f32 = 26.0;
     pub const PAST_AMPLE: f32 = 0.45;
     /// A paste may lose or add an indent, so a wrong one does not rule a message out.
     pub const WRONG_INDENT: f32 = -2.5;
-    /// With less, a match cannot name a site by itself.
+    /// A match with less evidence cannot name a site by itself.
     pub const WEAK: f32 = 3.5;
-    /// With this much, a match is hardly ever chance.
+    /// A match with this much evidence is hardly ever chance.
     pub const STRONG: f32 = 14.0;
     /// A match this far behind the best is not considered.
     pub const HOPELESS: f32 = 20.0;
     /// A message this close to the best could have printed the line too.
     pub const NEARLY_BEST: f32 = 2.0;
-    /// Chance matches come in runs, so they are likelier where they occur than their share says.
+    /// Chance matches come in clusters, so this much is taken off a pattern's counted rarity.
     pub const CLUSTERING: f32 = 4.5;
-    /// The least for a message that begins the line: a helper that was not followed may print it.
+    /// The least evidence of a message that begins the line, however often it matched by chance.
     pub const LEAST_AT_START: f32 = 6.0;
-    /// For the message that opens a run, which may come after any line at all.
+    /// The evidence of the message that opens a run, which may come after any line at all.
     pub const OPENS_RUN: f32 = 20.0;
-    /// For parting from a message after its opening, as a value of several lines or a fork does.
+    /// The cost of matching only a message's opening, as a fork's rewording of it may.
     pub const CUT_SHORT: f32 = -5.0;
-    /// Such a match counts only with this much.
+    /// A match of the opening alone needs this much evidence to count.
     pub const LEAST_OF_OPENING: f32 = 9.0;
 }
 
@@ -41,8 +41,8 @@ pub mod emission {
     /// Nats, for a message that a helper holds, and for one that a well-known site never printed.
     pub const THROUGH_HELPER: f32 = -1.0;
     pub const UNSEEN_HELPER: f32 = -3.0;
-    /// Nats, for text of no pass that lacks its heading. Nothing is counted against its lines, so
-    /// within the beam it would take any long dump from the pass that announced it.
+    /// Nats, for text of no pass that lacks its heading. Without this cost it would take any long
+    /// dump from the pass that announced it.
     pub const NO_HEADING: f32 = -4.5;
     /// Nats, for a line that goes on with a site which has nothing more to print.
     pub const GUESS: f32 = -4.5;
@@ -50,22 +50,22 @@ pub mod emission {
     pub const IN_REPORT: f32 = -0.05;
     /// Nats, for beginning a site's output with none of its words.
     pub const WORDLESS_BEGINNING: f32 = -1.0;
-    /// Nats, for each line that nothing accounts for: one that is like some site's, and prose.
+    /// Nats, for each unknown line: one that looks like some site's output, and one that is prose.
     pub const UNKNOWN_TEXT: f32 = -2.6;
     pub const UNKNOWN_PROSE: f32 = -0.5;
-    /// Nats. Unknown text seldom begins with a line of the first kind.
+    /// Nats, for beginning unknown text with a line that looks like some site's output.
     pub const UNKNOWN_BEGINNING: f32 = -5.0;
     /// Nats, for a line of a dump that looks like no dump's.
     pub const PROSE_IN_DUMP: f32 = -1.1;
-    /// Nats. A signature only takes away: else well-known sites would take all others' dumps.
+    /// Nats. A signature can only lower a score, or well-known sites would take all others' dumps.
     pub const MAX_SIGNATURE_LOSS: f32 = 2.2;
     /// The share of a weak match's evidence that counts.
     pub const WEAK_SHARE: f32 = 0.2;
-    /// Lines. The source counts as much as this many counted ones.
+    /// What the source says of a site weighs as much as this many counted lines.
     pub const TRUST_IN_SOURCE: f32 = 8.0;
-    /// The chance that a value runs on with a line that looks like a dump's.
+    /// The chance that a printed value has a further line, given one that looks like a dump's.
     pub const RUNNING_ON: f32 = 0.9;
-    /// A signature is a dump's if this share of its lines were later ones.
+    /// A signature belongs to dumps if this share of its lines came after their site's first.
     pub const DUMP_SHARE: f32 = 0.5;
 
     /// The chance that a site's output ends: before its last message, after an unknown line of a
@@ -77,12 +77,12 @@ pub mod emission {
     pub const END_OF_ALL: f32 = 0.99;
     /// No count makes an end, or going on, less likely than this.
     pub const END_MARGIN: f32 = 0.002;
-    /// Counted chances of an end in this range depend on the program. If they counted, a small
+    /// A counted chance of an end in this range depends on the program, and is not used: a small
     /// difference between two sites with the same words would add up over a long stretch.
     pub const SOMETIMES: Range<f32> = 0.15..0.96;
-    /// The same for a loop of the site's own, which may be of any length.
+    /// The wider range for a line in a site's own loop, which may be of any length.
     pub const AFTER_ANY_ROUND: Range<f32> = 0.01..SOMETIMES.end;
-    /// The chance that stands in for those.
+    /// The chance that is used in place of one in those ranges.
     pub const EITHER_WAY: f32 = 0.49;
 }
 
@@ -96,20 +96,20 @@ pub mod transition {
     pub const SAME_PASS: f32 = 0.001;
     pub const FILE_SEEN_TO_FOLLOW: f32 = 0.15;
     pub const ANYWHERE: f32 = 0.1;
-    /// As the root of a count of lines. A site that opens a block is a loud one, counted or not.
+    /// The weight of an uncounted site that opens a block, as the square root of a count of lines.
     pub const WEIGHT_OF_BLOCK_OPENER: f32 = 100.0;
-    /// A share. Even a site that was only seen amid its function's others may be entered.
+    /// Even a site that was only seen after others of its function keeps this share for coming first.
     pub const MIN_SHARE_FROM_OUTSIDE: f32 = 0.03;
     /// However often a site was seen, these shares are left for what was not seen to follow it.
     pub const MIN_UNSEEN: f32 = 0.005;
     pub const MIN_UNSEEN_IN_OTHER_RELEASE: f32 = 0.3;
     /// Nats, for beginning text of no known origin.
     pub const INTO_UNKNOWN: f32 = -6.0;
-    /// Nats. The least for a diagnostic, marker or dump of no pass, which may come anywhere.
+    /// Nats. The least score of a step to text of no pass, which may come anywhere.
     pub const INTO_NO_PASS: f32 = -9.0;
-    /// Nats. The least for a message that only the user's catalog has: it is there to be seen.
+    /// Nats. The least score of a step to a message that only the user's catalog has.
     pub const INTO_USERS_MESSAGE: f32 = -3.0;
-    /// Nats. The least for a pass that prints on behalf of the one before, where nothing was counted.
+    /// Nats. The least score of a step to an uncounted pass that prints on behalf of the one before.
     pub const INTO_NESTED: f32 = -4.0;
     /// Nats, for entering a site's output in the middle, as when its first line was glued to
     /// another. An excerpt often begins so.
@@ -129,7 +129,7 @@ pub mod prior {
     /// The evidence of release and target may mislead, so neither rules a site out.
     pub const OTHER_RELEASE: f32 = -7.0;
     pub const OTHER_TARGET: f32 = -8.0;
-    /// The user's site wins a tie, and with no neighbour to go by it wins over the loudest.
+    /// The user's site wins a tie, and at the start of a log it wins over the commonest site.
     pub const USERS_SITE: f32 = 1.5;
     pub const USERS_SITE_AT_START: f32 = 5.0;
 }
@@ -144,19 +144,19 @@ pub mod search {
     pub const EXPECTED: f32 = -5.0;
     /// Nats. A path this close behind the best puts its pass in doubt where the two differ.
     pub const DOUBT: f32 = 3.0;
-    /// Nats. After a beginning below the first, no line is certain until one reaches the second.
+    /// Nats. After a step below `SURPRISING`, no line is certain until a step reaches `FIRM`.
     pub const SURPRISING: f32 = -6.0;
     pub const FIRM: f32 = 0.5;
-    /// Lines. Those of one dump are not independent: after this many, a signature counts half.
+    /// The lines of one dump are not independent: after this many, a signature counts half.
     pub const FADING_LINES: f32 = 8.0;
     /// Scores are rounded to this many steps a nat, so that the same paths come up again.
     pub const STEPS_PER_NAT: f32 = 512.0;
 }
 
-/// The chances that follow the IR function.
+/// The chances by which the decoder follows the IR function.
 pub mod function {
-    /// That it changes, when nothing was counted: between two sites of one file, of two files, at
-    /// a site that names it, and inside a dump, as a module's goes from one to the next.
+    /// The chance that the function changes, where nothing was counted: between two sites of one
+    /// file, of two files, at a site that names it, and inside the dump of a module.
     pub const CHANGE_WITHIN_FILE: f32 = 0.0005;
     pub const CHANGE_BETWEEN_FILES: f32 = 0.03;
     pub const CHANGE_AT_NAMING: f32 = 0.3;
@@ -164,9 +164,9 @@ pub mod function {
     /// No count makes a change impossible, or certain.
     pub const LEAST_CHANGE: f64 = 1e-6;
     pub const GREATEST_CHANGE: f64 = 0.998;
-    /// In counted pairs of lines, the weight of those chances.
+    /// Those defaults weigh as much as this many counted pairs of lines.
     pub const TRUST_IN_DEFAULT: f32 = 0.5;
-    /// That a function passes without being named.
+    /// The chance that a function is compiled without any line naming it.
     pub const UNNAMED: f64 = 0.3;
     /// A line is given a function that is at least this likely.
     pub const LIKELY: f64 = 0.6;
@@ -176,7 +176,7 @@ pub mod function {
 
 /// Telling a prefix that was added to every line.
 pub mod prefix {
-    /// The evidence that removing it must add: in nats, and as a share.
+    /// Removing a prefix must add this much evidence: in nats, and as a share.
     pub const MIN_GAIN: f32 = 5.0;
     pub const MIN_GAIN_SHARE: f32 = 0.03;
     /// Nats. A line that opens with this much of a message has no other prefix than an indent.
@@ -187,14 +187,14 @@ pub mod prefix {
 
 /// Ranking the sites that could print a line with no neighbours, in nats.
 pub mod ranking {
-    /// For another release than the one in use, a helper, and the middle of a site's output.
+    /// The costs of a site of another release, of a helper's message, and of a later line.
     pub const OTHER_RELEASE: f32 = 6.0;
     pub const THROUGH_HELPER: f32 = 1.0;
     pub const NOT_FIRST: f32 = 0.5;
-    /// For each nat of how often a site speaks.
+    /// The weight of the log of how often a site prints.
     pub const FREQUENCY: f32 = 0.7;
     /// A candidate this far behind the best is not worth naming.
     pub const HOPELESS: f32 = 5.0;
-    /// For a fragment that is the whole of a message, and not a sliver of it.
+    /// The score of a fragment that is a whole message. A part scores in proportion.
     pub const WHOLE_MESSAGE: f32 = 4.0;
 }

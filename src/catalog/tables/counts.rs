@@ -4,11 +4,11 @@ use super::ids::{PatternId, SiteId};
 use super::shape::Signature;
 use serde::{Deserialize, Serialize};
 
-/// Something that a line has.
+/// A property of a line, under which it is counted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Feature {
     Signature(Signature),
-    /// The pattern that says most about it.
+    /// The pattern that matches the line best.
     Pattern(PatternId),
 }
 
@@ -38,7 +38,7 @@ impl std::ops::AddAssign for Tally {
 #[derive(Debug, Default, Clone, Copy, Serialize, Deserialize)]
 pub struct Transition {
     pub count: u32,
-    /// Those with another IR function on each side.
+    /// How many of those times the IR function changed in between.
     pub function_changes: u32,
 }
 
@@ -54,9 +54,8 @@ pub struct SiteCounts {
     pub lines: Tally,
     /// Of the first lines, those printed while no one function was being compiled.
     pub in_module: u32,
-    /// Sorted.
+    /// Sorted, as `next` is.
     pub features: Vec<(Feature, Tally)>,
-    /// Sorted.
     pub next: Vec<(SiteId, Transition)>,
 }
 

@@ -7,7 +7,7 @@ use super::ids::*;
 use super::pattern::Pattern;
 use super::rules::{Cue, Rules};
 use super::texts::Texts;
-use crate::catalog::{CallPosition, Release, Role};
+use crate::catalog::{CallPosition, LineRole, Release};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut, RangeInclusive};
@@ -61,7 +61,6 @@ pub struct Tables {
     pub passes: Vec<String>,
     pub targets: Vec<String>,
     pub names: Texts,
-    /// In their written form.
     pub messages: Texts,
     pub patterns: Vec<PatternEntry>,
     pub files: Vec<FileEntry>,
@@ -82,20 +81,19 @@ pub struct Tables {
 #[derive(Serialize, Deserialize)]
 pub struct PatternEntry {
     pub pattern: Pattern,
-    /// The first of the messages that compile to it.
+    /// The first of the messages that compile to this pattern.
     pub message: MessageId,
-    /// The catalogs that hold it.
     pub catalogs: CatalogSet,
     pub printers: Vec<Printer>,
-    /// The sites that printed it in the labelled logs, whether or not the source shows how.
+    /// The sites that printed such a line in the labelled logs, whether or not the source shows how.
     pub seen_from: Vec<SiteId>,
     pub cue: Option<Cue>,
-    /// The log of how many lines there are in the labelled logs for each that matches it by chance.
+    /// Minus the log of the share of labelled lines that match this pattern by chance.
     pub rarity: f32,
 }
 
 impl PatternEntry {
-    /// How much a match says. A pattern that often matches by chance says little, however long.
+    /// The evidence of a match. A pattern that often matches by chance has little, however long.
     pub fn evidence(&self, line_is_indented: bool) -> f32 {
         let least = if self.pattern.begins_with_text() { LEAST_AT_START } else { 0.0 };
         if self.cue == Some(Cue::Run) && !line_is_indented {
@@ -137,7 +135,7 @@ pub struct Emissions {
 }
 
 impl Emissions {
-    /// How it says `message` itself, and not through a helper.
+    /// The entry for `message`, if this site or helper prints it directly.
     pub fn say(&self, message: MessageId) -> Option<&Say> {
         self.says.iter().find(|say| say.message == message)
     }
@@ -147,7 +145,7 @@ impl Emissions {
 pub struct Say {
     pub message: MessageId,
     pub pattern: PatternId,
-    pub role: Role,
+    pub role: LineRole,
     pub catalogs: CatalogSet,
 }
 
@@ -155,11 +153,11 @@ pub struct Say {
 pub struct SiteEntry {
     pub file: FileId,
     pub emits: Emissions,
-    /// Newest release first. None for the sites of the rules.
+    /// Newest release first. The sites that the rules define have no origin.
     pub origins: Vec<OriginId>,
     pub catalogs: CatalogSet,
     pub opens_block: bool,
-    /// Its source shows that it may print many lines.
+    /// The source shows that the site may print many lines.
     pub dumps: bool,
     pub counts: Option<Box<SiteCounts>>,
 }
@@ -260,13 +258,11 @@ impl Tables {
     /// How the weights name each site of one release, and the rules' sites.
     pub fn site_keys(&self, release: Release) -> Vec<Option<String>> {
         let catalogs = self.counted_in(release);
+        let is_counted = |origin: &OriginId| catalogs.contains(self[*origin].place.catalog);
+        let origin_of = |site: SiteId| self[site].origins.iter().copied().find(is_counted);
         let key = |id: SiteId| {
             let site = &self[id];
-            let place = site
-                .origins
-                .iter()
-                .map(|&origin| self[origin].place)
-                .find(|place| catalogs.contains(place.catalog));
+            let place = origin_of(id).map(|origin| self[origin].place);
             let path = &self[place.map_or(self[site.file].path, |place| place.path)];
             let short =
                 path.rmatch_indices('/').nth(1).map_or(path, |(slash, _)| &path[slash + 1..]);
@@ -274,17 +270,9 @@ impl Tables {
                 Some(Some(line)) => Some(format!("{short}:{line}")),
                 Some(None) => {
                     // Such a site has no line, so it goes by its order in this release's file.
-                    let origin = |site: &SiteId| {
-                        self[*site]
-                            .origins
-                            .iter()
-                            .find(|&&origin| catalogs.contains(self[origin].place.catalog))
-                    };
-                    let all = self[site.file].sites.iter().filter_map(origin);
-                    Some(format!(
-                        "{short}#{}",
-                        all.filter(|&other| Some(other) < origin(&id)).count()
-                    ))
+                    let all = self[site.file].sites.iter().filter_map(|&other| origin_of(other));
+                    let earlier = all.filter(|&other| Some(other) < origin_of(id)).count();
+                    Some(format!("{short}#{earlier}"))
                 }
                 None => site.origins.is_empty().then(|| short.to_owned()),
             }

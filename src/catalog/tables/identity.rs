@@ -3,12 +3,11 @@
 use crate::catalog::Release;
 use serde::{Deserialize, Serialize};
 
-/// What a catalog is a catalog of.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Identity {
     /// `rules.txt`, which holds the text that no debug macro prints.
     Rules,
-    /// All that the user gave.
+    /// The user's catalogs, as one.
     User,
     /// Single files of old releases.
     Listings,
@@ -40,7 +39,7 @@ impl CatalogId {
     pub const LISTINGS: CatalogId = CatalogId(2);
 }
 
-/// Holds any of the first 128 catalogs.
+/// A set of up to 128 catalogs.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CatalogSet([u64; 2]);
 
@@ -72,7 +71,7 @@ impl CatalogSet {
         CatalogSet([0, 1].map(|half| self.0[half] & other.0[half]))
     }
 
-    /// The user's if it is there, else the newest built-in one, else the listings.
+    /// The user's catalog if the set has it, else the newest built-in one, else the listings.
     pub fn foremost(self) -> Option<CatalogId> {
         let all = u128::from(self.0[1]) << 64 | u128::from(self.0[0]);
         match all & !(1 << CatalogId::LISTINGS.0) {

@@ -16,7 +16,6 @@ ids! {
     SiteId,
     /// A site's place in one catalog.
     OriginId,
-    /// Sites may share a message.
     MessageId,
     /// A back end, such as `X86`.
     TargetId,
@@ -28,9 +27,9 @@ ids! {
     PassSetId,
 }
 
-/// Stands for text that nothing accounts for. It has no pass and no message.
+/// The site of text that nothing accounts for. It has no pass and no message.
 pub const UNKNOWN_SITE: SiteId = SiteId(0);
-/// Stands for a line that states its pass, of whatever site.
+/// The one site that all lines with a stated pass share in the model.
 pub const STATED_SITE: SiteId = SiteId(1);
 /// The mark where a part of the log was left out.
 pub const CUT_SITE: SiteId = SiteId(2);

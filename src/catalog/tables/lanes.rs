@@ -4,7 +4,6 @@ pub use wide::u8x16 as Lanes;
 
 pub const LANES: usize = 16;
 
-/// The first sixteen bytes, of which there must be that many.
 #[inline]
 pub fn load(bytes: &[u8]) -> Lanes {
     Lanes::new(*bytes.first_chunk().expect("the caller leaves room"))

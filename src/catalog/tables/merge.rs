@@ -24,7 +24,7 @@ pub struct Merger {
     patterns: FxHashMap<Pattern, u32>,
     helpers: FxHashMap<String, u32>,
     files_by_name: FxHashMap<String, Vec<FileId>>,
-    /// That of the catalog being added, if it is built in.
+    /// The project of the catalog being added, if that is built in.
     project: Option<NameId>,
 }
 
@@ -55,7 +55,6 @@ impl Merger {
         self.tables
     }
 
-    /// Adds `catalog` under the given identity.
     pub fn add(&mut self, catalog: &Catalog, from: CatalogId) {
         let project = catalog.project.as_deref().filter(|_| from != CatalogId::USER);
         self.project = project.map(|project| self.name(project));
@@ -87,8 +86,8 @@ impl Merger {
         }
     }
 
-    /// The known file that `path` is: of those with its name, the one whose path ends most alike,
-    /// unless the same catalog has that one too.
+    /// The known file that `path` stands for: of those with its name, the one whose path ends most
+    /// alike, unless the new catalog has that one too.
     fn moved_file(&self, path: &str, paths: &FxHashSet<&str>) -> Option<FileId> {
         let known_path = |file: &FileId| &self.tables[self.tables[*file].path];
         let is_free =
@@ -97,14 +96,14 @@ impl Merger {
             known_path(file).rsplit('/').zip(path.rsplit('/')).take_while(|(a, b)| a == b).count()
         };
         // A user's file is a built-in one only if its folder has the same name too.
-        let is_kin = |file: &&FileId| match self.project {
+        let is_related = |file: &&FileId| match self.project {
             Some(_) => self.tables[**file].project == self.project,
             None => !path.contains('/') || likeness(file) > 1,
         };
         self.files_by_name
             .get(file_name(path))?
             .iter()
-            .filter(|file| is_free(file) && is_kin(file))
+            .filter(|file| is_free(file) && is_related(file))
             .max_by_key(likeness)
             .copied()
     }
@@ -130,7 +129,7 @@ impl Merger {
                 place: self.place(from, &file.path, site.line, &site.function),
                 passes: self.pass_set(site, &file.path),
             };
-            // What goes on after an interruption is the interrupted site's dump.
+            // After an interrupting pass's message, the interrupted site's dump goes on.
             let interrupts =
                 |choice: &PassChoice| self.tables.rules.interruption(choice.pass).is_some();
             let is_interrupter = self.tables[origin.passes].iter().any(interrupts);
@@ -143,20 +142,16 @@ impl Merger {
             let opens = |message: &Message| {
                 self.tables.rules.opens_block(file_name(&file.path), &message.template.to_string())
             };
-            // A logger draws a rule first.
+            // MLIR's loggers print a row of dashes before the message that opens a block.
             let is_logged = |message: &&Message| message.template.has_any_indent();
-            let mut messages = site
-                .output
-                .messages
-                .first()
-                .into_iter()
-                .chain(site.output.messages.iter().filter(is_logged));
-            let opens_block = messages.any(opens);
+            let messages = &site.output.messages;
+            let opens_block =
+                messages.iter().take(1).chain(messages.iter().filter(is_logged)).any(opens);
             self.tables[site_id].opens_block |= opens_block;
         }
     }
 
-    /// For each of `sites`, the known site of the file that it is, by ever looser tests.
+    /// Pairs each of `sites` with the same site of another release, by ever looser tests.
     fn counterparts(&self, sites: &[Site], file: FileId) -> Vec<Option<SiteId>> {
         let tables = &self.tables;
         let mut known: FxHashMap<Likeness, Vec<SiteId>> = FxHashMap::default();
@@ -188,7 +183,7 @@ impl Merger {
                 let Some(candidates) = likeness.and_then(|one| known.get_mut(one)) else {
                     continue;
                 };
-                // Twins are paired in order, but the last one left goes to the nearest.
+                // Identical sites are paired in order, but the last one left goes to the nearest.
                 if let [last] = candidates[..] {
                     let line = tables[last].origins.last().and_then(|&id| tables[id].place.line);
                     let distance = |at: usize| sites[at].line.zip(line).map(|(a, b)| a.abs_diff(b));
@@ -277,15 +272,9 @@ impl Merger {
             cue: None,
             rarity: f32::INFINITY,
         };
-        (
-            MessageId(message),
-            PatternId(intern(
-                &mut self.patterns,
-                &mut self.tables.patterns,
-                Pattern::new(template),
-                entry,
-            )),
-        )
+        let pattern = Pattern::new(template);
+        let pattern = intern(&mut self.patterns, &mut self.tables.patterns, pattern, entry);
+        (MessageId(message), PatternId(pattern))
     }
 
     fn helper(&mut self, name: &str) -> HelperId {
@@ -298,19 +287,14 @@ impl Merger {
         let mut choices = Vec::new();
         if is_open {
             let ruled = self.tables.rules.passes_of(file_name(path));
-            choices.extend(ruled.iter().map(|&pass| PassChoice {
-                pass,
-                includer: None,
-                target: None,
-            }));
+            let choice = |&pass| PassChoice { pass, includer: None, target: None };
+            choices.extend(ruled.iter().map(choice));
         }
         if choices.is_empty() {
             for pass in &site.passes {
                 let includer = pass.includer.as_deref();
-                let (includer, target) = (
-                    includer.map(|path| self.name(path)),
-                    includer.and_then(|path| self.target_of(path)),
-                );
+                let target = includer.and_then(|path| self.target_of(path));
+                let includer = includer.map(|path| self.name(path));
                 choices.push(PassChoice { pass: self.pass(&pass.name), includer, target });
             }
         }
@@ -362,7 +346,7 @@ struct Likeness {
 impl Likeness {
     const TESTS: usize = 4;
 
-    /// From the strictest test to the loosest. A site with no words is known by its function alone.
+    /// The keys of each test, the strictest first. A site with no words has its function alone.
     fn all(templates: &[Template], function: Option<&str>) -> Vec<Likeness> {
         let function = function.and_then(|name| name.rsplit("::").next());
         let whole: String = templates.iter().map(|template| format!("{template}\n")).collect();

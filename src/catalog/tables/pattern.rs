@@ -9,19 +9,19 @@ use std::cmp::Reverse;
 /// Longer anchors select little better, and make the automaton slower to build.
 const ANCHOR_BYTES: usize = 10;
 
-/// This much of a literal between two holes turns up by chance.
+/// A literal between two holes matches by chance up to this length.
 const CHANCE_BYTES: usize = 2;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Pattern {
-    /// Folded, each after two bytes that give its length.
+    /// The literal texts, folded as a shape is. Two bytes before each give its length.
     #[serde(with = "serde_bytes")]
     literals: Vec<u8>,
     /// The words with digits, which a shape cannot check.
     numbered_words: Vec<String>,
-    /// Unknown if the message begins with a hole, or takes any indent.
+    /// Whether the message is indented. `None` if it begins with a hole, or takes any indent.
     indented: Option<bool>,
-    /// The evidence of all literals and of the first.
+    /// The evidence of all literals, and of the first alone, in tenths of a nat.
     tenths: [u16; 2],
 }
 
@@ -48,7 +48,7 @@ impl Pattern {
             }
         }
         if f32::from(weigh(&parts)) < WEAK * 10.0 {
-            // Checking for what turns up by chance would only split like lines into many classes.
+            // Literals that match by chance would only split similar lines into many classes.
             parts.retain(|part| {
                 part.first() == Some(&START)
                     || part.last() == Some(&END)
@@ -63,7 +63,7 @@ impl Pattern {
         let tenths = [weigh(&parts), weigh(&parts[..parts.len().min(1)])];
         let mut literals = Vec::new();
         for part in parts {
-            // No shape is long enough to hold even what is kept.
+            // No shape is this long, so cutting the literal changes no match.
             let length = u16::try_from(part.len()).unwrap_or(u16::MAX);
             literals.extend(length.to_le_bytes().iter().chain(&part[..length.into()]));
         }
@@ -96,7 +96,7 @@ impl Pattern {
         })
     }
 
-    /// False only if `text` does not match. It looks at one byte.
+    /// A quick test of the first visible byte. It never rules out a line that matches.
     #[inline]
     pub fn may_match(&self, text: &[u8]) -> bool {
         match (&self.literals[..], text.trim_ascii_start()) {
@@ -128,12 +128,12 @@ impl Pattern {
         self.numbered_words.iter().all(|word| holds(text, word.as_bytes()))
     }
 
-    /// How much a match says, by the text alone.
+    /// The evidence of a match in nats, judged by the literal text alone.
     pub fn evidence(&self, line_is_indented: bool) -> f32 {
         self.greatest_evidence() + self.of_indent(line_is_indented)
     }
 
-    /// How much it says if only the opening matches.
+    /// The evidence of a match of the first literal alone.
     pub fn opening_evidence(&self, line_is_indented: bool) -> f32 {
         self.greatest_opening_evidence() + self.of_indent(line_is_indented)
     }
@@ -161,10 +161,10 @@ impl Pattern {
     }
 }
 
-/// The evidence of literals, in tenths.
+/// The evidence of literals, in tenths of a nat.
 fn weigh(literals: &[Vec<u8>]) -> u16 {
     let of_literal = |literal: &Vec<u8>| {
-        // A rule of stars says no more than three of them do.
+        // A long row of `*` or `-` is no more evidence than three of them.
         let runs = literal.chunk_by(|a, b| a == b).filter(|run| run[0] > b' ');
         let visible: usize = runs.map(|run| run.len().min(3)).sum();
         match literal[..] {
@@ -178,7 +178,7 @@ fn weigh(literals: &[Vec<u8>]) -> u16 {
     (10.0 * (sum.min(AMPLE) + PAST_AMPLE * (sum - AMPLE).max(0.0))).round() as u16
 }
 
-/// On text as short as a line, this is done before `memmem` has set up.
+/// A substring search. On text as short as a line, it ends before `memmem` has set up.
 fn holds(text: &[u8], word: &[u8]) -> bool {
     memchr::memchr_iter(word[0], text).any(|start| text[start..].starts_with(word))
 }

@@ -7,15 +7,13 @@ use serde::{Deserialize, Serialize};
 /// What a line tells about the compiler's state, whoever printed it. The message has the holes.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Cue {
-    /// A new run begins.
     Run,
     /// A part of the log was left out.
     Cut,
-    /// The pass manager has finished.
     EndOfPasses,
     /// The function hole names the IR function.
     Function(MessageId),
-    /// The message's function hole names another function than the one being compiled.
+    /// The message's function hole names a function other than the one being compiled.
     OtherFunction,
     /// A marker. One hole has the running pass, and the function hole, if any, what it runs on.
     Marker {
@@ -28,7 +26,7 @@ pub enum Cue {
     Releases(Release, Release),
 }
 
-/// What a line is that no debug macro printed.
+/// The kinds of text that no debug macro prints.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum TextKind {
     /// IR, assembly or an analysis, as an option or a printer pass asked for.
@@ -37,18 +35,18 @@ pub enum TextKind {
     Marker,
     /// A remark, warning, error, crash or closing report.
     Diagnostic,
-    /// Not the compiler's: a prompt, a test runner's frame, the mark of a cut.
+    /// Text that is not the compiler's: a prompt, a test runner's frame, the mark of a cut.
     Foreign,
     /// Bitcode or an object file.
     Bitcode,
 }
 
-/// How a message is marked with its pass.
+/// Which lines of a message have the prefix that states its pass.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Form {
     EveryLine,
     FirstLine,
-    /// The first line, in a way that states a pass only where a catalog says so.
+    /// The first line, with a prefix that states a pass only if a catalog has it.
     Known,
 }
 
@@ -62,9 +60,9 @@ pub enum Interruption {
 /// One step of GlobalISel's pipeline.
 #[derive(Serialize, Deserialize)]
 pub struct Stage {
-    /// The passes whose lines show that it has begun.
+    /// The passes whose lines show that the stage has begun.
     pub after: Vec<PassId>,
-    /// How the files end whose match tables then run, in order.
+    /// The match tables that run in this stage, in order, by how their files' names end.
     pub executors: Vec<String>,
     pub unoptimised_executors: Vec<String>,
 }
@@ -75,7 +73,7 @@ pub struct Rules {
     pub text_kinds: Vec<Option<TextKind>>,
     /// The sites of no pass that go on after debug output has interrupted them.
     pub resuming: Vec<SiteId>,
-    /// The command lines that ask for one of them.
+    /// The command lines that ask for the output of such a site.
     pub announcements: Vec<(PatternId, SiteId)>,
     /// A file's name and the start of a message.
     pub block_openers: Vec<(String, String)>,
@@ -87,7 +85,7 @@ pub struct Rules {
     pub next_executor: Option<MessageId>,
     /// Words of a command line, each with the target that it means.
     pub target_words: Vec<(String, TargetId)>,
-    /// The flags, without dashes, that such a word follows.
+    /// The flags that name a target, without their dashes.
     pub target_flags: Vec<String>,
     pub unoptimised_flags: Vec<String>,
     /// What a test runner puts before a tool's lines, and not before its own.
@@ -96,9 +94,9 @@ pub struct Rules {
     pub stated_forms: Vec<(Form, String)>,
     pub stated_brackets: [u8; 2],
     pub interrupters: Vec<(PassId, Interruption)>,
-    /// The passes that print a line with no prefix before each stated one.
+    /// The passes that print a reason, with no prefix, before each stated line.
     pub reason_before: Vec<PassId>,
-    /// How the signatures begin that any dump may have.
+    /// The beginnings of the signatures that any dump may have.
     pub dump_signatures: Vec<String>,
 }
 

@@ -4,10 +4,9 @@ use super::lanes::{LANES, holding, load};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
-/// Stand for the two ends of a line, so that a literal can be tied to either.
+/// These bytes mark the two ends of a line, so that a literal can be tied to either.
 pub const START: u8 = 1;
 pub const END: u8 = 2;
-/// The signature of a sentence.
 const PROSE: &[u8] = b"|w w...";
 /// Of a longer line, only this much of each end is matched.
 const MAX_END_BYTES: usize = 2048;
@@ -31,7 +30,7 @@ const FOLDED: [u8; 256] = {
 /// A line with each run of white space made one space and each number `0`, between `START` and `END`.
 #[derive(Default)]
 pub struct Shape {
-    /// With room to read past `len`.
+    /// The buffer has room to read a vector past `len`.
     bytes: Vec<u8>,
     len: usize,
     indented: bool,
@@ -67,7 +66,7 @@ impl Shape {
     /// Where `literal` first stands, at or after `from`.
     pub fn find(&self, literal: &[u8], from: usize) -> Option<usize> {
         let last_start = self.len.checked_sub(literal.len())?;
-        // Its two ends rule out most places, unless they are spaces.
+        // The literal's first and last visible bytes rule out most places.
         let head = literal.iter().position(|&byte| byte != b' ').unwrap_or(0);
         let tail = literal.iter().rposition(|&byte| byte != b' ').unwrap_or(0);
         let mut at = from;
@@ -125,7 +124,7 @@ impl Shape {
     }
 }
 
-/// What follows the start of a line, in a shape or a literal; 0 if that does not reach to the start.
+/// The first visible byte of a shape or a literal; 0 for a literal that does not begin a line.
 pub fn first_visible(folded: &[u8]) -> u8 {
     match *folded {
         [START, b' ', first, ..] => first,

@@ -22,7 +22,6 @@ impl Texts {
         (0..self.len()).map(|index| self.get(index))
     }
 
-    /// Returns its index.
     pub fn push(&mut self, text: &str) -> u32 {
         self.joined.push_str(text);
         self.ends.push(self.joined.len() as u32);

@@ -8,27 +8,27 @@ use crate::model::{compiled::Model, emission::Emitter};
 use rustc_hash::FxHashMap;
 use std::io::{self, Write};
 
-/// Fewer matches than this may be one odd name.
+/// A pattern with fewer chance matches than this may have met one odd name.
 const MIN_MATCHES: u32 = 3;
 
 #[derive(Default)]
-pub struct Chances {
+pub struct ChanceMatches {
     matches: FxHashMap<PatternId, u32>,
     lines: u32,
 }
 
-impl Chances {
-    pub fn count(model: &Model, logs: &LabelledLogs) -> Result<Chances, Error> {
-        let (mut chances, mut emitter) = (Chances::default(), Emitter::new(model));
+impl ChanceMatches {
+    pub fn count(model: &Model, logs: &LabelledLogs) -> Result<ChanceMatches, Error> {
+        let (mut chances, mut emitter) = (ChanceMatches::default(), Emitter::new(model));
         logs.for_each(model, |line| {
             chances.lines += 1;
             let fits = [true, false]
                 .map(|is_first| emitter.by_source(line.site, &line.observation, is_first));
             let is_worded = fits.iter().flatten().any(|fit| fit.evidence >= WEAK);
             for (pattern, _) in line.observation.telling() {
-                // `LV: {}` matches every line of its pass, and that is no chance.
-                let is_kin = is_worded && model.tables[pattern].pattern.begins_with_text();
-                if !is_kin && !emitter.prints(line.site, pattern) {
+                // `LV: {}` matches every line of its pass, which is not chance.
+                let is_related = is_worded && model.tables[pattern].pattern.begins_with_text();
+                if !is_related && !emitter.prints(line.site, pattern) {
                     *chances.matches.entry(pattern).or_default() += 1;
                 }
             }

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::rc::Rc;
 
-/// A feature that was seen once in more lines than this is chance.
+/// A feature that a site had only once in more lines than this is dropped as chance.
 const MAX_LINES_FOR_ONCE: u32 = 100;
 
 #[derive(Default)]
@@ -25,7 +25,6 @@ struct OfSite {
     next: BTreeMap<SiteId, Transition>,
 }
 
-/// A line that has been counted.
 struct Counted {
     site: SiteId,
     features: Vec<Feature>,
@@ -49,7 +48,7 @@ impl Counts {
             if let Some(before) = previous.as_ref().filter(|_| line.begins) {
                 counts.tally(before, |tally| tally.last += 1);
                 counts.add_transition(before, &line);
-                // The order of passes is the same with markers between them.
+                // Markers between two passes do not change which follows which.
                 if let Some(earlier) =
                     previous_of_a_pass.as_ref().filter(|_| !has_pass(before) && has_pass(&line))
                 {

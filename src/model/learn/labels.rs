@@ -16,7 +16,6 @@ pub(crate) type OpenLog<'a> = Box<dyn Fn() -> Result<[Box<dyn Read>; 2], Error> 
 
 pub struct LabelledLogs<'a> {
     pub logs: &'a [OpenLog<'a>],
-    /// The release that wrote them.
     pub release: Release,
 }
 
@@ -28,7 +27,6 @@ pub struct LabelledLine<'a> {
     pub begins_log: bool,
 }
 
-/// One row of a labels file.
 struct Label<'t> {
     lines: usize,
     file: &'t str,
@@ -42,7 +40,7 @@ struct Sites<'m> {
     emitter: Emitter<'m>,
     /// The sites of each file, with their lines. Those of all generated files have no path.
     by_path: FxHashMap<&'m str, Vec<(u32, SiteId)>>,
-    /// The report of this run that goes on after debug output.
+    /// The report of no pass that this run has begun, and that debug output may interrupt.
     report: Option<SiteId>,
 }
 
@@ -103,11 +101,8 @@ impl<'m> Sites<'m> {
     fn new(model: &'m Model, release: Release) -> Self {
         let tables = &model.tables;
         let mut by_path: FxHashMap<&str, Vec<(u32, SiteId)>> = FxHashMap::default();
-        for origin in tables
-            .origins
-            .iter()
-            .filter(|origin| tables[origin.place.catalog].release() == Some(release))
-        {
+        let origins = tables.origins.iter();
+        for origin in origins.filter(|one| tables[one.place.catalog].release() == Some(release)) {
             let path = origin.place.line.map_or("", |_| &tables[origin.place.path]);
             by_path.entry(path).or_default().push((origin.place.line.unwrap_or(0), origin.site));
         }

@@ -6,7 +6,7 @@ mod labels;
 
 use super::compiled::Model;
 use crate::catalog::{Error, Release};
-use chances::Chances;
+use chances::ChanceMatches;
 use counts::Counts;
 use labels::LabelledLogs;
 use std::io::Write;
@@ -28,7 +28,7 @@ pub(crate) fn learn(
     writeln!(out, "release {release}")?;
 
     model.tables.patterns.iter_mut().for_each(|pattern| pattern.rarity = f32::INFINITY);
-    let chances = Chances::count(&model, &logs)?;
+    let chances = ChanceMatches::count(&model, &logs)?;
     chances.write(&model.tables, out)?;
     chances.apply(&mut model.tables);
     Ok(Counts::count(&model, &logs)?.write(&model.tables, release, out)?)

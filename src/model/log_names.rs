@@ -5,13 +5,13 @@ use std::hash::Hash;
 use std::sync::{Mutex, PoisonError};
 
 #[derive(Default)]
-pub struct Newcomers {
+pub struct LogNames {
     pub passes: Interned<String>,
     /// A file, a line and a function.
     pub origins: Interned<(String, Option<u32>, Option<String>)>,
 }
 
-/// Grows behind a shared reference, and never moves what it has handed out.
+/// An interner that grows behind a shared reference, and never moves its values.
 #[derive(Default)]
 pub struct Interned<T> {
     values: boxcar::Vec<T>,

@@ -1,6 +1,6 @@
 //! Turns the steps of the best path into who printed each line, and how surely.
 
-use super::backlog::{Author, Content, Held};
+use super::backlog::{Author, Content, HeldLine};
 use crate::catalog::tables::rules::{Form, Interruption};
 use crate::catalog::tables::{STATED_SITE, SiteId, UNKNOWN_SITE};
 use crate::model::{Statement, Step};
@@ -8,41 +8,45 @@ use crate::model::{Statement, Step};
 const NOBODY: Author = Author { site: UNKNOWN_SITE, message: None, statement: None };
 
 /// Who printed the last settled line, and so the blank lines and the dump after it.
-pub struct Speaker {
+pub struct CurrentAuthor {
     author: Author,
     is_sure: bool,
     /// The path has not rested on guesses since the last line that was well explained.
     is_supported: bool,
     /// The last author that did not interrupt another.
     outer: Author,
-    sequel: Sequel,
+    continuation: Continuation,
     /// The site that the path is at, which after an interruption is not the author's.
     state: SiteId,
 }
 
-/// Whose are the lines that go on from the last beginning.
+/// Who printed the lines that continue the last message.
 #[derive(Clone, Copy)]
-enum Sequel {
+enum Continuation {
     Own,
-    /// The author marks each of its lines, so only a dump that bypassed the marking is its own.
+    /// The author prefixes each of its lines, so a bare line is its own only as part of a dump.
     OwnIfDump,
     Outer(Interruption),
 }
 
-impl Speaker {
-    pub const START: Speaker = Speaker {
+impl CurrentAuthor {
+    pub const START: CurrentAuthor = CurrentAuthor {
         author: NOBODY,
         is_sure: false,
         is_supported: false,
         outer: NOBODY,
-        sequel: Sequel::Own,
+        continuation: Continuation::Own,
         state: UNKNOWN_SITE,
     };
 
     /// Takes a line that states who printed it.
     pub fn state(&mut self, author: Author, statement: &Statement) {
-        let own = if statement.form == Form::EveryLine { Sequel::OwnIfDump } else { Sequel::Own };
-        self.begin(author, statement.interruption.map_or(own, Sequel::Outer));
+        let own = if statement.form == Form::EveryLine {
+            Continuation::OwnIfDump
+        } else {
+            Continuation::Own
+        };
+        self.begin(author, statement.interruption.map_or(own, Continuation::Outer));
         (self.is_sure, self.is_supported, self.state) = (true, true, STATED_SITE);
     }
 
@@ -52,7 +56,7 @@ impl Speaker {
         self.is_supported = step.supports_path.unwrap_or(self.is_supported);
         if step.begins || step.site != self.state {
             let author = Author { site: step.site, message: step.message, statement: None };
-            self.begin(author, step.interruption.map_or(Sequel::Own, Sequel::Outer));
+            self.begin(author, step.interruption.map_or(Continuation::Own, Continuation::Outer));
         } else {
             self.go_on(step);
         }
@@ -60,7 +64,7 @@ impl Speaker {
         self.is_sure = self.is_supported && !is_doubted && !step.is_guess;
     }
 
-    pub fn claim(&self, lines: &mut [Held]) {
+    pub fn claim(&self, lines: &mut [HeldLine]) {
         for line in lines {
             (line.author, line.is_sure) = match line.content {
                 Content::Binary => (NOBODY, true),
@@ -73,28 +77,28 @@ impl Speaker {
         self.author.site == UNKNOWN_SITE
     }
 
-    fn begin(&mut self, author: Author, sequel: Sequel) {
-        (self.author, self.sequel) = (author, sequel);
-        if !matches!(sequel, Sequel::Outer(_)) && author.site != UNKNOWN_SITE {
+    fn begin(&mut self, author: Author, continuation: Continuation) {
+        (self.author, self.continuation) = (author, continuation);
+        if !matches!(continuation, Continuation::Outer(_)) && author.site != UNKNOWN_SITE {
             self.outer = author;
         }
     }
 
     fn go_on(&mut self, step: &Step) {
-        match self.sequel {
-            Sequel::Own => {}
-            Sequel::OwnIfDump => {
+        match self.continuation {
+            Continuation::Own => {}
+            Continuation::OwnIfDump => {
                 self.is_supported = false;
                 if step.is_guess {
                     self.author = NOBODY;
                 }
             }
-            Sequel::Outer(Interruption::Always) => {
-                (self.author, self.sequel) = (self.outer, Sequel::Own);
+            Continuation::Outer(Interruption::Always) => {
+                (self.author, self.continuation) = (self.outer, Continuation::Own);
                 self.is_supported = self.outer.site != UNKNOWN_SITE;
             }
-            Sequel::Outer(Interruption::Sometimes) => {
-                (self.author, self.sequel) = (self.outer, Sequel::OwnIfDump);
+            Continuation::Outer(Interruption::Sometimes) => {
+                (self.author, self.continuation) = (self.outer, Continuation::OwnIfDump);
                 self.go_on(step);
             }
         }
