@@ -23,24 +23,27 @@
 //! # Ok::<(), passtrace::Error>(())
 //! ```
 //!
+//! [`LogDecoder::analyse`] gives a log's decisions, rewrites and alarms. `examples/` has a program
+//! that uses it.
+//!
 //! The default feature, `cli`, is the command. `default-features = false` leaves it out.
 
 #![warn(missing_docs)]
-// The core keeps more of a line than the library hands out; the rest is for the command.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod analysis;
 mod api;
 mod catalog;
 mod decode;
+#[cfg(any(feature = "cli", fuzzing))]
 mod extract;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;
 mod input;
+mod ir;
 mod model;
 
-#[cfg(feature = "cli")]
-mod analysis;
 #[cfg(feature = "cli")]
 mod browse;
 #[cfg(feature = "cli")]
@@ -56,9 +59,11 @@ mod run;
 #[cfg(feature = "cli")]
 mod sys;
 #[cfg(feature = "cli")]
+mod text;
+#[cfg(feature = "cli")]
 mod views;
 
-pub use api::{AttributedLine, LogDecoder, LogDecoderBuilder};
+pub use api::{Alarm, AttributedLine, Decision, Finding, LogDecoder, LogDecoderBuilder, Rewrite};
 pub use catalog::{Catalog, Error};
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -6,7 +6,7 @@ use std::ops::Deref;
 #[derive(Debug, Clone, Copy)]
 pub struct Kept<T> {
     note: T,
-    /// Among all the bytes that the history ever had.
+    /// The offset of the text among all the bytes that the history ever had.
     start: usize,
     length: usize,
 }
@@ -22,7 +22,6 @@ pub struct History<T> {
 }
 
 impl<T> History<T> {
-    /// Adds a line, whose text is `parts` joined.
     #[inline]
     pub fn push(&mut self, note: T, parts: &[&[u8]]) {
         let start = self.end();
@@ -30,12 +29,11 @@ impl<T> History<T> {
         self.lines.push(Kept { note, start, length: self.end() - start });
     }
 
-    /// Oldest first.
+    /// The lines, oldest first.
     pub fn lines(&self) -> &[Kept<T>] {
         &self.lines[self.forgotten..]
     }
 
-    /// The text of one of `lines`.
     pub fn text(&self, line: &Kept<T>) -> &[u8] {
         &self.text[line.start - self.dropped_bytes..][..line.length]
     }
@@ -45,7 +43,6 @@ impl<T> History<T> {
         self.end() - self.start() + size_of_val(self.lines())
     }
 
-    /// Forgets the `count` oldest lines.
     pub fn forget(&mut self, count: usize) {
         self.forgotten += count;
         if 2 * self.size() <= self.text.len() + size_of_val(&self.lines[..]) {
@@ -56,7 +53,6 @@ impl<T> History<T> {
         }
     }
 
-    /// Lets `change` alter each note, given the line's text.
     pub fn revise(&mut self, mut change: impl FnMut(&mut T, &[u8])) {
         for line in &mut self.lines[self.forgotten..] {
             change(&mut line.note, &self.text[line.start - self.dropped_bytes..][..line.length]);

@@ -1,11 +1,23 @@
-//! What attributed lines say has happened, read by the rules in `catalog/`.
+//! What attributed lines say has happened. One stage runs each reader, and hands events to a view.
 
 pub mod alarm;
+pub mod allocator;
+pub mod batch;
+pub mod batcher;
 pub mod decisions;
+mod event;
+#[cfg(feature = "cli")]
 pub mod filter;
 pub mod history;
+#[cfg(any(feature = "cli", fuzzing))]
 pub mod lineage;
 pub mod rewrites;
+pub mod rows;
+pub mod selection;
 pub mod stacks;
+pub mod stage;
+pub mod table_step;
 pub mod tags;
 pub mod wording;
+
+pub use event::*;

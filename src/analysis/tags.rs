@@ -1,7 +1,7 @@
-//! What a line is, whoever printed it: an error, the head of a dump, a step of the allocator.
+//! What a line is, whoever printed it: an error, a command, the head of a dump.
 //! `catalog/tags.txt` has the wording, and says what each tag means.
 
-use crate::catalog::fields::{Fields, entries};
+use super::rows::rows;
 use regex::bytes::Regex;
 use std::sync::LazyLock;
 
@@ -22,7 +22,7 @@ tags! {
     FATAL SIGNAL DIAGNOSTIC FROM_TOOL HARMLESS FOLLOWS_REASONS FOLLOWS_REASON PRECEDES_REASON
     ERROR_DETAIL OTHER_BUSINESS STACK_DUMP STACK_ENTRY FAILED_FUNCTION REFUSES_DEBUG INTERLEAVED
     COMMAND REPEATS_COMMAND IR_DUMP FUNCTION_DUMP BLOCK_DUMP
-    BUILDS_DAG ENDS_DAG IR_VALUE CONSIDERS EVICTS QUEUES SPILLS NAMES_ORIGINAL VARIES PROBABILITY
+    BUILDS_DAG ENDS_DAG IR_VALUE VARIES PROBABILITY
     GLOBAL_SYMBOL DEFINED_VALUE MACHINE_OPCODE BARE_INSTRUCTION SOURCE_POSITION
     ANALYSIS_FILE IR_FILE
 }
@@ -32,29 +32,25 @@ pub static MAY_FAIL: Tag =
     Tag(LazyLock::new(|| compile(&["FATAL", "SIGNAL", "DIAGNOSTIC", "FROM_TOOL"])));
 
 impl Tag {
-    /// Whether `text` has this tag.
     pub fn is_on(&self, text: &[u8]) -> bool {
         self.0.is_match(text)
     }
 
-    /// The part of `text` that the matching rule picks out.
     pub fn part<'t>(&self, text: &'t [u8]) -> Option<&'t [u8]> {
         // Captures allocate, and few lines match.
         let groups = self.is_on(text).then(|| self.0.captures(text))??;
         Some(groups.iter().skip(1).flatten().next()?.as_bytes())
     }
 
-    /// Each stretch of `text` that a rule matches.
     pub fn stretches<'t>(&'static self, text: &'t [u8]) -> regex::bytes::Matches<'static, 't> {
         self.0.find_iter(text)
     }
 }
 
 fn compile(tags: &[&str]) -> Regex {
-    let rules = entries(RULES).filter_map(|(line, _)| {
-        let mut fields = Fields(line);
-        let tag = fields.word().to_uppercase().replace('-', "_");
-        tags.contains(&&*tag).then(|| format!("(?-u:{})", fields.0))
+    let rules = rows(RULES).filter_map(|row| {
+        let tag = row.keyword.to_uppercase().replace('-', "_");
+        tags.contains(&&*tag).then(|| format!("(?-u:{})", row.rest))
     });
     Regex::new(&rules.collect::<Vec<_>>().join("|")).expect("a test compiles every rule")
 }
@@ -66,7 +62,7 @@ mod tests {
 
     #[test]
     fn the_file_and_the_code_have_the_same_tags() {
-        let in_file = entries(RULES).map(|(line, _)| Fields(line).word().replace('-', "_"));
+        let in_file = rows(RULES).map(|row| row.keyword.replace('-', "_"));
         let in_code = ALL.iter().map(|(name, _)| name.to_lowercase());
         assert_eq!(in_file.collect::<BTreeSet<_>>(), in_code.collect());
         for (name, tag) in ALL {
@@ -76,7 +72,7 @@ mod tests {
 
     #[test]
     fn a_rule_picks_out_its_part() {
-        assert_eq!(SPILLS.part(b"Inline spilling GR64:%12 [16r,48r:0)"), Some(&b"%12"[..]));
-        assert_eq!(SPILLS.part(b"selectOrSplit GR64:%12"), None);
+        assert_eq!(COMMAND.part(b"Args: llc -debug"), Some(&b"llc -debug"[..]));
+        assert_eq!(COMMAND.part(b"selectOrSplit GR64:%12"), None);
     }
 }

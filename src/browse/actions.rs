@@ -1,6 +1,6 @@
 //! How a key changes the state.
 
-use super::index::{Direction, Index, Speaker};
+use super::index::{Attribution, Direction, Index};
 use super::keys::{self, Action, Stride};
 use super::outline::Node;
 use super::state::{Prompt, State};
@@ -10,7 +10,6 @@ use std::io;
 
 const SIDEWAYS_COLUMNS: usize = 24;
 
-/// What only the owner of the terminal can do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Request {
     Edit(OriginId),
@@ -87,7 +86,7 @@ impl State<'_> {
             }
             Action::SameSite(direction) => {
                 if let Some(site) = self.site_at_cursor(index)? {
-                    let is_same = |it: &Speaker| it.begins_message && it.origin == Some(site);
+                    let is_same = |it: &Attribution| it.begins_message && it.origin == Some(site);
                     self.seek(direction, "message from this site", index, is_same)?;
                 }
             }
@@ -95,7 +94,7 @@ impl State<'_> {
             Action::ListDecisions => self.list_decisions(index)?,
             Action::Back => self.jump(self.before_jump, index)?,
             Action::HidePass | Action::OnlyPass | Action::AllPasses => {
-                self.choose_passes(action, index.line(self.cursor)?.speaker.pass, index)?
+                self.choose_passes(action, index.line(self.cursor)?.attribution.pass, index)?
             }
             Action::Fold | Action::Enter => match index.dumps.holding(self.cursor) {
                 Some(dump) => {
@@ -147,7 +146,7 @@ impl State<'_> {
         direction: Direction,
         noun: &str,
         index: &Index,
-        is_wanted: impl Fn(&Speaker) -> bool,
+        is_wanted: impl Fn(&Attribution) -> bool,
     ) -> io::Result<()> {
         self.selection = None;
         match self.sight.next_row_of(index, self.cursor, direction, is_wanted)? {
@@ -158,7 +157,7 @@ impl State<'_> {
     }
 
     fn site_at_cursor(&mut self, index: &Index) -> io::Result<Option<OriginId>> {
-        let site = index.line(self.cursor)?.speaker.origin;
+        let site = index.line(self.cursor)?.attribution.origin;
         if site.is_none() {
             self.note = Some("no debug macro printed this line".to_owned());
         }

@@ -4,7 +4,8 @@ use super::index::{Direction, Index};
 use super::keys::Action;
 use super::state::State;
 use crate::analysis::decisions::Decision;
-use crate::render::{NO_FUNCTION, demangle};
+use crate::ir::demangle;
+use crate::text::NO_FUNCTION;
 use crate::views::why::subject_label;
 use std::io;
 
@@ -79,7 +80,6 @@ pub fn in_words(decision: &Decision, demangles: bool) -> String {
     format!("{subject}: {}{}", decision.verdict, reason.unwrap_or_default())
 }
 
-/// The function, as the list names it.
 pub fn function_of(decision: &Decision, demangles: bool) -> String {
     demangle::in_table(decision.ir_function.as_deref().unwrap_or(NO_FUNCTION), demangles).into()
 }

@@ -2,8 +2,8 @@
 
 use super::index::Index;
 use super::state::State;
-use crate::render::counted;
-use crate::views::excerpt::{self, Excerpt, Quoted};
+use crate::render::excerpt::{self, Excerpt};
+use crate::text::counted;
 use anyhow::Context;
 use std::fs::File;
 use std::io::Write;
@@ -21,20 +21,13 @@ impl State<'_> {
     pub(super) fn save_excerpt(&mut self, name: &str, index: &Index) -> anyhow::Result<String> {
         let (mut excerpt, mut lines) = (Excerpt::default(), 0);
         for position in self.marked(index) {
-            let line = index.line(position)?;
-            if !self.sight.shows(line.speaker.pass) {
+            if !self.sight.shows(index.line(position)?.attribution.pass) {
                 continue;
             }
-            let section = index.outline.section(line.entry.section as usize);
-            excerpt.push(Quoted {
-                number: line.entry.number,
-                text: line.text().to_owned(),
-                pass: line.speaker.pass,
-                origin: line.speaker.origin,
-                certain: line.entry.certain,
-                ir_function: section.function.clone(),
-                run: section.run,
-            })?;
+            index
+                .batch(position..position + 1)?
+                .iter()
+                .try_for_each(|(line, _)| excerpt.push(&line))?;
             lines += 1;
         }
         let text = excerpt.markdown(self.setting.model, &index.runs, None, self.setting.demangle);

@@ -3,10 +3,12 @@
 use super::outline::Outline;
 use super::pages::{Entry, Page, Pages};
 use crate::analysis::decisions::Decision;
-use crate::decode::Line;
+use crate::analysis::{AnalysedLine, batch::Batch};
+use crate::decode::{Line, PrintedBy};
+use crate::input::{LineStacks, StackId};
 use crate::model::{MessageId, Model, OriginId, PassId};
 use crate::views::{dumps::Dumps, runs::Runs};
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use std::io;
 use std::ops::Range;
@@ -14,7 +16,8 @@ use std::sync::Arc;
 
 /// Who printed a line, and what the line begins. A log has a few thousand of these.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Speaker {
+pub struct Attribution {
+    printed_by: PrintedBy,
     pub pass: Option<PassId>,
     pub origin: Option<OriginId>,
     pub message: Option<MessageId>,
@@ -25,30 +28,32 @@ pub struct Speaker {
     pub takes_over: bool,
 }
 
-/// Towards the end of the log, or its start.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
     Down,
     Up,
 }
 
-/// A line that has been read back.
 pub struct Kept {
     pub entry: Entry,
-    pub speaker: Speaker,
+    pub attribution: Attribution,
     page: Arc<Page>,
     offset: usize,
 }
 
-/// Holds no text in memory but that of two pages.
+/// The running pass of a line, and the stacks that printed it and created an instruction before it.
+type ContextKey = (Option<Arc<str>>, [Option<StackId>; 2]);
+
+/// The index holds no text in memory but that of two pages.
 pub struct Index {
     pub outline: Outline,
     pub dumps: Dumps,
-    /// By their first lines.
+    /// The decisions, sorted by their first lines.
     pub decisions: Vec<Decision>,
     pub runs: Runs,
     pages: Pages,
-    speakers: IndexSet<Speaker, FxBuildHasher>,
+    attributions: IndexSet<Attribution, FxBuildHasher>,
+    contexts: IndexMap<ContextKey, LineStacks, FxBuildHasher>,
     /// The pass that took over last, and the section in which it did.
     leader: Option<(PassId, u32)>,
 }
@@ -64,7 +69,6 @@ impl Direction {
         if self == Direction::Down { Direction::Up } else { Direction::Down }
     }
 
-    /// The numbers of `range` in this order.
     pub fn walk(self, mut range: Range<usize>) -> impl Iterator<Item = usize> {
         std::iter::from_fn(move || match self {
             Direction::Down => range.next(),
@@ -77,7 +81,6 @@ impl Direction {
         if self == Direction::Down { here.end..end } else { 0..here.start }
     }
 
-    /// For a sentence.
     pub fn word(self) -> &'static str {
         if self == Direction::Down { "below" } else { "above" }
     }
@@ -91,7 +94,8 @@ impl Index {
             decisions: Vec::new(),
             runs: Runs::default(),
             pages: Pages::new()?,
-            speakers: IndexSet::default(),
+            attributions: IndexSet::default(),
+            contexts: IndexMap::default(),
             leader: None,
         })
     }
@@ -101,7 +105,7 @@ impl Index {
     }
 
     /// Adds a selected line. A line of one of the compiler's errors is never folded.
-    pub fn push(&mut self, line: &Line<'_>, is_error: bool, model: &Model) -> io::Result<()> {
+    pub fn push(&mut self, line: &AnalysedLine<'_>, model: &Model) -> io::Result<()> {
         let position = self.line_count();
         let section = self.outline.section_of(line);
         let follows_leader = |pass: &PassId| {
@@ -111,7 +115,8 @@ impl Index {
         };
         let new_leader = line.pass().filter(|pass| line.begins_message && !follows_leader(pass));
         self.leader = new_leader.map(|pass| (pass, section)).or(self.leader);
-        let (speaker, _) = self.speakers.insert_full(Speaker {
+        let (attribution, _) = self.attributions.insert_full(Attribution {
+            printed_by: line.printed_by,
             pass: line.pass(),
             origin: line.origin(),
             message: line.message(),
@@ -120,28 +125,57 @@ impl Index {
             stated_length: line.stated_length,
             takes_over: new_leader.is_some(),
         });
+        let stacks = &line.annotations.stacks;
+        let ids = [&stacks.printed, &stacks.created].map(|stack| stack.as_ref().map(|it| it.id));
+        let (context, _) =
+            self.contexts.insert_full((line.running_pass.cloned(), ids), stacks.clone());
+        let (attribution, context) = (attribution as u32, context as u32);
         let entry =
-            Entry { number: line.number, speaker: speaker as u32, section, certain: line.certain };
+            Entry { number: line.number, attribution, context, section, certain: line.certain };
         self.pages.push(entry, line.text)?;
         self.outline.count(section, line.pass(), position);
-        self.dumps.observe(line, is_error, position);
+        self.dumps.observe(line, position);
         Ok(())
     }
 
-    pub fn add_decisions(&mut self, decisions: Vec<Decision>) {
-        for decision in decisions {
-            let place = self.decisions.partition_point(|other| other.line <= decision.line);
-            self.decisions.insert(place, decision);
-        }
+    pub fn add_decision(&mut self, decision: Decision) {
+        let place = self.decisions.partition_point(|other| other.line <= decision.line);
+        self.decisions.insert(place, decision);
     }
 
-    /// The line at `position`, which is less than `line_count`.
+    /// The lines at `positions` as the decoder gave them, with their stacks.
+    pub fn batch(&self, positions: Range<usize>) -> io::Result<Batch<LineStacks>> {
+        let mut batch = Batch::default();
+        for position in positions {
+            let kept = self.line(position)?;
+            let (Kept { entry, attribution, .. }, text) = (&kept, kept.text());
+            let section = self.outline.section(entry.section as usize);
+            let ((running_pass, _), stacks) =
+                self.contexts.get_index(entry.context as usize).expect("`push` added it");
+            let line = Line {
+                number: entry.number,
+                raw: text,
+                text,
+                stated_length: attribution.stated_length,
+                printed_by: attribution.printed_by,
+                begins_message: attribution.begins_message,
+                opens_block: attribution.opens_block,
+                ir_function: section.function.as_ref(),
+                running_pass: running_pass.as_ref(),
+                run: section.run,
+                certain: entry.certain,
+            };
+            batch.push(&line, stacks.clone());
+        }
+        Ok(batch)
+    }
+
     pub fn line(&self, position: usize) -> io::Result<Kept> {
         let number = self.pages.holding(position);
         let page = self.pages.read(number)?;
         let offset = position - self.pages.summaries()[number].positions.start;
         let entry = *page.lines()[offset];
-        Ok(Kept { entry, speaker: self.speakers[entry.speaker as usize], page, offset })
+        Ok(Kept { entry, attribution: self.attributions[entry.attribution as usize], page, offset })
     }
 
     /// The position of the last line whose number in the log is at most `number`, or else 0.
@@ -157,28 +191,29 @@ impl Index {
         Ok(low)
     }
 
-    /// The first line met in `range` whose speaker and text are both wanted.
+    /// The first line met in `range` whose attribution and text are both wanted.
     pub fn find(
         &self,
         range: Range<usize>,
         direction: Direction,
-        wants_speaker: impl Fn(&Speaker) -> bool,
+        wants_attribution: impl Fn(&Attribution) -> bool,
         wants_text: impl Fn(&[u8]) -> bool,
     ) -> io::Result<Option<usize>> {
         if range.is_empty() {
             return Ok(None);
         }
-        let is_wanted = |&speaker: &u32| wants_speaker(&self.speakers[speaker as usize]);
+        let is_wanted =
+            |&attribution: &u32| wants_attribution(&self.attributions[attribution as usize]);
         let numbers = self.pages.holding(range.start)..self.pages.holding(range.end - 1) + 1;
         for number in direction.walk(numbers) {
             let summary = &self.pages.summaries()[number];
-            if !summary.speakers.iter().any(is_wanted) {
+            if !summary.attributions.iter().any(is_wanted) {
                 continue;
             }
             let (page, held) = (self.pages.read(number)?, &summary.positions);
             for position in direction.walk(held.start.max(range.start)..held.end.min(range.end)) {
                 let entry = &page.lines()[position - held.start];
-                if is_wanted(&entry.speaker) && wants_text(page.text(entry)) {
+                if is_wanted(&entry.attribution) && wants_text(page.text(entry)) {
                     return Ok(Some(position));
                 }
             }

@@ -39,7 +39,7 @@ pub enum Action {
     Enter,
     Escape,
     AskPattern,
-    /// With the digit that was typed, if it was one.
+    /// Asks for a line number, with the digit that was typed, if it was one.
     AskLine(Option<char>),
     Match(Direction),
     Pass(Direction),
@@ -76,7 +76,6 @@ pub enum Stride {
     End,
 }
 
-/// What `key` asks for, when no prompt is open.
 pub fn action(key: KeyEvent) -> Option<Action> {
     use KeyCode::Char;
     if key.modifiers == KeyModifiers::CONTROL {

@@ -3,43 +3,42 @@
 use super::index::{self, Index};
 use super::keys::Action;
 use super::state::{Following, State};
-use crate::analysis::lineage::{Direction, KeptLine, Start, Tracer};
+use crate::analysis::lineage::{Direction, Start, Tracer};
+use crate::analysis::{View, stage::Stage};
+use crate::match_tables::MatchTables;
 use crate::views::follow::Followed;
 use std::io;
 
-/// Between two looks at the keyboard.
+/// So many lines are read between two looks at the keyboard.
 const LINES_AT_A_TIME: usize = 50_000;
 
-impl State<'_> {
-    /// Starts from the line under the cursor.
+impl<'a> State<'a> {
     pub(super) fn follow(&mut self, direction: Direction, index: &Index) -> io::Result<()> {
         let start = Start::Line(index.line(self.cursor)?.entry.number);
-        let tracer = Box::new(Tracer::new(start, direction));
-        self.following = Some(Following::Reading { tracer, direction, reached: 0 });
+        let tracer = Tracer::new(self.setting.model, start, direction);
+        let tables = self.setting.match_tables.as_deref().map(MatchTables::reader);
+        let stage = Stage::new(self.setting.model, tracer.wants(), None, tables);
+        self.following =
+            Some(Following::Reading { readers: Box::new((stage, tracer)), direction, reached: 0 });
         Ok(())
     }
 
     /// Reads some more lines, and says whether there are still more to read.
     pub fn go_on_following(&mut self, index: &Index, width: usize) -> io::Result<bool> {
-        let Some(Following::Reading { tracer, reached, .. }) = &mut self.following else {
+        let Some(Following::Reading { readers, reached, .. }) = &mut self.following else {
             return Ok(false);
         };
-        let end = index.line_count().min(*reached + LINES_AT_A_TIME);
-        for position in std::mem::replace(reached, end)..end {
-            let line = index.line(position)?;
-            tracer.kept_line(&KeptLine {
-                number: line.entry.number,
-                body: &line.text()[line.speaker.stated_length as usize..],
-                pass: line.speaker.pass.filter(|_| line.entry.certain),
-                run: index.outline.run_of(line.entry.section as usize),
-            });
-        }
+        let ((stage, tracer), end) =
+            (&mut **readers, index.line_count().min(*reached + LINES_AT_A_TIME));
+        stage
+            .feed(&index.batch(std::mem::replace(reached, end)..end)?, &mut |it| tracer.take(it))?;
         if end < index.line_count() && !tracer.is_done() {
             return Ok(true);
         }
-        if let Some(Following::Reading { tracer, direction, .. }) = self.following.take() {
-            let (model, demangle) = (self.setting.model, self.setting.demangle);
-            let followed = Followed::new(tracer.finish(), direction, model, demangle, width);
+        if let Some(Following::Reading { readers, direction, .. }) = self.following.take() {
+            let (stage, mut tracer) = *readers;
+            stage.finish(&mut |event| tracer.take(event))?;
+            let followed = Followed::new(tracer.finish(), direction, self.setting.demangle);
             let rows: Vec<_> = followed.lineages.iter().flat_map(|it| it.rows(width)).collect();
             self.note =
                 rows.is_empty().then(|| "this line prints no value that can be followed".into());
@@ -51,7 +50,7 @@ impl State<'_> {
     /// Takes a key while a lineage is shown or worked on. One that means nothing here ends that.
     pub(super) fn press_in_lineage(
         &mut self,
-        following: Following,
+        following: Following<'a>,
         action: Option<Action>,
         index: &Index,
     ) -> io::Result<()> {

@@ -24,13 +24,10 @@ mod tests;
 pub use state::Setting;
 pub use terminal::require as require_terminal;
 
-use crate::analysis::alarm::Errors;
-use crate::analysis::decisions::reader::DecisionReader;
-use crate::analysis::filter::Filter;
-use crate::decode::{Line, Sink};
+use crate::analysis::alarm::Alarm;
+use crate::analysis::{Event, View, Wants};
 use crate::model::OriginId;
 use crate::sys::Interrupt;
-use crate::views::View;
 use actions::Request;
 use anyhow::Context;
 use index::Index;
@@ -43,12 +40,11 @@ use terminal::Terminal;
 
 /// How often the screen catches up with a log that is being read.
 const TICK: Duration = Duration::from_millis(100);
-/// The same, until there is a line to show.
+/// How often the screen catches up until there is a line to show.
 const FIRST_TICK: Duration = Duration::from_millis(10);
-/// When only a key can change anything.
+/// How long to wait when only a key can change anything.
 const IDLE: Duration = Duration::from_secs(3600);
 
-/// What the two threads share.
 pub struct Browser<'a> {
     setting: Setting<'a>,
     index: Mutex<Index>,
@@ -56,12 +52,9 @@ pub struct Browser<'a> {
     ending: OnceLock<Option<String>>,
 }
 
-/// The view that fills a browser.
 pub struct Feed<'a> {
     browser: &'a Browser<'a>,
-    pub filter: Filter<'a>,
-    pub errors: Errors,
-    decisions: DecisionReader<'a>,
+    pub errors: Vec<Alarm>,
 }
 
 impl<'a> Browser<'a> {
@@ -70,14 +63,8 @@ impl<'a> Browser<'a> {
         Ok(Browser { setting, index, ending: OnceLock::new() })
     }
 
-    /// The view to read the log into.
-    pub fn feed(&'a self, filter: Filter<'a>) -> Feed<'a> {
-        Feed {
-            browser: self,
-            filter,
-            errors: Errors::default(),
-            decisions: DecisionReader::new(self.setting.model),
-        }
+    pub fn feed(&'a self) -> Feed<'a> {
+        Feed { browser: self, errors: Vec::new() }
     }
 
     /// No more lines will come. The `note` is shown until the next key.
@@ -145,30 +132,24 @@ impl<'a> Browser<'a> {
     }
 }
 
-impl Sink for Feed<'_> {
-    fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
-        let is_error = self.errors.observe(line);
-        let is_selected = self.filter.matches(line);
-        self.decisions.filtered_line(line, is_selected);
-        let (mut index, model) = (self.browser.index(), self.browser.setting.model);
-        index.runs.observe(line, model);
-        if self.decisions.has_ended() {
-            index.add_decisions(self.decisions.take_ended());
-        }
-        if !is_selected {
-            return Ok(());
-        }
-        index.push(line, is_error, model).map_err(cannot_keep)
-    }
-}
-
 impl View for Feed<'_> {
-    fn is_live(&self) -> bool {
-        true
+    fn wants(&self) -> Wants {
+        Wants::DECISIONS | Wants::ERRORS | Wants::LIVE
     }
 
-    fn end_log(&mut self) -> io::Result<()> {
-        self.browser.index().add_decisions(self.decisions.finish());
+    fn take(&mut self, event: Event<'_>) -> io::Result<()> {
+        match event {
+            Event::Line(line) => {
+                let (mut index, model) = (self.browser.index(), self.browser.setting.model);
+                index.runs.observe(line, model);
+                if line.is_selected() {
+                    index.push(line, model).map_err(cannot_keep)?;
+                }
+            }
+            Event::Decision(decision) => self.browser.index().add_decision(*decision),
+            Event::Alarm(alarm) => self.errors.push(*alarm),
+            _ => {}
+        }
         Ok(())
     }
 }

@@ -3,14 +3,15 @@
 use crate::analysis::tags;
 use crate::catalog::file_name;
 use crate::decode::Line;
+use crate::ir::demangle;
 use crate::model::{Model, PassId};
-use crate::render::{NO_FUNCTION, NO_PASS, demangle, safe};
+use crate::text::{NO_FUNCTION, NO_PASS, safe};
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// Everything is in the order in which it first spoke.
+/// The runs, functions and passes of a log, each in the order of its first line.
 #[derive(Default)]
 pub struct Outline {
     runs: Vec<Run>,
@@ -38,12 +39,11 @@ pub struct Section {
 /// The lines of one pass in one section.
 pub struct Share {
     pub pass: Option<PassId>,
-    /// The position of the first.
+    /// The position of the first of these lines.
     pub first: usize,
     pub lines: u64,
 }
 
-/// A row of the outline.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Node {
     Run(usize),
@@ -61,11 +61,6 @@ impl Node {
 }
 
 impl Outline {
-    /// The number of the run that has `section`.
-    pub fn run_of(&self, section: usize) -> u32 {
-        self.runs[self.runs.partition_point(|run| run.sections.end <= section)].number
-    }
-
     /// The section to which the next line belongs, which may be a new one.
     pub fn section_of(&mut self, line: &Line<'_>) -> u32 {
         if self.runs.last().is_none_or(|run| run.number != line.run) {
@@ -90,7 +85,6 @@ impl Outline {
         self.current
     }
 
-    /// Counts the line at `position`.
     pub fn count(&mut self, section: u32, pass: Option<PassId>, position: usize) {
         let shares = &mut self.sections[section as usize].shares;
         match shares.iter_mut().rfind(|share| share.pass == pass) {
@@ -103,13 +97,11 @@ impl Outline {
         &self.sections[section]
     }
 
-    /// The row for a line of `pass` in `section`.
     pub fn node_of(&self, section: usize, pass: Option<PassId>) -> Node {
         let share = self.sections[section].shares.iter().position(|share| share.pass == pass);
         share.map_or(Node::Function { section }, |share| Node::Pass { section, share })
     }
 
-    /// The rows, with the passes of one function at most.
     pub fn rows(&self, opened: Option<usize>) -> Vec<Node> {
         let mut rows = Vec::new();
         for (number, run) in self.runs.iter().enumerate() {
@@ -125,7 +117,6 @@ impl Outline {
         rows
     }
 
-    /// All the lines that `node` stands for.
     pub fn shares(&self, node: Node) -> impl Iterator<Item = &Share> {
         let (sections, only) = match node {
             Node::Run(run) => (self.runs[run].sections.clone(), None),
@@ -136,7 +127,7 @@ impl Outline {
         sections.flat_map(move |each| &each.shares[only.clone().unwrap_or(0..each.shares.len())])
     }
 
-    /// Safe to show.
+    /// The text of a row, safe to show.
     pub fn label(&self, node: Node, model: &Model, demangle: bool) -> String {
         match node {
             Node::Run(run) => {
@@ -155,7 +146,7 @@ impl Outline {
     }
 }
 
-/// Safe to show.
+/// The name of a pass, safe to show.
 pub fn pass_label(model: &Model, pass: Option<PassId>) -> String {
     safe(pass.map_or(NO_PASS, |pass| model.pass_name(pass)).as_bytes()).into_owned()
 }

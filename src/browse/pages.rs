@@ -14,28 +14,27 @@ use std::sync::Arc;
 /// Small enough that a screen which needs a page for each row is still drawn at once.
 const PAGE_BYTES: usize = 128 << 10;
 
-/// What is kept of a line, apart from its text.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Entry {
     /// In the log, which has more lines than a filter selects.
     pub number: u64,
-    /// Its place among the index's speakers.
-    pub speaker: u32,
+    /// Its place among the index's attributions.
+    pub attribution: u32,
+    /// Its place among the index's running passes and stacks.
+    pub context: u32,
     /// Its place among the outline's sections.
     pub section: u32,
     pub certain: bool,
 }
 
-/// Consecutive lines.
 pub type Page = History<Entry>;
 
-/// What stays in memory of a page.
 #[derive(Default)]
 pub struct Summary {
     /// The positions of its lines, which count the selected lines from 0.
     pub positions: Range<usize>,
-    /// Sorted. With these, most searches need not read the page.
-    pub speakers: Vec<u32>,
+    /// The page's attributions, sorted. With these, most searches need not read the page.
+    pub attributions: Vec<u32>,
     stored: Range<u64>,
 }
 
@@ -58,12 +57,10 @@ impl Pages {
         })
     }
 
-    /// One for each page, in order.
     pub fn summaries(&self) -> &[Summary] {
         &self.summaries
     }
 
-    /// How many lines there are.
     pub fn line_count(&self) -> usize {
         self.summaries.last().map_or(0, |last| last.positions.end)
     }
@@ -79,15 +76,14 @@ impl Pages {
             self.store()?;
         }
         let summary = self.summaries.last_mut().expect("one page is open");
-        if let Err(place) = summary.speakers.binary_search(&entry.speaker) {
-            summary.speakers.insert(place, entry.speaker);
+        if let Err(place) = summary.attributions.binary_search(&entry.attribution) {
+            summary.attributions.insert(place, entry.attribution);
         }
         summary.positions.end += 1;
         Arc::make_mut(&mut self.open).push(entry, &[text]);
         Ok(())
     }
 
-    /// The page with this number.
     pub fn read(&self, number: usize) -> io::Result<Arc<Page>> {
         if number + 1 == self.summaries.len() {
             return Ok(Arc::clone(&self.open));
@@ -114,7 +110,7 @@ impl Pages {
 
         let summary = self.summaries.last_mut().expect("one page is open");
         summary.stored = start..start + compressed.len() as u64;
-        summary.speakers.shrink_to_fit();
+        summary.attributions.shrink_to_fit();
         let next = summary.positions.end;
         self.summaries.push(Summary { positions: next..next, ..Summary::default() });
         self.open = Arc::default();

@@ -1,6 +1,6 @@
 //! The lines as rows: without the hidden passes, and with one row for a folded dump.
 
-use super::index::{Direction, Index, Speaker};
+use super::index::{Attribution, Direction, Index};
 use crate::model::PassId;
 use rustc_hash::FxHashSet;
 use std::io;
@@ -24,7 +24,6 @@ impl Sight {
         self.only.map_or_else(|| !self.hidden.contains(&pass), |only| only == pass)
     }
 
-    /// The positions that share a row with `position`.
     pub fn row(&self, index: &Index, position: usize) -> Range<usize> {
         let folded = index.dumps.holding(position).filter(|dump| self.is_folded(dump.start));
         folded.unwrap_or(position..position + 1)
@@ -40,23 +39,24 @@ impl Sight {
         self.next_row_of(index, position, direction, |_| true)
     }
 
-    /// The same, among the rows of some speakers.
+    /// Like `next_row`, among the rows whose attribution is wanted.
     pub fn next_row_of(
         &self,
         index: &Index,
         position: usize,
         direction: Direction,
-        is_wanted: impl Fn(&Speaker) -> bool,
+        is_wanted: impl Fn(&Attribution) -> bool,
     ) -> io::Result<Option<usize>> {
         let range = direction.beyond(self.row(index, position), index.line_count());
-        let is_shown = |speaker: &Speaker| is_wanted(speaker) && self.shows(speaker.pass);
+        let is_shown =
+            |attribution: &Attribution| is_wanted(attribution) && self.shows(attribution.pass);
         let found = index.find(range, direction, is_shown, |_| true)?;
         Ok(found.map(|found| self.row(index, found).start))
     }
 
     /// The start of the row of `position` if it is shown, or else of the next, or else the last.
     pub fn nearest_row(&self, index: &Index, position: usize) -> io::Result<Option<usize>> {
-        if self.shows(index.line(position)?.speaker.pass) {
+        if self.shows(index.line(position)?.attribution.pass) {
             return Ok(Some(self.row(index, position).start));
         }
         match self.next_row(index, position, Direction::Down)? {
@@ -65,7 +65,6 @@ impl Sight {
         }
     }
 
-    /// Folds or unfolds the dump that starts at `start`.
     pub fn toggle_fold(&mut self, start: usize) {
         let was_folded = self.is_folded(start);
         self.revealed.take_if(|revealed| *revealed == start);

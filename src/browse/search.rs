@@ -36,7 +36,7 @@ impl State<'_> {
         let found = index.find(
             reached.min(next)..reached.max(next),
             direction,
-            |speaker| self.sight.shows(speaker.pass),
+            |attribution| self.sight.shows(attribution.pass),
             |text| pattern.is_match(text),
         )?;
         self.search = found.is_none().then_some(Search { direction, reached: next });

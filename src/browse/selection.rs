@@ -7,7 +7,6 @@ use super::state::State;
 use std::io;
 
 impl State<'_> {
-    /// The rows of the outline while `node` is selected.
     pub fn outline_rows(node: Node, index: &Index) -> Vec<Node> {
         index.outline.rows(node.section().filter(|_| matches!(node, Node::Pass { .. })))
     }
@@ -27,7 +26,7 @@ impl State<'_> {
             }
             (Action::Right | Action::Enter, Node::Function { section }) => {
                 let line = index.line(self.cursor)?;
-                self.selection = Some(index.outline.node_of(section, line.speaker.pass));
+                self.selection = Some(index.outline.node_of(section, line.attribution.pass));
             }
             (Action::Left, Node::Pass { section, .. }) => {
                 self.selection = Some(Node::Function { section })
@@ -74,7 +73,7 @@ impl State<'_> {
     }
 }
 
-/// Nearest first.
+/// The rows that lie in `direction` from `node`, nearest first.
 fn rows_beyond(node: Node, direction: Direction, index: &Index) -> Vec<Node> {
     let rows = State::outline_rows(node, index);
     let here = rows.iter().position(|&row| row == node).unwrap_or_default();

@@ -5,29 +5,28 @@ use super::keys::{Action, Stride};
 use super::outline::{Node, pass_label};
 use super::rows::Sight;
 use crate::analysis::lineage::{self, Tracer};
+use crate::analysis::stage::Stage;
+use crate::input::source_tree::SourceTree;
+use crate::match_tables::MatchTables;
 use crate::model::{Model, PassId};
-use crate::views::follow::tree::Row;
-use crate::views::source_tree::SourceTree;
+use crate::render::pages::follow::Row;
 use regex::bytes::Regex;
-use std::io;
+use std::{io, sync::Arc};
 
-/// What stays the same while a log is browsed.
 pub struct Setting<'a> {
     pub model: &'a Model,
+    pub match_tables: Option<Arc<MatchTables>>,
     pub tree: Option<SourceTree>,
     pub demangle: bool,
     pub colour: bool,
 }
 
-/// What is being typed in the last row.
 pub enum Prompt {
     Pattern(String),
     Line(String),
-    /// Where to save an excerpt.
     File(String),
 }
 
-/// A search that has not found its match yet.
 #[derive(Debug, Clone, Copy)]
 pub struct Search {
     pub direction: Direction,
@@ -35,11 +34,10 @@ pub struct Search {
     pub reached: usize,
 }
 
-/// A lineage, or the work on one.
-pub enum Following {
+pub enum Following<'a> {
     /// `reached` is the position of the next line to read.
     Reading {
-        tracer: Box<Tracer>,
+        readers: Box<(Stage<'a>, Tracer<'a>)>,
         direction: lineage::Direction,
         reached: usize,
     },
@@ -49,7 +47,6 @@ pub enum Following {
     },
 }
 
-/// The browser without its terminal and its log.
 pub struct State<'a> {
     pub setting: &'a Setting<'a>,
     pub sight: Sight,
@@ -59,9 +56,7 @@ pub struct State<'a> {
     pub top: usize,
     /// The cursor has jumped, so it should not end up at an edge of the screen.
     pub has_jumped: bool,
-    /// How many rows the last screen had.
     pub screen_rows: usize,
-    /// How many columns are scrolled off to the left.
     pub left: usize,
     pub wraps: bool,
     pub shows_outline: bool,
@@ -75,7 +70,7 @@ pub struct State<'a> {
     pub prompt: Option<Prompt>,
     pub pattern: Option<Regex>,
     pub search: Option<Search>,
-    pub following: Option<Following>,
+    pub following: Option<Following<'a>>,
     /// Said in the last row, until the next key.
     pub note: Option<String>,
     pub is_reading: bool,
@@ -85,7 +80,6 @@ pub struct State<'a> {
 }
 
 impl<'a> State<'a> {
-    /// At the first line, with every dump folded.
     pub fn new(setting: &'a Setting<'a>) -> Self {
         State {
             setting,
@@ -153,7 +147,6 @@ impl<'a> State<'a> {
         Ok(())
     }
 
-    /// How many rows `stride` is.
     pub(super) fn rows_in(&self, stride: Stride) -> usize {
         match stride {
             Stride::Row => 1,

@@ -32,23 +32,24 @@ fn allocation() -> String {
 }
 
 fn browser(log: &str, criteria: &Criteria) -> Browser<'static> {
-    let setting = Setting { model: &MODEL, tree: None, demangle: false, colour: true };
+    let setting =
+        Setting { model: &MODEL, match_tables: None, tree: None, demangle: false, colour: true };
     let browser = Browser::new(setting).unwrap();
     read(&browser, log, criteria);
     browser
 }
 
 fn read(browser: &Browser<'_>, log: &str, criteria: &Criteria) {
-    let reader = LogReader {
+    let mut reader = LogReader {
         model: &MODEL,
         strip_prefix: None,
         progress: false,
         interrupt: None,
-        criteria: Criteria::default(),
+        filter: Filter::new(criteria.clone(), &MODEL).unwrap(),
         match_tables: None,
-        rules: Default::default(),
+        scored_line: None,
     };
-    let mut feed = browser.feed(Filter::new(criteria, &MODEL).unwrap());
+    let mut feed = browser.feed();
     reader.decode(Input::stream("log", Cursor::new(log.to_owned())), &mut feed).unwrap();
 }
 
@@ -107,7 +108,7 @@ impl<'a> User<'a> {
 
     fn pass(&self) -> &'static str {
         let line = self.browser.index().line(self.state.cursor).unwrap();
-        line.speaker.pass.map_or("", |pass| MODEL.pass_name(pass))
+        line.attribution.pass.map_or("", |pass| MODEL.pass_name(pass))
     }
 
     /// The numbers of the lines at which `key` stops, until it goes no further.

@@ -4,14 +4,14 @@ use super::reader::Ending;
 use crate::analysis::tags;
 use crate::decode::{Findings, Line};
 use crate::input::Input;
-use crate::render::grouped;
+use crate::text::grouped;
 use bstr::ByteSlice;
 
 /// A tool refuses its flags before it does anything else, but a build log has a preamble.
 const OPENING_LINES: u64 = 1000;
 /// Fewer unknown lines than this are a prompt or a comment, whatever their share.
 const MANY_UNKNOWN_LINES: u64 = 20;
-/// One line in this many.
+/// Much of a log is unknown if one line in this many is.
 const MUCH_UNKNOWN: u64 = 10;
 /// Any text has a line or two that read like a message, and what follows may pass for its dump.
 const RECOGNISED_BY_CHANCE: u64 = 2;
@@ -30,12 +30,11 @@ const INTERLEAVED: &str = "warning: the lines of several threads or processes ar
                            some have the wrong pass: use --mlir-disable-threading, or make -j1";
 const SILENT_TOOL: &str = "the tool printed no -debug output: does this command run any LLVM pass?";
 
-/// Watches one log.
 #[derive(Debug, Default)]
 pub struct Advice {
     lines: u64,
     uncertain_lines: u64,
-    /// Inside the opening lines.
+    /// The CRs inside the first `OPENING_LINES` lines.
     carriage_returns: u64,
     mixed_lines: u64,
     has_pass: bool,
@@ -45,12 +44,10 @@ pub struct Advice {
 }
 
 impl Advice {
-    /// Before the first line of `input`.
     pub fn new(input: &Input) -> Advice {
         Advice { is_stderr: input.is_stderr(), ..Advice::default() }
     }
 
-    /// Takes the next line.
     pub fn observe(&mut self, line: &Line<'_>) {
         self.lines += 1;
         self.uncertain_lines += u64::from(!line.certain);
@@ -66,12 +63,11 @@ impl Advice {
         }
     }
 
-    /// Without one, the log's release is a mere default.
+    /// If no line has a pass, the log's release is a mere default.
     pub fn has_seen_a_pass(&self) -> bool {
         self.has_pass
     }
 
-    /// What the user should be told, a line each.
     pub fn hints(&self, findings: &Findings, ending: &Ending) -> Vec<String> {
         let mut hints = Vec::new();
         let unknown = findings.unknown_lines;

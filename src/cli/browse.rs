@@ -4,14 +4,14 @@ use super::job::Outcome;
 use super::options::ReadingArgs;
 use super::reader::LogReader;
 use super::status::Status;
-use crate::analysis::filter::Filter;
-use crate::browse::{self, Browser, Feed, Setting};
+use crate::browse::{self, Browser, Setting};
 use crate::input::Input;
+use crate::input::source_tree::SourceTree;
 use crate::model::Model;
 use crate::render::Screen;
 use crate::render::output::Output;
+use crate::render::pages::alarms::error_reports;
 use crate::sys::Interrupt;
-use crate::views::source_tree::SourceTree;
 use anyhow::ensure;
 use clap::ValueHint;
 use std::path::{Path, PathBuf};
@@ -40,7 +40,6 @@ pub struct Args {
     reading: ReadingArgs,
 }
 
-/// Runs the command.
 pub fn run(args: Args) -> anyhow::Result<Status> {
     let input = Input::named(&args.log)?;
     ensure!(!input.is_typed(), "no log: name a file, or pipe one in (`llc -debug x.ll 2>&1 |`)");
@@ -55,7 +54,6 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
 /// A browser that only lacks its log.
 pub struct Browsing<'a> {
     browser: Browser<'a>,
-    filter: Filter<'a>,
     reader: LogReader<'a>,
 }
 
@@ -68,21 +66,24 @@ impl<'a> Browsing<'a> {
     ) -> anyhow::Result<Self> {
         let source_root = args.catalogs.source_root(source_root);
         let tree = source_root.as_deref().map(SourceTree::new).transpose()?;
-        let (filter, reader) = (Filter::new(&args.filters, model)?, args.reader(model)?);
+        let reader = args.reader(model)?;
         browse::require_terminal()?;
         let colour = Screen::of_stdout().colour;
-        let browser = Browser::new(Setting { model, tree, demangle: args.demangle, colour })?;
-        Ok(Browsing { browser, filter, reader })
+        let match_tables = reader.match_tables.clone();
+        let browser =
+            Browser::new(Setting { model, match_tables, tree, demangle: args.demangle, colour })?;
+        Ok(Browsing { browser, reader })
     }
 
     /// Browses `input` while it is read, and then tells the hints, errors and faults.
     pub fn open(self, input: Input) -> anyhow::Result<Status> {
-        let Browsing { browser, filter, reader } = self;
+        let Browsing { browser, reader } = self;
         let interrupt = Interrupt::default();
-        let reader = LogReader { progress: false, interrupt: Some(interrupt.clone()), ..reader };
+        let mut reader =
+            LogReader { progress: false, interrupt: Some(interrupt.clone()), ..reader };
         let outcome = thread::scope(|scope| -> anyhow::Result<_> {
             let reading = scope.spawn(|| {
-                let outcome = read(&reader, input, browser.feed(filter), &browser);
+                let outcome = read(&mut reader, input, &browser);
                 browser.end(match &outcome {
                     Ok(outcome) => outcome.headline(),
                     Err(error) => Some(error.to_string()),
@@ -102,15 +103,15 @@ impl<'a> Browsing<'a> {
 }
 
 fn read(
-    reader: &LogReader<'_>,
+    reader: &mut LogReader<'_>,
     input: Input,
-    mut feed: Feed<'_>,
     browser: &Browser<'_>,
 ) -> anyhow::Result<Outcome> {
+    let mut feed = browser.feed();
     let mut outcome = Outcome::of_reading(reader, vec![input], &mut feed)?;
     if browser.is_empty() {
-        outcome.explain_no_selection(&feed.filter);
+        outcome.explain_no_selection(&reader.filter);
     }
-    feed.errors.finish().reports().into_iter().for_each(|report| outcome.hint(report));
+    error_reports(feed.errors).into_iter().for_each(|report| outcome.hint(report));
     Ok(outcome)
 }

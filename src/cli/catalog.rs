@@ -9,7 +9,7 @@ use crate::extract::{self, Extracted, Listing, Note};
 use crate::input::{Input, unpack};
 use crate::model::learn::{self, OpenLog};
 use crate::model::{CatalogChoice, Model, Release};
-use crate::render::grouped;
+use crate::text::grouped;
 use anyhow::{Context, bail};
 use clap::ValueHint;
 use std::fs::File;
@@ -104,7 +104,6 @@ struct LearnArgs {
     output: OutputArgs,
 }
 
-/// Runs the command.
 pub fn run(args: Args) -> anyhow::Result<Status> {
     match args.command {
         Command::Build(args) => build(&args),
@@ -157,7 +156,6 @@ fn report(catalog: &Catalog, notes: &[Note], source: &str) {
     tell(format!("found {} sites in {source}", grouped(catalog.site_count() as u64)));
 }
 
-/// `NAME.labels.xz` for `NAME.log.xz`.
 fn labels_of(log: &Path) -> anyhow::Result<PathBuf> {
     let has_ending = |path: &Path| path.extension().is_some_and(|ending| ending == "log");
     let unpacked = log.with_extension("");

@@ -7,7 +7,8 @@ use crate::catalog::file_name;
 use crate::model::{ListedSite, Model, PassId};
 use crate::render::page::{self, Block, Report};
 use crate::render::table::{Cell, Column, Table, TableFormat};
-use crate::render::{Source, grouped};
+use crate::text::grouped;
+use crate::views::Source;
 use anyhow::ensure;
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -39,7 +40,6 @@ pub struct Args {
     catalogs: CatalogArgs,
 }
 
-/// Runs the command.
 pub fn run(args: Args) -> anyhow::Result<Status> {
     let model = args.catalogs.model()?;
     let sites = sites_of(&model, &args.project)?;

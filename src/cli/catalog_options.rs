@@ -19,7 +19,6 @@ const CHECKOUT_VARIABLE: &str = "PASSTRACE_CHECKOUT";
 /// Catalogs with less text than this merge about as fast as the merged tables are read back.
 const WORTH_CACHING_BYTES: usize = 200_000;
 
-/// Which catalogs to use.
 #[derive(Debug, Clone, clap::Args)]
 pub struct CatalogArgs {
     /// The LLVM release that wrote the log, such as 21 [default: told from the log]
@@ -119,7 +118,8 @@ fn merged(
 ) -> anyhow::Result<Model> {
     let parse = || -> anyhow::Result<Vec<Catalog>> {
         let read = |(path, text): &(&PathBuf, Vec<u8>)| {
-            let catalog = Catalog::read(&text[..]).and_then(|it| check_rules(&it).map(|()| it));
+            let catalog =
+                Catalog::read(&text[..]).and_then(|it| check_rules(&it.decisions).map(|()| it));
             catalog.with_context(|| path.display().to_string())
         };
         texts.iter().map(read).collect()

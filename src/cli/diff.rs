@@ -3,17 +3,12 @@
 use super::job::Outcome;
 use super::options::{OutputArgs, ReadingArgs};
 use super::status::Status;
-use crate::analysis::decisions::Decision;
-use crate::analysis::filter::Filter;
-use crate::decode::{Line, Sink};
 use crate::input::Input;
-use crate::render::{counted, page, table::TableFormat};
-use crate::views::View;
-use crate::views::diff::{Comparison, Report, Transcript, write_unified};
-use crate::views::why;
+use crate::render::{page, pages::unified::write_unified, table::TableFormat};
+use crate::text::counted;
+use crate::views::diff::{Comparison, Report, Sides};
 use anyhow::ensure;
 use clap::ValueHint;
-use std::io;
 use std::path::{Path, PathBuf};
 
 const DEFAULT_ROWS: usize = 10;
@@ -52,35 +47,26 @@ pub struct Args {
     reading: ReadingArgs,
 }
 
-/// Runs the command.
 pub fn run(args: Args) -> anyhow::Result<Status> {
     let paths = [args.first, args.second];
     ensure!(paths != [Path::new("-"); 2], "only one of the logs can be standard input");
     ensure!(args.reading.filters.range.is_empty(), "--range is for one log, and diff reads two");
     let model = args.reading.catalogs.model()?;
-    let mut selection = Selection {
-        filter: Filter::new(&args.reading.filters, &model)?,
-        logs: Default::default(),
-        reader: why::Selection::new(&model, &args.reading.filters)?,
-        decisions: Default::default(),
-        ended_logs: 0,
-        is_empty: true,
-    };
+    let (mut reader, mut sides) = (args.reading.reader(&model)?, Sides::default());
     let inputs = [Input::named(&paths[0])?, Input::named(&paths[1])?];
     let names = inputs.each_ref().map(|input| input.name().to_owned());
     let mut output = args.output.open()?;
     let screen = output.screen();
 
-    let mut outcome =
-        Outcome::of_reading(&args.reading.reader(&model)?, inputs.into(), &mut selection)?;
-    if selection.is_empty {
-        outcome.explain_no_selection(&selection.filter);
+    let mut outcome = Outcome::of_reading(&mut reader, inputs.into(), &mut sides)?;
+    let has_selected = sides.has_selected;
+    if !has_selected {
+        outcome.explain_no_selection(&reader.filter);
         if args.format != TableFormat::Json {
             return outcome.conclude(output, true, false);
         }
     }
-    let comparison =
-        Comparison::new(&model, names, selection.logs, selection.decisions, args.reading.demangle);
+    let comparison = Comparison::new(&model, names, sides, args.reading.demangle);
     let differs = if args.lines {
         for (pass, lines) in comparison.reordered() {
             outcome.hint(format!(
@@ -97,35 +83,5 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
         page::write(&mut output, args.format, &report)?;
         report.differs()
     };
-    outcome.conclude(output, true, !differs && !selection.is_empty)
-}
-
-/// Keeps the selected lines and decisions of both logs.
-struct Selection<'m> {
-    filter: Filter<'m>,
-    logs: [Transcript; 2],
-    reader: why::Selection<'m>,
-    decisions: [Vec<Decision>; 2],
-    ended_logs: usize,
-    is_empty: bool,
-}
-
-impl Sink for Selection<'_> {
-    fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
-        self.reader.line(line);
-        if self.filter.matches(line) {
-            self.logs[self.ended_logs].push(line);
-            self.is_empty = false;
-        }
-        Ok(())
-    }
-}
-
-impl View for Selection<'_> {
-    fn end_log(&mut self) -> io::Result<()> {
-        self.decisions[self.ended_logs] = self.reader.finish();
-        self.logs[self.ended_logs].end();
-        self.ended_logs += 1;
-        Ok(())
-    }
+    outcome.conclude(output, true, !differs && has_selected)
 }

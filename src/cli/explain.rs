@@ -2,18 +2,22 @@
 
 use super::options::{OutputArgs, ReadingArgs};
 use super::status::{Status, tell};
-use crate::analysis::filter::Filter;
 use crate::input::Input;
+use crate::input::source_tree::SourceTree;
 use crate::model::Model;
 use crate::render::{page, table::TableFormat};
-use crate::views::explain::{Explainer, one_line::OneLine};
+use crate::views::explain::{Explainer, one_line::OneLine, report::Report};
 use crate::views::scores::Scores;
-use crate::views::source_tree::SourceTree;
 use anyhow::Context;
 use clap::ValueHint;
+use indexmap::IndexSet;
 use std::ffi::OsString;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
+
+/// The condition that led to a call stands above it.
+const LINES_BEFORE_CALL: u32 = 5;
+const LINES_AFTER_CALL: u32 = 3;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -50,33 +54,38 @@ pub struct Args {
     reading: ReadingArgs,
 }
 
-/// Runs the command.
 pub fn run(args: Args) -> anyhow::Result<Status> {
     let source_root = args.reading.catalogs.source_root(args.source_root.as_deref());
     let tree = source_root.as_deref().map(SourceTree::new).transpose()?;
     let model = args.reading.catalogs.model()?;
-    if let Some(line) = args.line.filter(|_| args.scores) {
-        return explain_scores(&args, &model, line);
-    }
-    let filter = Filter::new(&args.reading.filters, &model)?;
-    let is_filtered = !filter.selects_everything();
-    let mut explainer = Explainer::new(&model, filter);
+    let mut reader = args.reading.reader(&model)?;
     let mut output = args.output.open()?;
+    let no_such_line = |line| format!("the log has no line {line}");
+    if let Some(line) = args.line.filter(|_| args.scores) {
+        let mut scores = Scores::new(line);
+        reader.scored_line = Some(line);
+        let findings = reader.decode(input(&args.text), &mut scores)?;
+        let report = scores.report(&model, &findings.candidates, findings.release);
+        page::write(&mut output, args.format, &report.with_context(|| no_such_line(line))?)?;
+        output.commit()?;
+        return Ok(Status::Success);
+    }
+    let is_filtered = !reader.filter.selects_everything();
+    let mut explainer = Explainer::new(&model, reader.filter.clone());
     if let Some(line) = args.line {
         let mut view = OneLine::new(explainer, line);
-        args.reading.reader(&model)?.decode(input(&args.text), &mut view)?;
-        let report = view.report(tree.as_ref(), args.reading.demangle);
-        let report = report.with_context(|| format!("the log has no line {line}"))?;
+        reader.decode(input(&args.text), &mut view)?;
+        let mut report = view.report(args.reading.demangle).with_context(|| no_such_line(line))?;
+        let complaints = quote_source(&mut report.site, tree.as_ref(), &model);
         page::write(&mut output, args.format, &report)?;
         output.commit()?;
-        report.site.complaints.iter().for_each(tell);
+        complaints.iter().for_each(tell);
         return Ok(if report.is_found() { Status::Success } else { Status::Negative });
     }
-    args.reading.reader(&model)?.decode(input(&args.text), &mut explainer)?;
-
-    args.reading.filters.check_names(&model)?;
+    reader.decode(input(&args.text), &mut explainer)?;
+    reader.filter.check_names()?;
     let is_empty = explainer.is_empty();
-    let report = explainer.report(tree.as_ref(), args.reading.demangle);
+    let mut report = explainer.report(args.reading.demangle);
     if !report.is_found() {
         tell(match &args.text[..] {
             _ if is_empty => "there is no text to explain",
@@ -91,23 +100,32 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
         });
         return Ok(Status::Negative);
     }
+    let complaints = quote_source(&mut report, tree.as_ref(), &model);
     page::write(&mut output, args.format, &report)?;
     output.commit()?;
-    report.complaints.iter().for_each(tell);
+    complaints.iter().for_each(tell);
     Ok(Status::Success)
 }
 
-fn explain_scores(args: &Args, model: &Model, line: u64) -> anyhow::Result<Status> {
-    let (mut scores, mut output) = (Scores::new(line), args.output.open()?);
-    let findings = args.reading.reader(model)?.decode(input(&args.text), &mut scores)?;
-    let report = scores.report(model, &findings.candidates, findings.release);
-    page::write(
-        &mut output,
-        args.format,
-        &report.with_context(|| format!("the log has no line {line}"))?,
-    )?;
-    output.commit()?;
-    Ok(Status::Success)
+/// Adds the C++ of each answer's best site and first caller, and says why any could not be read.
+fn quote_source(
+    report: &mut Report<'_>,
+    tree: Option<&SourceTree>,
+    model: &Model,
+) -> IndexSet<String> {
+    let mut complaints = IndexSet::new();
+    let Some(tree) = tree else { return complaints };
+    let mut complain = |error| complaints.insert(format!("{error:#}"));
+    for answer in &mut report.answers {
+        if let Some(best) = answer.candidates.first_mut() {
+            best.place.source = tree.site(model, best.origin).map_err(&mut complain).ok();
+        }
+        if let Some(caller) = answer.callers.first_mut() {
+            let excerpt = tree.around(caller.origin, LINES_BEFORE_CALL, LINES_AFTER_CALL);
+            caller.place.source = excerpt.map_err(&mut complain).ok();
+        }
+    }
+    complaints
 }
 
 fn input(words: &[OsString]) -> Input {

@@ -3,7 +3,7 @@
 use super::status::tell;
 use crate::checkout::{Cache, Checkout, Survey};
 use crate::extract::{Note, STEPS_PER_FILE};
-use crate::render::grouped;
+use crate::text::grouped;
 use anyhow::{Context, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 

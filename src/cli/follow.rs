@@ -3,9 +3,10 @@
 use super::job::{Job, Outcome};
 use super::options::{LogArgs, OutputArgs, ReadingArgs};
 use super::status::Status;
-use crate::analysis::lineage::{Direction, Position, Start};
+use crate::analysis::lineage::{Direction, Position, Start, Tracer};
+use crate::render::pages::follow::Trees;
 use crate::render::{page, table::TableFormat};
-use crate::views::follow::Follow;
+use crate::views::follow::{Followed, notes};
 use anyhow::bail;
 use clap::ValueHint;
 use std::path::PathBuf;
@@ -51,7 +52,6 @@ pub struct Args {
     reading: ReadingArgs,
 }
 
-/// Runs the command.
 pub fn run(args: Args) -> anyhow::Result<Status> {
     let (start, log) = match (
         args.line.map(Start::Line).or(args.at.map(Start::Position)),
@@ -69,17 +69,21 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     };
     let logs = LogArgs { logs: log.into_iter().collect() };
     let model = args.reading.catalogs.model()?;
-    let job = Job::new(&args.reading, &model)?;
+    let mut job = Job::new(&args.reading, &model)?;
     let inputs = logs.inputs()?;
     let mut output = args.output.open()?;
 
     let direction = if args.back { Direction::Back } else { Direction::Forward };
-    let mut view = Follow::new(job.filter, start, direction);
-    let mut outcome = Outcome::of_reading(&job.reader, inputs, &mut view)?;
-    let followed = view.finish(&model, args.reading.demangle, output.screen().width);
-    page::write(&mut output, args.format, &followed)?;
-    followed.complaint.into_iter().for_each(|complaint| outcome.hint(complaint));
-    outcome.conclude(output, true, !followed.lineages.is_empty())
+    let mut tracer = Tracer::new(&model, start.clone(), direction);
+    let mut outcome = Outcome::of_reading(&mut job.reader, inputs, &mut tracer)?;
+    let found = tracer.finish();
+    let complaint = notes::complaint(&found, &start, !job.reader.filter.selects_everything());
+    let is_found = complaint.is_none();
+    let followed = Followed::new(found, direction, args.reading.demangle);
+    let trees = Trees(followed, output.screen().width);
+    page::write(&mut output, args.format, &trees)?;
+    complaint.into_iter().for_each(|complaint| outcome.hint(complaint));
+    outcome.conclude(output, true, is_found)
 }
 
 fn position(text: &str) -> Result<Position, &'static str> {

@@ -1,4 +1,4 @@
-//! Reading logs into a view: what the summary and `show` have in common.
+//! Reading logs into a view, and telling the user how that went.
 
 use super::reader::{Ending, LogReader};
 use super::status::{Status, tell};
@@ -7,20 +7,16 @@ use super::{
     options::{CatalogArgs, ReadingArgs},
 };
 use crate::analysis::filter::Filter;
-use crate::decode::{Line, ReleaseFit, Sink};
+use crate::analysis::stage::RewriteFindings;
+use crate::analysis::{Event, View};
+use crate::decode::ReleaseFit;
 use crate::input::Input;
 use crate::model::{Model, Release};
 use crate::render::output::Output;
 use crate::sys::Interrupt;
-use crate::views::View;
-use std::io;
 
-/// Logs to read, and how.
 pub struct Job<'a> {
-    /// The options as they were given.
     pub args: &'a ReadingArgs,
-    /// The filters of `args`, compiled.
-    pub filter: Filter<'a>,
     /// Catches Ctrl-C, so that the results so far are still printed.
     pub reader: LogReader<'a>,
 }
@@ -30,18 +26,17 @@ impl<'a> Job<'a> {
     pub fn new(args: &'a ReadingArgs, model: &'a Model) -> anyhow::Result<Self> {
         let mut reader = args.reader(model)?;
         reader.interrupt = Some(Interrupt::catch()?);
-        Ok(Job { args, filter: Filter::new(&args.filters, model)?, reader })
+        Ok(Job { args, reader })
     }
 }
 
-/// How the reading of some logs went.
 #[derive(Default)]
 pub struct Outcome {
     /// The release of each run that has one, without repeats.
     pub releases: Vec<Release>,
     fits: Vec<ReleaseFit>,
-    /// Ctrl-C ended the reading.
     pub interrupted: bool,
+    pub rewrites: RewriteFindings,
     faults: Vec<anyhow::Error>,
     hints: Vec<String>,
 }
@@ -50,7 +45,7 @@ impl Outcome {
     /// Reads the logs in turn, and goes on after a damaged one. Fails if `view` does, and on a
     /// filter's name that turns out to be in neither a catalog nor a log.
     pub fn of_reading(
-        reader: &LogReader<'_>,
+        reader: &mut LogReader<'_>,
         inputs: Vec<Input>,
         view: &mut dyn View,
     ) -> anyhow::Result<Outcome> {
@@ -58,15 +53,22 @@ impl Outcome {
         let several = inputs.len() > 1;
         for input in inputs {
             let name = input.name().to_owned();
-            let mut advised = Advised { view, advice: Advice::new(&input) };
-            advised.view.begin_log(several.then_some(&name))?;
-            let (findings, ending) = reader.watch(input, &mut advised)?;
-            advised.view.end_log()?;
+            let mut advice = Advice::new(&input);
+            view.take(Event::LogBegins(several.then_some(&name)))?;
+            let (findings, rewrites, ending) = reader.read(input, view.wants(), &mut |event| {
+                if let Event::Line(line) = event {
+                    advice.observe(line);
+                }
+                view.take(event)
+            })?;
+            view.take(Event::LogEnds)?;
+            outcome.rewrites.has_any |= rewrites.has_any;
+            outcome.rewrites.has_overlaps |= rewrites.has_overlaps;
 
             let label = if several { format!("{name}: ") } else { String::new() };
-            let hints = advised.advice.hints(&findings, &ending);
+            let hints = advice.hints(&findings, &ending);
             outcome.hints.extend(hints.iter().map(|hint| format!("{label}{hint}")));
-            for &fit in findings.fits.iter().filter(|_| advised.advice.has_seen_a_pass()) {
+            for &fit in findings.fits.iter().filter(|_| advice.has_seen_a_pass()) {
                 if !outcome.releases.contains(&fit.assumed) {
                     outcome.releases.push(fit.assumed);
                     outcome.fits.push(fit);
@@ -82,17 +84,15 @@ impl Outcome {
             }
         }
         if !outcome.interrupted && outcome.faults.is_empty() {
-            reader.criteria.check_names(reader.model)?;
+            reader.filter.check_names()?;
         }
         Ok(outcome)
     }
 
-    /// Adds a line to those that `conclude` tells.
     pub fn hint(&mut self, hint: String) {
         self.hints.push(hint);
     }
 
-    /// The first fault, or else the first hint.
     pub fn headline(&self) -> Option<String> {
         self.faults.first().map(|fault| format!("{fault:#}")).or(self.hints.first().cloned())
     }
@@ -173,27 +173,5 @@ impl Outcome {
         } else {
             Status::Negative
         })
-    }
-}
-
-/// A view, with `Advice` looking over its shoulder.
-struct Advised<'v> {
-    view: &'v mut dyn View,
-    advice: Advice,
-}
-
-impl Sink for Advised<'_> {
-    fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
-        self.advice.observe(line);
-        self.view.line(line)
-    }
-}
-
-impl View for Advised<'_> {
-    fn is_live(&self) -> bool {
-        self.view.is_live()
-    }
-    fn pause(&mut self, quiet: bool) -> io::Result<()> {
-        self.view.pause(quiet)
     }
 }

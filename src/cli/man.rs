@@ -20,7 +20,6 @@ const EXIT_STATUS: &str = "As in grep and diff: 0 for success; 1 when no line is
 #[command(after_help = EXAMPLES)]
 pub struct Args {}
 
-/// Runs the command.
 pub fn run(command: Command) -> anyhow::Result<Status> {
     let mut command = command.disable_help_subcommand(true);
     command.build();

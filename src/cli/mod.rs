@@ -1,7 +1,6 @@
 //! The command line: one module a subcommand, each with its `Args` and its `run`.
 
 mod advice;
-mod annotate;
 mod browse;
 mod catalog;
 mod catalog_list;
@@ -11,12 +10,14 @@ mod completions;
 mod diff;
 mod explain;
 mod extraction;
+mod filters;
 mod follow;
 mod job;
 mod man;
 mod options;
 mod overwrite;
 mod progress;
+mod range;
 pub mod reader;
 mod report;
 mod rewrites;

@@ -1,16 +1,17 @@
 //! The options that several commands share.
 
 pub use super::catalog_options::CatalogArgs;
+use super::filters::FilterArgs;
 use super::reader::LogReader;
 use super::status::tell;
-use crate::analysis::filter::{self, Criteria};
+use crate::analysis::filter::{self, Filter};
 use crate::input::Input;
 use crate::match_tables::{MatchTables, Use};
 use crate::model::Model;
 use crate::render::output::Output;
-use crate::views::rewrites::RuleChoice;
 use anyhow::bail;
 use clap::ValueHint;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -31,7 +32,7 @@ pub struct ReadingArgs {
     #[arg(skip)]
     pub found_build: Option<(PathBuf, Use)>,
     #[command(flatten)]
-    pub filters: Criteria,
+    pub filters: FilterArgs,
     #[command(flatten)]
     pub catalogs: CatalogArgs,
 }
@@ -45,18 +46,26 @@ impl ReadingArgs {
         let named = self.build.as_ref().map(|folder| open(folder, Use::Required)).transpose()?;
         let found = || self.found_build.as_ref().and_then(|(at, usage)| open(at, *usage).ok());
         Ok(LogReader {
-            criteria: self.filters.clone(),
+            filter: Filter::new(self.filters.criteria(), model)?,
             match_tables: named.or_else(found),
             model,
             strip_prefix: strip_prefix.transpose()?,
             progress: true,
             interrupt: None,
-            rules: RuleChoice::new(&self.filters.rule),
+            scored_line: None,
         })
     }
 }
 
-/// Any number of logs.
+/// Parses one of the names in `choices`, and gives its value.
+pub fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [(&str, T)],
+) -> impl TypedValueParser<Value = T> {
+    let value =
+        |name: String| choices.iter().find(|choice| choice.0 == name).expect("clap checked it").1;
+    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).map(value)
+}
+
 #[derive(Debug, clap::Args)]
 pub struct LogArgs {
     /// Logs, plain or compressed; none, or `-`, is standard input
@@ -79,7 +88,6 @@ impl LogArgs {
     }
 }
 
-/// Where the result goes.
 #[derive(Debug, clap::Args)]
 pub struct OutputArgs {
     /// Write to this file, which is replaced only once the result is whole
@@ -88,7 +96,6 @@ pub struct OutputArgs {
 }
 
 impl OutputArgs {
-    /// Opens the output.
     pub fn open(&self) -> anyhow::Result<Output> {
         let Some(path) = &self.output else {
             return Ok(Output::stdout());

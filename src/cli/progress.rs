@@ -9,7 +9,7 @@ const DELAY: Duration = Duration::from_millis(400);
 const FILE: &str = "{bar:30} {bytes} of {total_bytes}, {eta} left";
 const PIPE: &str = "{spinner} {human_pos} lines in {elapsed}; Ctrl-C ends the log here";
 
-/// Clears itself when dropped.
+/// A progress bar, which clears itself when it is dropped.
 pub struct Progress {
     bar: Option<ProgressBar>,
     started: Instant,

@@ -6,7 +6,7 @@ use super::status::Status;
 use crate::catalog::file_name;
 use crate::input::Input;
 use crate::render::output::Output;
-use crate::views::report::Reporter;
+use crate::render::report::Reporter;
 use anyhow::ensure;
 use clap::ValueHint;
 use std::io::Write;
@@ -37,7 +37,6 @@ pub struct Args {
     reading: ReadingArgs,
 }
 
-/// Runs the command.
 pub fn run(args: Args) -> anyhow::Result<Status> {
     let paths: Vec<_> = [args.log].into_iter().chain(args.second).collect();
     ensure!(paths != [Path::new("-"); 2], "only one of the logs can be standard input");
@@ -53,22 +52,21 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
 
 /// Reads one or two `inputs`, which `command` may have written, and writes their report.
 pub fn write(
-    job: Job<'_>,
+    mut job: Job<'_>,
     inputs: Vec<Input>,
     command: Option<&str>,
     mut output: Output,
 ) -> anyhow::Result<Status> {
     ensure!(!output.is_terminal(), "a report is a file: add `-o report.html`");
-    let mut reporter =
-        Reporter::new(job.reader.model, &job.args.filters, names(&inputs), job.args.demangle)?;
-    let mut outcome = Outcome::of_reading(&job.reader, inputs, &mut reporter)?;
+    let mut reporter = Reporter::new(job.reader.model, names(&inputs), job.args.demangle);
+    let mut outcome = Outcome::of_reading(&mut job.reader, inputs, &mut reporter)?;
     if reporter.selected_lines() == 0 {
-        outcome.explain_no_selection(&reporter.filter);
+        outcome.explain_no_selection(&job.reader.filter);
         // Dropped, the output leaves an earlier report as it was.
         return outcome.conclude(Output::stdout(), true, false);
     }
     reporter.omission().into_iter().for_each(|omission| outcome.hint(omission));
-    output.write_all(reporter.finish(&job.args.filters.to_string(), command)?.as_bytes())?;
+    output.write_all(reporter.finish(&job.args.filters.typed()?, command)?.as_bytes())?;
     // Ctrl-C is how the log of a compiler that hangs is ended, so its report is whole.
     outcome.conclude(output, true, true)
 }

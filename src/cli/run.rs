@@ -7,13 +7,12 @@ use super::status::{Status, is_closed_pipe, tell};
 use super::stop::StopArgs;
 use super::{report, show, summary, why};
 use crate::match_tables::Use;
+use crate::render::lines::LineFormat;
 use crate::render::output::Output;
 use crate::render::table::TableFormat;
 use crate::run::recorder::{Recording, check_support};
 use crate::run::{BuildFolder, Compiler, Started};
 use crate::sys::exit_code;
-use crate::views::show::LineFormat;
-use crate::views::why::Why;
 use anyhow::anyhow;
 use clap::builder::PossibleValuesParser;
 use clap::{ArgGroup, ValueEnum, ValueHint};
@@ -101,11 +100,11 @@ pub struct Args {
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten, next_help_heading = "Summary")]
-    summary_options: crate::views::summary::Options,
+    summary_options: summary::Options,
     #[command(flatten, next_help_heading = "Lines (with --show)")]
-    show_options: crate::views::show::Options,
+    show_options: show::Options,
     #[command(flatten, next_help_heading = "Decisions (with --why)")]
-    why_options: crate::views::why::Options,
+    why_options: why::Options,
     #[command(flatten, next_help_heading = "Reading")]
     reading: ReadingArgs,
 }
@@ -152,7 +151,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
         return browse(browsing, &compiler, args.save.as_deref(), compiler.tool());
     }
     let job = Job::new(&args.reading, &model)?;
-    let why = args.why.then(|| Why::new(&model, &args.reading.filters, &args.why_options));
+    let why = args.why.then(|| args.why_options.view(&model));
     let why = why.transpose()?;
     let output = match &args.report {
         Some(file) => Output::create(file)?,

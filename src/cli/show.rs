@@ -3,11 +3,13 @@
 use super::job::{Job, Outcome};
 use super::options::{LogArgs, OutputArgs, ReadingArgs};
 use super::status::Status;
-use crate::input::Input;
-use crate::render::output::Output;
-use crate::views::excerpt;
-use crate::views::show::{LineFormat, Options, Show};
-use crate::views::source_tree::SourceTree;
+use crate::analysis::{Event, View, Wants, alarm::Alarm, stacks::HOW_TO_RECORD};
+use crate::input::{Input, source_tree::SourceTree};
+use crate::render::lines::{Headings, LineFormat, Printer, Rows};
+use crate::render::{excerpt, output::Output, pages::alarms::error_reports};
+use crate::views::show::{Show, Widening};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,7 +39,44 @@ pub struct Args {
     reading: ReadingArgs,
 }
 
-/// Runs the command.
+#[derive(Debug, Clone, clap::Args)]
+#[group(id = "show-options")]
+pub struct Options {
+    /// Also print N lines after each selected line
+    #[arg(short = 'A', long, value_name = "N")]
+    pub after_context: Option<usize>,
+    /// Also print N lines before each selected line
+    #[arg(short = 'B', long, value_name = "N")]
+    pub before_context: Option<usize>,
+    /// Also print N lines before and after
+    #[arg(short = 'C', long, value_name = "N")]
+    pub context: Option<usize>,
+    /// Widen each selected line to its block: the whole of one decision
+    #[arg(long)]
+    pub block: bool,
+    /// Keep what other passes print on behalf of those in --pass
+    #[arg(long, requires = "pass")]
+    pub nested: bool,
+    /// Only the messages that name this value (%12, t42, $rax), without whole-function dumps
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub value: Vec<String>,
+    /// Print each line's C++ callers under it (the log needs stacks)
+    #[arg(long)]
+    pub stack: bool,
+    /// The LLVM checkout, put before each path of --format quickfix
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    pub source_root: Option<PathBuf>,
+}
+
+struct Printing<'a> {
+    wants: Wants,
+    show: Show<'a>,
+    printer: Printer<'a>,
+    /// The compiler's errors in the log in hand, which a filter may swallow.
+    errors: Vec<Alarm>,
+    error_reports: Vec<String>,
+}
+
 pub fn run(mut args: Args) -> anyhow::Result<Status> {
     args.options.source_root =
         args.reading.catalogs.source_root(args.options.source_root.as_deref());
@@ -59,26 +98,74 @@ pub fn print(
     options.source_root.as_deref().map(SourceTree::new).transpose()?;
     // A bar would draw over the lines, or over the pager that shows them.
     job.reader.progress &= output.is_file();
-    let mut show =
-        Show::new(job.reader.model, job.filter, options, format, job.args.demangle, output);
-    let mut outcome = Outcome::of_reading(&job.reader, inputs, &mut show)?;
-    let selected = show.printer.has_selected;
+    let (model, filter, demangle) = (job.reader.model, &job.reader.filter, job.args.demangle);
+    let chosen = filter.chosen_passes();
+    let widening = Widening {
+        nested_in: if options.nested { &chosen } else { &[] },
+        values: &options.value,
+        to_blocks: options.block,
+        lines_before: options.before_context.or(options.context).unwrap_or(0),
+        lines_after: options.after_context.or(options.context).unwrap_or(0),
+    };
+    let show = Show::new(model, widening);
+    let only_passes = if show.is_plain() { &chosen[..] } else { &[] };
+    let source_root = options.source_root.as_deref().unwrap_or(Path::new(""));
+    let rows = Rows::new(model, format, source_root, only_passes, demangle, output.screen());
+    let is_filtered = !filter.selects_everything() || !options.value.is_empty();
+    let has_headings = is_filtered && format == LineFormat::Text;
+    let headings = has_headings.then(|| Headings::new(&options.value, demangle));
+    let mut wants = Wants::empty();
+    wants.set(Wants::ERRORS, is_filtered);
+    wants.set(Wants::ALLOCATOR, !options.value.is_empty());
+    wants.set(Wants::LIVE, output.is_terminal());
+    let mut printer = Printer::new(model, rows, headings, output);
+    printer.callers = options.stack.then(Default::default);
+
+    let mut view = Printing { wants, show, printer, errors: Vec::new(), error_reports: Vec::new() };
+    let mut outcome = Outcome::of_reading(&mut job.reader, inputs, &mut view)?;
+    let Printing { printer, error_reports, .. } = view;
+    let selected = printer.has_selected;
+    let mut hints = Vec::new();
     if !selected {
-        outcome.explain_no_selection(&show.filter);
+        outcome.explain_no_selection(&job.reader.filter);
     } else if format != LineFormat::Raw {
-        let note = outcome.release_note(&job.args.catalogs);
-        note.into_iter().for_each(|note| outcome.hint(note));
+        hints.extend(outcome.release_note(&job.args.catalogs));
     }
-    if selected && show.printer.callers.as_ref().is_some_and(|callers| !callers.has_seen_a_stack) {
-        outcome.hint(format!(
-            "these lines have no stacks: {}",
-            crate::analysis::stacks::HOW_TO_RECORD
-        ));
+    if selected && printer.callers.is_some_and(|callers| !callers.has_seen_a_stack) {
+        hints.push(format!("these lines have no stacks: {HOW_TO_RECORD}"));
     }
-    excerpt::length_warning(show.printer.excerpt_characters)
-        .into_iter()
-        .for_each(|it| outcome.hint(it));
-    show.error_reports.into_iter().for_each(|report| outcome.hint(report));
+    hints.extend(excerpt::length_warning(printer.excerpt_characters));
+    hints.into_iter().chain(error_reports).for_each(|hint| outcome.hint(hint));
     let whole = !outcome.interrupted;
-    outcome.conclude(show.printer.output, whole, selected)
+    outcome.conclude(printer.output, whole, selected)
+}
+
+impl View for Printing<'_> {
+    fn wants(&self) -> Wants {
+        self.wants
+    }
+
+    fn take(&mut self, event: Event<'_>) -> io::Result<()> {
+        let (printer, is_live) = (&mut self.printer, self.wants.contains(Wants::LIVE));
+        match event {
+            Event::LogBegins(name) => printer.begin_log(name),
+            Event::Line(line) => {
+                self.show.line(line, &mut |line, shown| printer.line(line, shown))?
+            }
+            Event::Alarm(alarm) => self.errors.push(*alarm),
+            Event::Pause { is_quiet } if is_quiet || is_live => {
+                if is_quiet && is_live {
+                    self.show.drain(false, &mut |line, shown| printer.line(line, shown))?;
+                }
+                printer.output.flush()?;
+            }
+            Event::LogEnds => {
+                self.error_reports.extend(error_reports(std::mem::take(&mut self.errors)));
+                self.show.drain(true, &mut |line, shown| printer.line(line, shown))?;
+                printer.end_log()?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
 }

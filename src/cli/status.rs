@@ -1,14 +1,14 @@
 //! Exit statuses, and messages on stderr.
 
 use crate::catalog::Error;
-use crate::render;
+use crate::text::safe;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 /// How a command ended. The numbers are those of grep and diff.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Status {
-    /// 0.
+    /// 0: all went well.
     Success,
     /// 1: no line was selected, nothing was found, or the logs differ.
     Negative,
@@ -34,7 +34,7 @@ impl From<Status> for ExitCode {
 
 /// Writes one line to stderr. If that fails, there is nowhere left to say so.
 pub fn tell(message: impl AsRef<str>) {
-    let message = render::safe(message.as_ref().as_bytes());
+    let message = safe(message.as_ref().as_bytes());
     let _ = writeln!(io::stderr(), "passtrace: {message}");
 }
 

@@ -3,12 +3,14 @@
 use super::job::{Job, Outcome};
 use super::options::{LogArgs, OutputArgs, ReadingArgs};
 use super::status::Status;
+use crate::analysis::decisions::reader::DecisionReader;
+use crate::analysis::filter::did_you_mean;
 use crate::input::Input;
-use crate::render::output::Output;
-use crate::render::table::TableFormat;
-use crate::render::{demangle, page};
-use crate::views::why::{Layout, Options, Why};
-use std::io::{self, IsTerminal};
+use crate::ir::demangle;
+use crate::model::Model;
+use crate::render::{output::Output, page, pages::why::Report, table::TableFormat};
+use crate::views::why::Why;
+use anyhow::bail;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,11 +37,35 @@ pub struct Args {
     reading: ReadingArgs,
 }
 
-/// Runs the command.
+#[derive(Debug, Clone, clap::Args)]
+#[group(id = "why-options")]
+pub struct Options {
+    /// Only these kinds, such as inline, vectorize, unroll, slp, spill or legalize
+    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    pub kind: Vec<String>,
+    /// Only what was not done
+    #[arg(long)]
+    pub missed: bool,
+}
+
+impl Options {
+    /// Fails on a kind that no rule has.
+    pub fn view(&self, model: &Model) -> anyhow::Result<Why> {
+        let reader = DecisionReader::new(model);
+        let known = reader.kind_names();
+        if let Some(kind) = self.kind.iter().find(|kind| !known.contains(&kind.as_str())) {
+            let advice = did_you_mean(kind, known.iter().copied());
+            let advice = advice.unwrap_or_else(|| format!("; there are {}", known.join(", ")));
+            bail!("--kind: no kind of decision is named '{kind}'{advice}");
+        }
+        Ok(Why::new(self.kind.clone(), self.missed))
+    }
+}
+
 pub fn run(args: Args) -> anyhow::Result<Status> {
     let model = args.reading.catalogs.model()?;
     let job = Job::new(&args.reading, &model)?;
-    let why = Why::new(&model, &args.reading.filters, &args.options)?;
+    let why = args.options.view(&model)?;
     let inputs = args.logs.inputs()?;
     let output = args.output.open()?;
     print(job, why, args.format, inputs, output)
@@ -47,28 +73,36 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
 
 /// Reads `inputs`, writes their decisions, and tells the hints and faults.
 pub fn print(
-    job: Job<'_>,
-    mut why: Why<'_>,
+    mut job: Job<'_>,
+    mut why: Why,
     format: TableFormat,
     inputs: Vec<Input>,
     mut output: Output,
 ) -> anyhow::Result<Status> {
-    let mut outcome = Outcome::of_reading(&job.reader, inputs, &mut why)?;
-    let has_any = !why.report.decisions.is_empty();
+    let mut outcome = Outcome::of_reading(&mut job.reader, inputs, &mut why)?;
+    let has_any = !why.decisions.is_empty();
     if !has_any && outcome.headline().is_none() {
-        outcome.hint(why.why_there_is_none());
+        let of_filters = job.reader.filter.why_no_decision_matched();
+        outcome.hint(of_filters.unwrap_or_else(|| why_there_is_none(&why, job.reader.model)));
     }
-    why.report.demangle = job.args.demangle;
-    if format == TableFormat::Json && job.args.demangle {
-        for name in why.report.decisions.iter_mut().flat_map(|it| &mut it.decision.ir_function) {
+    let (mut decisions, demangle) = (why.decisions, job.args.demangle);
+    if format == TableFormat::Json && demangle {
+        for name in decisions.iter_mut().flat_map(|it| &mut it.decision.ir_function) {
             *name = demangle::demangled(name).into();
         }
     }
-    if format == TableFormat::Table {
-        // A program that reads the rows wants each on one line.
-        let width = if io::stdout().is_terminal() { output.screen().width } else { usize::MAX };
-        why.report.layout = Layout::Rows { width };
-    }
-    page::write(&mut output, format, &why.report)?;
+    let report = Report { decisions, demangle, is_markdown: format == TableFormat::Markdown };
+    page::write(&mut output, format, &report)?;
     outcome.conclude(output, true, has_any)
+}
+
+fn why_there_is_none(why: &Why, model: &Model) -> String {
+    match &why.kinds[..] {
+        _ if why.has_left_out => "nothing was missed".to_owned(),
+        [] => "the log has no decision that passtrace can read".to_owned(),
+        kinds => {
+            let passes = DecisionReader::new(model).passes(kinds).join(",");
+            format!("the log has no such decision; -debug-only={passes} prints them")
+        }
+    }
 }

@@ -3,12 +3,12 @@
 use crate::catalog::tables::lanes::{LANES, holding};
 use crate::catalog::tables::{MessageId, SiteId, UNKNOWN_SITE};
 use crate::catalog::{Error, read};
+use crate::input::MAX_LINE_BYTES;
 use crate::model::ClassId;
 use regex::bytes::Regex;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-pub const MAX_LINE_BYTES: usize = 64 << 20;
 /// Lines are matched in batches, from the first of which a prefix can be told.
 const BATCH_LINES: usize = 256;
 const BATCH_BYTES: usize = 1 << 20;

@@ -1,7 +1,5 @@
-//! An attributed line: what the decoder hands to every view.
+//! An attributed line: what the decoder hands on.
 
-use super::table_step::TableStep;
-use crate::input::LineStacks;
 use crate::model::{MessageId, OriginId, PassId, SiteId, TextKind};
 use std::{io, sync::Arc};
 
@@ -24,18 +22,12 @@ pub struct Line<'a> {
     pub opens_block: bool,
     /// Mangled, as in the IR. Neighbouring lines of one function share the allocation.
     pub ir_function: Option<&'a Arc<str>>,
-    /// Known from markers only.
+    /// Only a marker of the pass manager names it.
     pub running_pass: Option<&'a Arc<str>>,
     /// Counts the compiler processes of the log from 0.
     pub run: u32,
     /// The pass can be relied on.
     pub certain: bool,
-    /// The decoder leaves this empty, for whoever has the log's stacks.
-    pub stacks: LineStacks,
-    /// The same for whoever has the compiler's match tables.
-    pub table_step: Option<&'a TableStep<'a>>,
-    /// `--rule` was given, and the line is in no rewrite that it names.
-    pub is_ruled_out: bool,
 }
 
 /// Who printed a line.
@@ -89,7 +81,7 @@ impl<'a> Line<'a> {
         }
     }
 
-    /// It has no pass only because none could be told.
+    /// Whether the line lacks a pass only because none could be told.
     pub fn is_unknown(&self) -> bool {
         matches!(self.printed_by, PrintedBy::Unknown) || (self.pass().is_none() && !self.certain)
     }

@@ -21,16 +21,13 @@ mod shape_cache;
 mod spans;
 mod stated;
 mod successors;
-mod table_step;
 #[cfg(test)]
 mod tests;
 mod tracker;
 mod trellis;
 
-pub use backlog::MAX_LINE_BYTES;
 pub use line::{Line, PrintedBy, Sink};
 pub use setting::ReleaseFit;
-pub use table_step::{Pattern, TableStep, Verdict};
 pub use trellis::Scored;
 
 use crate::catalog::Error;
@@ -267,8 +264,6 @@ impl<'m> Decoder<'m> {
             self.site_lines += u64::from(is_site);
             let stating = seen.filter(|_| matches!(held.content, Content::Stated(_)));
             sink.line(&Line {
-                stacks: Default::default(),
-                table_step: None,
                 number,
                 raw: held.raw(bytes),
                 text,
@@ -281,7 +276,6 @@ impl<'m> Decoder<'m> {
                 running_pass,
                 run: self.runs_done,
                 certain: held.is_sure && found.is_sure,
-                is_ruled_out: false,
             })?;
         }
         Ok(())

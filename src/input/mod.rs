@@ -1,13 +1,16 @@
-//! Where a log comes from, and the compression and encoding that it comes in.
+//! Where a log comes from, the compression and encoding that it comes in, and what lies beside it.
 
 #[cfg(feature = "cli")]
 mod source;
-mod stack;
 #[cfg(feature = "cli")]
+pub mod source_tree;
+mod stack;
 pub mod stacks_file;
 mod unpack;
 
-#[cfg(feature = "cli")]
-pub use source::Input;
-pub use stack::{Frame, LineStacks, LiveStacks, LogStacks, Stack};
+pub use stack::{Frame, LineStacks, LogStacks, Stack, StackId};
 pub use unpack::unpack;
+#[cfg(feature = "cli")]
+pub use {source::Input, stack::LiveStacks};
+
+pub const MAX_LINE_BYTES: usize = 64 << 20;

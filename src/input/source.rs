@@ -1,15 +1,15 @@
 //! A file, a pipe or standard input.
 
-use super::stack::LiveStacks;
+use super::stack::{LiveStacks, LogStacks};
+use super::stacks_file;
 use crate::sys;
 use anyhow::{Context, bail};
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-/// A log that has not been read yet.
 pub struct Input {
-    /// Those that are being recorded with it.
+    /// The stacks that are being recorded with the log.
     pub stacks: Option<LiveStacks>,
     name: String,
     size: Option<u64>,
@@ -45,7 +45,6 @@ impl Input {
         })
     }
 
-    /// Standard input.
     pub fn stdin() -> Input {
         Input {
             size: sys::file_size(io::stdin()),
@@ -54,12 +53,10 @@ impl Input {
         }
     }
 
-    /// The stderr of a compiler that passtrace started.
     pub fn stderr_of(compiler: &str, reader: impl Read + Send + 'static) -> Input {
         Input { is_stderr: true, ..Input::stream(compiler, reader) }
     }
 
-    /// Any other stream.
     pub fn stream(name: &str, reader: impl Read + Send + 'static) -> Input {
         Input {
             stacks: None,
@@ -71,12 +68,11 @@ impl Input {
         }
     }
 
-    /// What to call it in a message.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Its bytes before `unpack`; `None` for a pipe.
+    /// The stored size in bytes, or `None` for a pipe.
     pub fn size(&self) -> Option<u64> {
         self.size
     }
@@ -99,7 +95,14 @@ impl Input {
         })
     }
 
-    /// Its bytes as they are stored.
+    /// The stacks that are being recorded with the log, or else those that lie beside its file.
+    pub fn take_stacks(&mut self) -> anyhow::Result<Option<LogStacks>> {
+        match self.stacks.take() {
+            Some(stacks) => Ok(Some(stacks)),
+            None => self.file().map_or(Ok(None), |log| stacks_file::open_beside(&log)),
+        }
+    }
+
     pub fn open(self) -> io::Result<Box<dyn Read + Send>> {
         Ok(match self.source {
             Source::Path(path) => Box::new(File::open(path)?),

@@ -1,68 +1,64 @@
 //! The call stacks that can come with a log.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// One call in progress.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Frame {
     /// Without parameters, template arguments or `llvm::`. `Frame::UNNAMED` if it has no symbol.
     pub function: Arc<str>,
-    /// From debug info.
     pub place: Option<(Arc<str>, u32)>,
 }
 
 impl Frame {
     pub const UNNAMED: &str = "??";
 
-    /// `file:line`.
     pub fn position(&self) -> Option<String> {
         self.place.as_ref().map(|(file, line)| format!("{file}:{line}"))
     }
 }
 
-/// A frame and its callers. Stacks share their outer frames, and are never freed: a log has few,
-/// and any view may keep them.
+/// A frame and its callers. Stacks share their outer frames.
 #[derive(Debug)]
 pub struct Stack {
+    pub id: StackId,
     pub frame: Frame,
-    pub caller: Option<&'static Stack>,
-    /// The number of frames.
+    pub caller: Option<Arc<Stack>>,
     pub depth: usize,
 }
 
+/// A key for caches. No two stacks of one process have the same.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct StackId(usize);
+
 impl Stack {
-    pub fn new(frame: Frame, caller: Option<&'static Stack>) -> &'static Stack {
-        let depth = caller.map_or(1, |caller| caller.depth + 1);
-        Box::leak(Box::new(Stack { frame, caller, depth }))
+    pub fn new(frame: Frame, caller: Option<Arc<Stack>>) -> Arc<Stack> {
+        static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
+        let id = StackId(NEXT_ID.fetch_add(1, Ordering::Relaxed));
+        let depth = caller.as_ref().map_or(1, |caller| caller.depth + 1);
+        Arc::new(Stack { id, frame, caller, depth })
     }
 
-    /// No other stack has it: a key for caches.
-    pub fn id(&self) -> usize {
-        std::ptr::from_ref(self).addr()
-    }
-
-    /// This stack, its caller's, and so on.
     pub fn outwards(&self) -> impl Iterator<Item = &Stack> {
-        std::iter::successors(Some(self), |stack| stack.caller)
+        std::iter::successors(Some(self), |stack| stack.caller.as_deref())
     }
 
-    /// Innermost first.
     pub fn frames(&self) -> impl Iterator<Item = &Frame> {
         self.outwards().map(|stack| &stack.frame)
     }
 }
 
-/// What was recorded for one line.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct LineStacks {
-    /// At the write that began the line.
-    pub printed: Option<&'static Stack>,
-    /// At the last creation of an instruction since the thread's previous line.
-    pub created: Option<&'static Stack>,
+    /// The stack of the write that began the line.
+    pub printed: Option<Arc<Stack>>,
+    /// The stack that last created an instruction since the thread's previous line.
+    pub created: Option<Arc<Stack>>,
 }
 
 /// An item for each line of a log, in order. It may end before the log does.
 pub type LogStacks = Box<dyn Iterator<Item = LineStacks>>;
 
-/// The same for a log that is still being written.
+/// The stacks of a log that is still being written, which come from another thread.
+#[cfg(feature = "cli")]
 pub type LiveStacks = Box<dyn Iterator<Item = LineStacks> + Send>;

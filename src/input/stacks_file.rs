@@ -1,7 +1,7 @@
 //! The file `LOG.stacks`. `docs/stacks.md` gives its format.
 
 use crate::catalog::fields::{Cause, Fields, quoted};
-use crate::input::{Frame, LineStacks, LogStacks, Stack, unpack};
+use crate::input::{Frame, LineStacks, LogStacks, MAX_LINE_BYTES, Stack, StackId, unpack};
 use anyhow::{Context, anyhow, bail, ensure};
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
@@ -9,6 +9,7 @@ use std::fmt::Write as _;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 const SIGNATURE: &str = "passtrace-stacks";
 const VERSION: u32 = 1;
@@ -68,7 +69,7 @@ fn lines_that_fit(reader: &mut Reader, log: &Path) -> anyhow::Result<usize> {
         for _ in &block.lines {
             line.clear();
             // The decoder reports a damaged archive, and a line that is too long.
-            let mut limited = text.by_ref().take(crate::decode::MAX_LINE_BYTES as u64);
+            let mut limited = text.by_ref().take(MAX_LINE_BYTES as u64);
             limited.read_until(b'\n', &mut line).unwrap_or_default();
             checksum.add(&line);
         }
@@ -105,8 +106,7 @@ pub struct Writer<W> {
     file: W,
     rows: String,
     frames: FxHashMap<Frame, usize>,
-    /// By `Stack::id`.
-    stacks: FxHashMap<usize, usize>,
+    stacks: FxHashMap<StackId, usize>,
 }
 
 impl<W: Write> Writer<W> {
@@ -124,8 +124,8 @@ impl<W: Write> Writer<W> {
             let mut numbers = String::new();
             for (stacks, line) in block.iter().zip(&mut lines) {
                 checksum.add(line);
-                let _ = write!(numbers, " {}", self.number(stacks.printed));
-                if let Some(created) = stacks.created {
+                let _ = write!(numbers, " {}", self.number(stacks.printed.as_deref()));
+                if let Some(created) = &stacks.created {
                     let _ = write!(numbers, "+{}", self.number(Some(created)));
                 }
             }
@@ -137,10 +137,10 @@ impl<W: Write> Writer<W> {
     /// Declares `stack` first if it is new.
     fn number(&mut self, stack: Option<&Stack>) -> usize {
         let Some(stack) = stack else { return 0 };
-        if let Some(&number) = self.stacks.get(&stack.id()) {
+        if let Some(&number) = self.stacks.get(&stack.id) {
             return number;
         }
-        let caller = self.number(stack.caller);
+        let caller = self.number(stack.caller.as_deref());
         let next_frame = self.frames.len() + 1;
         let frame = *self.frames.entry(stack.frame.clone()).or_insert(next_frame);
         if frame == next_frame {
@@ -150,7 +150,7 @@ impl<W: Write> Writer<W> {
             let _ = writeln!(self.rows, "frame {function}{}", place.unwrap_or_default());
         }
         let _ = writeln!(self.rows, "stack {frame} {caller}");
-        self.stacks.insert(stack.id(), self.stacks.len() + 1);
+        self.stacks.insert(stack.id, self.stacks.len() + 1);
         self.stacks.len()
     }
 }
@@ -164,7 +164,7 @@ struct Reader {
     file: Box<dyn BufRead>,
     row_number: u64,
     frames: Vec<Frame>,
-    stacks: Vec<&'static Stack>,
+    stacks: Vec<Arc<Stack>>,
     /// The file is being read a second time.
     knows_stacks: bool,
 }
@@ -239,9 +239,9 @@ impl Reader {
         fields.end().map(|()| None)
     }
 
-    fn stack(&self, number: &str) -> Result<Option<&'static Stack>, Cause> {
+    fn stack(&self, number: &str) -> Result<Option<Arc<Stack>>, Cause> {
         let number: usize = number.parse().map_err(|_| "expected a number")?;
-        let known = |index: usize| self.stacks.get(index).copied().ok_or("no such stack");
+        let known = |index: usize| self.stacks.get(index).cloned().ok_or("no such stack");
         number.checked_sub(1).map(known).transpose()
     }
 }

@@ -9,7 +9,7 @@ use ruzstd::decoding::{BlockDecodingStrategy::UptoBlocks, FrameDecoder};
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 const MAGIC_BYTES: u64 = 5;
-/// How each begins, its name, and what unpacks it.
+/// Each format's first bytes, its name, and the command that unpacks it.
 const UNREAD_FORMATS: [(&[u8], &str, &str); 6] = [
     (b"PK\x03\x04", "a zip archive", "unzip -p"),
     (b"\x5d\0\0", "an .lzma file", "xz -dc"),
@@ -104,7 +104,7 @@ impl<R: Read> Read for Archive<R> {
 struct Xz<R> {
     stored: R,
     stream: XzStream,
-    /// Told once all that came before it has been read.
+    /// An error that is told once all that came before it has been read.
     fault: Option<io::Error>,
 }
 
@@ -131,7 +131,7 @@ impl<R: BufRead> Read for Xz<R> {
 struct Zstd<R> {
     stored: R,
     frame: FrameDecoder,
-    /// Told once all that came before it has been read.
+    /// An error that is told once all that came before it has been read.
     fault: Option<FrameDecoderError>,
 }
 

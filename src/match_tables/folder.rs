@@ -8,20 +8,17 @@ use rayon::prelude::*;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 const CACHE_KIND: &str = "table";
 const DAG_SUFFIX: &str = "GenDAGISel.inc";
 
-/// Whose tables.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Family {
     Dag,
-    /// GlobalISel's selector and combiners.
     Global,
 }
 
-/// How much the tables matter to a command.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Use {
     /// The user named the folder, so a table that does not fit is an error.
@@ -32,10 +29,9 @@ pub enum Use {
     ForAlarms,
 }
 
-/// One generated file.
 pub struct TableFile {
-    pub name: String,
-    /// As it was compiled.
+    pub name: Arc<str>,
+    /// The table as it was compiled, perhaps without comments.
     pub table: Table,
     path: PathBuf,
     commented: Lazy<Table>,
@@ -44,18 +40,16 @@ pub struct TableFile {
 /// An error is kept as its text, since it may be asked for again.
 type Lazy<T> = OnceLock<Result<T, String>>;
 
-/// The tables of all targets of one build.
 pub struct MatchTables {
     pub usage: Use,
     folder: PathBuf,
     dag: Lazy<Vec<TableFile>>,
     global: Lazy<Vec<TableFile>>,
-    /// Tells the user of a wait.
-    announce: fn(String),
+    /// Tells the user of a wait, or of a table that does not fit.
+    pub announce: fn(String),
 }
 
 impl MatchTables {
-    /// Fails if `folder` holds no generated table.
     pub fn open(folder: &Path, usage: Use, announce: fn(String)) -> anyhow::Result<MatchTables> {
         let (dag, global) = Default::default();
         let tables = MatchTables { usage, folder: folder.to_owned(), dag, global, announce };
@@ -136,7 +130,6 @@ impl MatchTables {
         Ok(table)
     }
 
-    /// The command of the build, without `-omit-comments`.
     fn tablegen(&self, file: &TableFile) -> anyhow::Result<Command> {
         let build = BuildFolder::at(&self.folder).context("the folder has no CMakeCache.txt")?;
         let variable =
@@ -171,10 +164,9 @@ fn once<T>(cell: &Lazy<T>, make: impl FnOnce() -> anyhow::Result<T>) -> anyhow::
     made.as_ref().map_err(|text| anyhow!("{text}"))
 }
 
-/// `None` for a file without a table.
 fn read(path: PathBuf) -> anyhow::Result<Option<TableFile>> {
     let source = fs::read_to_string(&path).with_context(|| path.display().to_string())?;
     let table = Table::parse(source).map_err(|cause| anyhow!("{}: {cause}", path.display()))?;
-    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into();
     Ok(table.map(|table| TableFile { name, table, path, commented: OnceLock::new() }))
 }

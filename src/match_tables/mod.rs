@@ -8,4 +8,3 @@ mod tracker;
 mod wording;
 
 pub use folder::{MatchTables, Use};
-pub use tracker::Tracker;

@@ -2,11 +2,11 @@
 //!
 //! Indexes are counted, since most tables state none, and checked against the stated size.
 
+use crate::analysis::table_step::Pattern;
 use crate::catalog::fields::Cause;
-use crate::decode::Pattern;
 use regex::Regex;
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 static OPENING: LazyLock<Regex> = LazyLock::new(|| regex(r"Match(erTable|Table0)\[\] = \{"));
 static CLOSING: LazyLock<Regex> =
@@ -26,25 +26,23 @@ pub struct Entry {
     scope: Range<u32>,
     /// The checks on the way here.
     pub checks_passed: u32,
-    /// In `Table::source`.
+    /// The range of the entry's line in `Table::source`.
     line: Range<u32>,
     operation: Range<u32>,
 }
 
-/// A parsed table.
 #[derive(Debug)]
 pub struct Table {
     source: String,
     entries: Vec<Entry>,
     size: u32,
     /// In order of their index; none in a table without comments.
-    patterns: Vec<Pattern>,
-    /// Of the code, without comments and white space.
+    pub patterns: Arc<[Pattern]>,
+    /// The checksum of the code, without comments and white space.
     pub checksum: u32,
 }
 
 impl Table {
-    /// `None` if the file holds no table.
     pub fn parse(source: String) -> Result<Option<Table>, Cause> {
         let Some(opening) = OPENING.find(&source) else { return Ok(None) };
         u32::try_from(source.len()).map_err(|_| "is larger than 4 GiB")?;
@@ -53,7 +51,7 @@ impl Table {
         for line in source[offset..].split_inclusive('\n') {
             if line.contains("};") && !line.contains("Src:") && parser.is_closing(line)? {
                 let Parser { entries, size, patterns, checksum, .. } = parser;
-                let checksum = checksum.finalize();
+                let (patterns, checksum) = (patterns.into(), checksum.finalize());
                 return Ok(Some(Table { source, entries, size, patterns, checksum }));
             }
             parser.line(line, offset as u32);
@@ -62,18 +60,15 @@ impl Table {
         Err("its table has no end")
     }
 
-    /// The entry that holds `index`.
     pub fn entry_around(&self, index: u32) -> Option<&Entry> {
         let after = self.entries.partition_point(|entry| entry.start <= index);
         self.entries[..after].last().filter(|_| index < self.size)
     }
 
-    /// The entry that begins at `index`.
     pub fn entry_at(&self, index: u32) -> Option<&Entry> {
         self.entry_around(index).filter(|entry| entry.start == index)
     }
 
-    /// The entries from `index` on.
     pub fn entries_from(&self, index: u32) -> &[Entry] {
         &self.entries[self.entries.partition_point(|entry| entry.start < index)..]
     }
@@ -83,12 +78,11 @@ impl Table {
         &self.source[entry.operation.start as usize..entry.operation.end as usize]
     }
 
-    /// As it stands in the file.
+    /// The entry's line as it stands in the file.
     pub fn line(&self, entry: &Entry) -> &str {
         &self.source[entry.line.start as usize..entry.line.end as usize]
     }
 
-    /// The whole file.
     pub fn source(&self) -> &str {
         &self.source
     }
@@ -97,12 +91,12 @@ impl Table {
         !self.patterns.is_empty()
     }
 
-    /// The patterns that can still match when the interpreter is at `entry`.
-    pub fn patterns_at(&self, entry: &Entry) -> &[Pattern] {
+    /// The range of the patterns that can still match when the interpreter is at `entry`.
+    pub fn patterns_at(&self, entry: &Entry) -> Range<usize> {
         let before = |index| self.patterns.partition_point(|pattern| pattern.index < index);
         let end = entry.jump.filter(|_| !self.operation(entry).starts_with("OPC_"));
         let scope = end.map_or(entry.scope.clone(), |end| entry.start..end);
-        &self.patterns[before(scope.start)..before(scope.end.max(scope.start))]
+        before(scope.start)..before(scope.end.max(scope.start))
     }
 }
 

@@ -1,8 +1,9 @@
 //! The generated tables themselves are read in `tests/cli/match_tables.rs`.
 
 use super::table::Table;
-use super::{MatchTables, Tracker, Use};
-use crate::decode::{Decoder, Line, Verdict};
+use super::{MatchTables, Use, tracker::Tracker};
+use crate::analysis::table_step::StepResult;
+use crate::decode::{Decoder, Line};
 use crate::model::{CatalogChoice, Model};
 use std::fs;
 
@@ -22,8 +23,8 @@ const COMBINER: &str = "  constexpr static uint8_t MatchTable0[] = {
     }; // Size: 22 bytes
 ";
 
-/// For each line with an index: its verdict, its entry and its rules.
-fn steps(log: &str) -> Result<Vec<(Verdict, String, String)>, String> {
+/// For each line with an index: its result, its entry and its rules.
+fn steps(log: &str) -> Result<Vec<(StepResult, String, String)>, String> {
     let build = tempfile::tempdir().unwrap();
     let target = build.path().join("lib/Target/Toy");
     fs::create_dir_all(&target).unwrap();
@@ -31,10 +32,10 @@ fn steps(log: &str) -> Result<Vec<(Verdict, String, String)>, String> {
     let tables = MatchTables::open(build.path(), Use::Required, drop).unwrap();
     let (mut tracker, mut steps) = (Tracker::new(&tables), Vec::new());
     let mut sink = |line: &Line<'_>| {
-        let step = tracker.step(line).map_err(std::io::Error::other)?;
+        let step = tracker.step(line)?;
         steps.extend(step.map(|step| {
-            let rules: Vec<_> = step.patterns.iter().map(|pattern| &*pattern.text).collect();
-            (step.verdict, step.check(), rules.join(" "))
+            let rules: Vec<_> = step.patterns().iter().map(|pattern| &*pattern.text).collect();
+            (step.result, step.check(), rules.join(" "))
         }));
         Ok(())
     };
@@ -52,8 +53,8 @@ fn a_combiner_is_followed_from_rule_to_rule() {
                20: GIM_CheckOpcode(MIs[0], ExpectedOpcode=55) // Got=55\n\
                21: GIR_EraseRootFromParent_Done\n";
     let steps = steps(log).unwrap();
-    let verdicts: Vec<_> = steps.iter().map(|(verdict, _, rule)| (*verdict, &**rule)).collect();
-    use Verdict::*;
+    let verdicts: Vec<_> = steps.iter().map(|(result, _, rule)| (*result, &**rule)).collect();
+    use StepResult::*;
     let (first, second) = ("add_zero", "mul_one");
     assert_eq!(verdicts[..3], [(Begins, first), (Completes, first), (Fails, first)]);
     assert_eq!(

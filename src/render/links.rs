@@ -1,7 +1,8 @@
 //! Where the source of a built-in release can be read on the web, by `catalog/links.txt`.
 
-use crate::catalog::fields::{Fields, entries};
+use crate::analysis::rows::rows;
 use crate::model::{Model, OriginId, Release};
+use crate::views::runs::Run;
 
 const LINKS: &str = include_str!("../../catalog/links.txt");
 
@@ -12,16 +13,20 @@ pub fn of_site(model: &Model, site: OriginId) -> Option<String> {
     Some(format!("{root}/{}#L{}", origin.file, origin.line?))
 }
 
-/// The exact version whose line numbers the catalogs of `release` have.
-pub fn version(release: Release) -> Option<&'static str> {
-    Some(published(release)?.0)
+pub fn release_in_words(run: &Run) -> String {
+    match run.commonest_release() {
+        Some(Some(release)) => {
+            let version = published(release).map_or(release.to_string(), |it| it.0.to_owned());
+            format!("LLVM {version} (assumed for the line numbers of sites)")
+        }
+        Some(None) => "none built in (sites are the log's own, or a checkout's)".into(),
+        None => "unknown".into(),
+    }
 }
 
+/// The exact version whose line numbers the catalogs of `release` have, and the address of its files.
 fn published(release: Release) -> Option<(&'static str, &'static str)> {
-    entries(LINKS).find_map(|(line, _)| {
-        let mut fields = Fields(line);
-        (fields.number() == Ok(release)).then(|| (fields.word(), fields.word()))
-    })
+    rows(LINKS).find(|row| row.keyword.parse() == Ok(release))?.rest.split_once(' ')
 }
 
 #[cfg(test)]

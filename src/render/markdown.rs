@@ -1,6 +1,23 @@
-//! Code in Markdown that no text can break out of.
+//! Markdown that no text can break out of.
 
-use super::text::safe;
+use crate::text::safe;
+
+/// `text` as Markdown that shows just that text, in a cell or a paragraph.
+pub fn markdown_text(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in safe(text.as_bytes()).chars() {
+        match character {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            '\\' | '|' | '`' | '*' | '_' | '[' | ']' | '~' | '$' => {
+                escaped.extend(['\\', character])
+            }
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
 
 /// `text` in a code span. There, GitHub makes no mention of `@name` and no link of `#12`.
 pub fn code_span(text: &str) -> String {

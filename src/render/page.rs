@@ -1,16 +1,16 @@
 //! A view's result laid out for people, and written for a terminal or as Markdown.
 
+use super::markdown::markdown_text;
 use super::output::Output;
 use super::screen::Screen;
 use super::table::{Table, TableFormat};
-use super::text::{fit, markdown_text, safe};
+use crate::text::{fit, safe};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use std::io::{self, Write};
 
 /// The colours of what only the first of two logs has, and only the second.
 pub const SIDE_STYLES: [Style; 2] = [AnsiColor::Red.on_default(), AnsiColor::Green.on_default()];
-/// Their signs.
 pub const SIGNS: [char; 2] = ['-', '+'];
 const LABEL_WIDTH: usize = "source function".len();
 const BOLD: Style = Style::new().bold();
@@ -18,7 +18,6 @@ const DIM: Style = Style::new().dimmed();
 
 /// What a view has found. Serialised, it is the view's JSON.
 pub trait Report: Serialize {
-    /// The same for people.
     fn page(&self) -> Vec<Block>;
 }
 
@@ -28,27 +27,23 @@ pub trait Report: Serialize {
 #[serde(tag = "kind", content = "of", rename_all = "snake_case")]
 pub enum Block {
     Blank,
-    /// With an aside after it.
+    /// A heading, and an aside after it.
     Heading(String, String),
-    /// The heading of something that went wrong.
     Warning(String),
     /// Says what the block after it is.
     Caption(String),
     Sentence(String),
     /// A sentence of less weight.
     Note(String),
-    /// A label and its value.
     Fact(&'static str, String),
     /// The same under a heading. The value is there to be copied, so it is never cut.
     Field(&'static str, String, #[serde(skip)] Style),
-    /// A line as it is.
     Code(String, #[serde(skip)] Style),
     /// A line of the log with this index, or of both logs.
     Compared(Option<usize>, String),
     Table(Table),
 }
 
-/// Writes `report` in `format`.
 pub fn write(out: &mut Output, format: TableFormat, report: &impl Report) -> io::Result<()> {
     if format == TableFormat::Json {
         return super::json::write_line(out, report);

@@ -1,11 +1,11 @@
 //! Finds the messages that are long enough to be folded.
 
+use crate::analysis::AnalysedLine;
 use crate::analysis::tags::IR_DUMP;
-use crate::decode::Line;
 use crate::model::{OriginId, PassId};
 use std::ops::Range;
 
-/// Half of a small window.
+/// A message is folded if it would fill half of a small window.
 const MIN_DUMP_LINES: usize = 12;
 
 /// The dumps of a log, as ranges of positions.
@@ -17,21 +17,22 @@ pub struct Dumps {
 
 struct OpenMessage {
     start: usize,
-    speaker: (Option<PassId>, Option<OriginId>),
+    printed_by: (Option<PassId>, Option<OriginId>),
     /// A line that a filter leaves out ends the message: what is selected is there to be read.
     next_number: u64,
 }
 
 impl Dumps {
-    /// Takes the next selected line.
-    pub fn observe(&mut self, line: &Line<'_>, is_error: bool, position: usize) {
-        let speaker = (line.pass(), line.origin());
+    pub fn observe(&mut self, line: &AnalysedLine<'_>, position: usize) {
+        let printed_by = (line.pass(), line.origin());
         let next_number = line.number + 1;
         let begins = line.begins_message || (line.pass().is_none() && IR_DUMP.is_on(line.body()));
         match &mut self.open {
-            _ if is_error => self.open = None,
-            _ if begins => self.open = Some(OpenMessage { start: position, speaker, next_number }),
-            Some(open) if (open.speaker, open.next_number) == (speaker, line.number) => {
+            _ if line.annotations.is_error => self.open = None,
+            _ if begins => {
+                self.open = Some(OpenMessage { start: position, printed_by, next_number })
+            }
+            Some(open) if (open.printed_by, open.next_number) == (printed_by, line.number) => {
                 open.next_number = next_number;
                 let lines = open.start..position + 1;
                 match self.ranges.last_mut() {
@@ -44,7 +45,6 @@ impl Dumps {
         }
     }
 
-    /// In order.
     pub fn ranges(&self) -> &[Range<usize>] {
         &self.ranges
     }

@@ -25,6 +25,7 @@ mod run;
 mod shells;
 mod show;
 mod stacks;
+mod stage;
 mod summary;
 mod support;
 mod wheels;

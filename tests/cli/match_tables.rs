@@ -125,3 +125,19 @@ fn a_release_build_has_its_comments_made_once() {
     let calls = fs::read_to_string(bin.join("calls")).unwrap();
     assert_eq!(calls.matches("-gen-dag-isel /llvm/lib/Target/BPF/BPF.td").count(), 2);
 }
+
+#[test]
+fn lines_that_wait_for_their_rule_keep_their_table_steps() {
+    let (build, line) = (Build::commented(), line_of("at index 376"));
+    let selection = line_of("= XOR_rr");
+    let commands: [(&[&str], _); 3] = [
+        (&["why", "--kind=select"], "/decisions/0/tried/0/pattern"),
+        (&["explain", "--line", &line], "/match_table/patterns/0"),
+        (&["follow", "--line", &selection, "--back"], "/lineages/0/steps/1/rule"),
+    ];
+    for (args, pointer) in commands {
+        let answer = build.run(&[args, &["--format=json", "--rule=*"]].concat()).json();
+        let pattern = answer.pointer(pointer).and_then(|it| it.as_str());
+        assert!(pattern.is_some_and(|it| it.contains("=>")), "{answer}");
+    }
+}

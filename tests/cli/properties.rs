@@ -28,6 +28,33 @@ fn line_count(log: &[u8]) -> usize {
     log.split_inclusive(|&byte| byte == b'\n').count()
 }
 
+/// A piece of a sample, in which some lines are dropped, repeated, swapped or cut short.
+fn damaged_sample() -> impl Strategy<Value = Vec<u8>> {
+    let names = ["x86-shares", "x86-spills", "aarch64-gisel", "opt-loops", "mlir-illegal", "cycle"];
+    let edits = prop::collection::vec(
+        (0..4, any::<prop::sample::Index>(), any::<prop::sample::Index>()),
+        0..200,
+    );
+    (prop::sample::select(names.to_vec()), any::<prop::sample::Index>(), edits).prop_map(
+        |(name, start, edits)| {
+            let log = sample(&format!("{name}.log.xz"));
+            let all: Vec<_> = log.split(|&byte| byte == b'\n').collect();
+            let mut lines: Vec<_> =
+                all[start.index(all.len())..].iter().copied().take(3000).collect();
+            for (edit, one, other) in edits {
+                let (a, b) = (one.index(lines.len()), other.index(lines.len()));
+                match edit {
+                    0 => lines[a] = b"",
+                    1 => lines.insert(a, lines[b]),
+                    2 => lines.swap(a, b),
+                    _ => lines[a] = &lines[a][..other.index(lines[a].len() + 1)],
+                }
+            }
+            lines.join(&b'\n')
+        },
+    )
+}
+
 proptest! {
     #![proptest_config(Config {
         cases: 24,
@@ -75,6 +102,24 @@ proptest! {
         prop_assert!(outcome.status < 2, "{}", outcome.stderr);
         let mut rest = all.iter();
         prop_assert!(outcome.records().iter().all(|record| rest.any(|other| other == record)));
+    }
+
+    #[test]
+    fn answers_about_a_damaged_log_stay_within_it(log in damaged_sample(), start: prop::sample::Index, is_back: bool) {
+        let count = line_count(&log) as u64;
+        let start = format!("--line={}", start.index(count as usize + 1) + 1);
+        let follow = [&["follow", &start][..], &["--back"][..usize::from(is_back)]].concat();
+        for (args, list) in [(&["why"][..], "decisions"), (&["rewrites", "--list", "--failed"], "rewrites"), (&follow, "lineages")] {
+            let outcome = passtrace(&[args, &["--format=json"]].concat(), &log);
+            prop_assert!(outcome.status < 2, "{}", outcome.stderr);
+            for item in outcome.json()[list].as_array().unwrap() {
+                for item in item["steps"].as_array().map_or(std::slice::from_ref(item), Vec::as_slice) {
+                    let first = item["line"].as_u64().unwrap();
+                    let last = item["last_line"].as_u64().unwrap_or(first);
+                    prop_assert!(1 <= first && first <= last && last <= count, "{item}");
+                }
+            }
+        }
     }
 
     #[test]

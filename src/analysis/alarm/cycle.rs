@@ -3,7 +3,7 @@
 //! Healthy passes repeat their sites too, once for each instruction. In a cycle the words repeat as
 //! well, and only numbers and the names of values change.
 
-use super::recent::{Lead, Recent, Step};
+use super::recent::{ForgottenRounds, Recent, RecentLine};
 use super::rewriting;
 use crate::analysis::rewrites::{Rewrite, is_of_bounded_loop};
 use rustc_hash::{FxHashSet, FxHasher};
@@ -19,22 +19,20 @@ const MAX_ROUND_LINES: usize = 21_000;
 const MAX_PASSES: usize = 16;
 /// The last lines may be cut short, or attributed without the help of what follows.
 const RAGGED_LINES: usize = 4;
-/// Of each line. Where a long line was cut depends on the width of the numbers in it.
+/// So many words of each line are compared. Where a long line was cut depends on the width of the numbers in it.
 const WORDS_COMPARED: usize = 12;
 
-/// A cycle at the end of a log.
 pub struct Cycle<'r> {
     pub first_line: u64,
     pub rounds: u64,
     /// It may have begun before `first_line`, and gone round more often.
     pub is_longer: bool,
     /// The steps of the last round that begin a message.
-    pub last_round: Vec<&'r Step>,
-    /// Those of one round.
+    pub last_round: Vec<&'r RecentLine>,
+    /// The rewrites of one round.
     pub rewrites: Vec<Rewrite>,
 }
 
-/// The cycle in which `recent` ends, if it does.
 pub fn at_end(recent: &Recent) -> Option<Cycle<'_>> {
     let all = recent.steps_in_scope();
     let repeat = (0..=RAGGED_LINES)
@@ -45,11 +43,11 @@ pub fn at_end(recent: &Recent) -> Option<Cycle<'_>> {
 }
 
 /// The cycle that `steps` are, whose lines repeat.
-fn of_lines<'r>(recent: &Recent, period: usize, steps: &'r [Step]) -> Option<Cycle<'r>> {
-    let lead = lead_of(recent, steps);
+fn of_lines<'r>(recent: &Recent, period: usize, steps: &'r [RecentLine]) -> Option<Cycle<'r>> {
+    let forgotten_rounds = rounds_before(recent, steps);
     // Aligned with the cycle's start, which is more often a decision's start than its end is.
-    let rounds = (lead.steps + steps.len()) / period;
-    let end = rounds * period - lead.steps;
+    let rounds = (forgotten_rounds.steps + steps.len()) / period;
+    let end = rounds * period - forgotten_rounds.steps;
     let round = &steps[end - period..end];
     let fired =
         rewriting::fired_in(recent, &steps[steps.len().saturating_sub(MIN_ROUNDS * period)..]);
@@ -71,7 +69,7 @@ fn of_lines<'r>(recent: &Recent, period: usize, steps: &'r [Step]) -> Option<Cyc
     let since = steps[since.saturating_sub(period)].number;
     let rewrites = whole.iter().filter(|rewrite| rewrite.line >= since).cloned().collect();
     Some(Cycle {
-        first_line: lead.first_line,
+        first_line: forgotten_rounds.first_line,
         rounds: rounds as u64,
         is_longer: false,
         last_round,
@@ -80,7 +78,7 @@ fn of_lines<'r>(recent: &Recent, period: usize, steps: &'r [Step]) -> Option<Cyc
 }
 
 /// The cycle in which `steps` end if only their rewrites repeat, as when each makes a dump longer.
-fn of_rewrites<'r>(recent: &Recent, steps: &'r [Step]) -> Option<Cycle<'r>> {
+fn of_rewrites<'r>(recent: &Recent, steps: &'r [RecentLine]) -> Option<Cycle<'r>> {
     let mut fired = rewriting::fired_in(recent, steps);
     // It may be cut short.
     let last = fired.pop()?;
@@ -105,25 +103,25 @@ fn of_rewrites<'r>(recent: &Recent, steps: &'r [Step]) -> Option<Cycle<'r>> {
 }
 
 /// The steps that begin a message, if they can be a round.
-fn messages_of(round: &[Step]) -> Option<Vec<&Step>> {
+fn messages_of(round: &[RecentLine]) -> Option<Vec<&RecentLine>> {
     let messages: Vec<_> = round.iter().filter(|step| step.begins_message).collect();
     let passes: FxHashSet<_> = messages.iter().map(|step| step.pass).collect();
     (1..=MAX_PASSES).contains(&passes.len()).then_some(messages)
 }
 
-/// The lead that `recent` will have once its first `forgotten` steps are gone.
-pub fn lead(recent: &Recent, forgotten: usize) -> Option<Lead> {
+/// The forgotten_rounds that `recent` will have once its first `forgotten` steps are gone.
+pub fn forgotten_rounds(recent: &Recent, forgotten: usize) -> Option<ForgottenRounds> {
     let kept = recent.steps().len() - forgotten;
     let steps = Some(recent.steps_in_scope()).filter(|steps| steps.len() > kept)?;
     let (_, cycle) = repeating_end(recent, steps)?;
-    let mut lead = lead_of(recent, cycle);
-    lead.steps += cycle.len().checked_sub(kept)?;
-    Some(lead)
+    let mut forgotten_rounds = rounds_before(recent, cycle);
+    forgotten_rounds.steps += cycle.len().checked_sub(kept)?;
+    Some(forgotten_rounds)
 }
 
 /// Whether `two_rounds` differ as steps through a list or a table do: one site prints something else
 /// each time, or numbers change that name no value, as in `Match failed at index 35230`.
-fn is_counting(recent: &Recent, two_rounds: &[Step]) -> bool {
+fn is_counting(recent: &Recent, two_rounds: &[RecentLine]) -> bool {
     let (first, second) = two_rounds.split_at(two_rounds.len() / 2);
     let differ = first.iter().zip(second).any(|(a, b)| recent.text(a) != recent.text(b));
     let is_one_site = first.iter().all(|step| step.origin == first[0].origin);
@@ -132,20 +130,23 @@ fn is_counting(recent: &Recent, two_rounds: &[Step]) -> bool {
 }
 
 /// What came before `cycle`: nothing, unless that goes back to the start of the window.
-fn lead_of(recent: &Recent, cycle: &[Step]) -> Lead {
+fn rounds_before(recent: &Recent, cycle: &[RecentLine]) -> ForgottenRounds {
     let first_line = cycle[0].number;
-    let earlier = recent.lead.filter(|_| first_line == recent.steps()[0].number);
-    earlier.unwrap_or(Lead { first_line, steps: 0 })
+    let earlier = recent.forgotten_rounds.filter(|_| first_line == recent.steps()[0].number);
+    earlier.unwrap_or(ForgottenRounds { first_line, steps: 0 })
 }
 
 /// The period and the steps of the longest end of `steps` that goes round often enough.
-fn repeating_end<'s>(recent: &Recent, mut steps: &'s [Step]) -> Option<(usize, &'s [Step])> {
+fn repeating_end<'s>(
+    recent: &Recent,
+    mut steps: &'s [RecentLine],
+) -> Option<(usize, &'s [RecentLine])> {
     // Origins are cheaper to compare than words, and rule out most of a log.
     let by_origin =
-        |step: &Step| step.origin.map_or(!u64::from(step.pass.0), |origin| origin.0.into());
-    let by_words = |step: &Step| shape(recent.body(step)) ^ by_origin(step);
+        |step: &RecentLine| step.origin.map_or(!u64::from(step.pass.0), |origin| origin.0.into());
+    let by_words = |step: &RecentLine| shape(recent.body(step)) ^ by_origin(step);
     let mut period = 0;
-    for key in [&by_origin as &dyn Fn(&Step) -> u64, &by_words] {
+    for key in [&by_origin as &dyn Fn(&RecentLine) -> u64, &by_words] {
         let keys: Vec<_> = steps.iter().rev().map(key).collect();
         let length;
         (period, length) = repeating_start(&keys, least_lines)?;
@@ -154,7 +155,6 @@ fn repeating_end<'s>(recent: &Recent, mut steps: &'s [Step]) -> Option<(usize, &
     Some((period, steps))
 }
 
-/// How many lines must repeat with this period.
 fn least_lines(period: usize) -> usize {
     let of_long_rounds =
         if period > MAX_ROUND_LINES { usize::MAX } else { MIN_FED_LINES.max(2 * period) };

@@ -13,7 +13,7 @@ const MAX_ERROR_BYTES: usize = 256 << 10;
 const MAX_PREAMBLE_BYTES: usize = 4096;
 const CUT: &str = "[cut here; `passtrace show` has the rest]";
 
-/// Whether `text` begins an error.
+#[cfg(feature = "cli")]
 pub fn is_error(text: &[u8]) -> bool {
     Failure::of(text).is_some()
 }
@@ -21,11 +21,10 @@ pub fn is_error(text: &[u8]) -> bool {
 /// What a line that begins an error says.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Failure {
-    /// The compiler dies.
     Fatal,
-    /// It may go on.
+    /// The compiler may go on.
     Diagnostic,
-    /// Someone else saw it die.
+    /// A shell, make or a debugger saw the compiler die.
     Signal,
 }
 
@@ -45,12 +44,10 @@ impl Failure {
     }
 }
 
-/// One error, whole.
 #[derive(Debug, Default)]
 pub struct CompilerError {
-    /// Where it begins.
     pub line: u64,
-    /// Empty for a bare stack dump.
+    /// The error's lines. A bare stack dump has none.
     pub text: Vec<String>,
     /// The numbered entries of its stack dump, such as `Running pass`.
     pub stack: Vec<String>,
@@ -58,13 +55,12 @@ pub struct CompilerError {
     pub is_glued: bool,
     is_fatal: bool,
     in_stack_dump: bool,
-    /// The next line is its reason.
+    /// The next line will be the error's reason.
     awaits_reason: bool,
     bytes: usize,
 }
 
 impl CompilerError {
-    /// The IR function that it names.
     pub fn ir_function(&self) -> Option<&str> {
         let mut lines = self.stack.iter().rev().chain(&self.text);
         lines.find_map(|line| tags::FAILED_FUNCTION.part(line.as_bytes())?.to_str().ok())
@@ -110,7 +106,6 @@ impl CompilerError {
     }
 }
 
-/// The errors of a log that has ended.
 #[derive(Debug, Default)]
 pub struct Found {
     /// A fatal error after which no pass printed.
@@ -120,20 +115,6 @@ pub struct Found {
     pub omitted: Option<(u64, u64)>,
 }
 
-impl Found {
-    /// The lines with which stderr repeats the errors.
-    pub fn reports(&self) -> Vec<String> {
-        let mut reports = Vec::new();
-        for error in self.others.iter().chain(&self.crash) {
-            reports.push(format!("the compiler reported an error, at line {}:", error.line));
-            reports.extend(error.text.iter().chain(&error.stack).map(|text| format!("  {text}")));
-        }
-        reports.extend(self.omitted.map(|(_, count)| format!("and {count} more errors")));
-        reports
-    }
-}
-
-/// Watches one log.
 #[derive(Debug, Default)]
 pub struct Errors {
     open: Option<CompilerError>,
@@ -141,7 +122,7 @@ pub struct Errors {
     kept_bytes: usize,
     /// The lines just before that are not certain to be a pass's, each with its line end.
     preamble: Vec<u8>,
-    /// Nothing accounts for the last of them.
+    /// Nothing accounts for the last line of the preamble.
     follows_unknown: bool,
     /// The last line, if it was taken for a pass's.
     last: Last,
@@ -169,7 +150,6 @@ impl Errors {
         false
     }
 
-    /// Ends the log.
     pub fn finish(mut self) -> Found {
         self.reconsider_last();
         self.close();
@@ -256,7 +236,7 @@ impl Errors {
         self.last.text.clear();
     }
 
-    /// The error has what is left of the preamble.
+    /// Opens an error, which begins with what is left of the preamble.
     fn begin(&mut self, line: u64, text: &[u8], failure: Failure) -> &mut CompilerError {
         let is_fatal = failure != Failure::Diagnostic;
         let mut error = CompilerError { line, is_fatal, ..CompilerError::default() };

@@ -3,7 +3,7 @@
 use crate::analysis::decisions::{Attempt, Decision};
 use serde::Serialize;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct IllegalOperation {
     pub operation: String,
     pub reason: Option<String>,
@@ -11,7 +11,6 @@ pub struct IllegalOperation {
     pub position: Option<String>,
     pub running_pass: Option<String>,
     pub ir_function: Option<String>,
-    /// Where the attempt to legalise it begins.
     pub first_line: u64,
 }
 

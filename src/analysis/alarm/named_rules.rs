@@ -1,35 +1,27 @@
 //! The rules that stacks and match tables have named lately. A cycle is found in the text alone.
 
-use crate::analysis::rewrites::{Rewrite, Rewrites};
-use crate::decode::Line;
+use crate::analysis::rewrites::Rewrite;
+use crate::ir::Notation;
 use std::collections::VecDeque;
 
-/// More than the last rounds of the longest cycle have.
+/// The last rounds of the longest cycle have fewer rewrites than this.
 const MAX_RULES: usize = 20_000;
 
-/// Does nothing until a line has a stack or a step in a table.
 #[derive(Default)]
 pub struct NamedRules {
-    reader: Option<Rewrites>,
     /// The first line of a rewrite, its `rule` and its `rule_at`.
     recent: VecDeque<(u64, String, Option<String>)>,
 }
 
 impl NamedRules {
-    /// Takes the next line.
-    #[inline]
-    pub fn observe(&mut self, line: &Line<'_>) {
-        if line.stacks.printed.is_some() || line.table_step.is_some() {
-            self.reader.get_or_insert_default();
+    pub fn remember(&mut self, rewrite: &Rewrite) {
+        // MLIR names its rules in the text.
+        let is_wanted = rewrite.fired && rewrite.driver.notation() != Notation::Mlir;
+        let Some(rule) = rewrite.rule.as_ref().filter(|_| is_wanted) else { return };
+        if self.recent.len() == MAX_RULES {
+            self.recent.pop_front();
         }
-        let Some(reader) = &mut self.reader else { return };
-        reader.line(line, &mut |rewrite| {
-            let Some(rule) = rewrite.rule.filter(|_| rewrite.fired) else { return };
-            if self.recent.len() == MAX_RULES {
-                self.recent.pop_front();
-            }
-            self.recent.push_back((rewrite.line, rule, rewrite.rule_at));
-        });
+        self.recent.push_back((rewrite.line, rule.clone(), rewrite.rule_at.clone()));
     }
 
     /// Gives their rules to rewrites that were read from the text.

@@ -14,7 +14,7 @@ const KEPT_BYTES_A_LINE: usize = 200;
 const KEPT_BYTES_A_FIRST_LINE: usize = 1000;
 
 /// A line that has visible text and a pass.
-pub type Step = Kept<Printed>;
+pub type RecentLine = Kept<Printed>;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Printed {
@@ -28,7 +28,7 @@ pub struct Printed {
 
 /// The steps of a cycle that have left the window.
 #[derive(Debug, Clone, Copy)]
-pub struct Lead {
+pub struct ForgottenRounds {
     pub first_line: u64,
     pub steps: usize,
 }
@@ -45,11 +45,10 @@ pub struct Recent {
     run: u32,
     has_forgotten: bool,
     /// The part of a cycle that came before `steps`.
-    pub lead: Option<Lead>,
+    pub forgotten_rounds: Option<ForgottenRounds>,
 }
 
 impl Recent {
-    /// Takes the next line.
     #[inline]
     pub fn push(&mut self, line: &Line<'_>) {
         let Some(pass) = line.pass().filter(|_| !line.text.is_empty()) else {
@@ -73,28 +72,28 @@ impl Recent {
         self.history.push(printed, &[&text[..text.len().min(most)]]);
     }
 
-    /// Oldest first.
-    pub fn steps(&self) -> &[Step] {
+    /// The kept lines, oldest first.
+    pub fn steps(&self) -> &[RecentLine] {
         self.history.lines()
     }
 
-    /// Those of the last run and IR function.
-    pub fn steps_in_scope(&self) -> &[Step] {
+    /// The kept lines of the last run and IR function.
+    pub fn steps_in_scope(&self) -> &[RecentLine] {
         &self.steps()[self.steps().partition_point(|step| step.number < self.scope_start)..]
     }
 
     /// The start of a step's text.
-    pub fn text(&self, step: &Step) -> &[u8] {
+    pub fn text(&self, step: &RecentLine) -> &[u8] {
         self.history.text(step)
     }
 
-    /// The same, less the prefix that states who printed it.
-    pub fn body(&self, step: &Step) -> &[u8] {
+    /// The start of the text, less the prefix that states who printed it.
+    pub fn body(&self, step: &RecentLine) -> &[u8] {
         &self.text(step)[step.stated_length.into()..]
     }
 
     /// Whether `step` is the oldest that is kept, and older ones were forgotten.
-    pub fn is_edge(&self, step: &Step) -> bool {
+    pub fn is_edge(&self, step: &RecentLine) -> bool {
         self.has_forgotten && step.number == self.steps()[0].number
     }
 
@@ -103,12 +102,10 @@ impl Recent {
         self.ir_function.as_deref().filter(|_| self.ir_function_end >= line)
     }
 
-    /// Whether it is time to forget.
     pub fn is_full(&self) -> bool {
         self.steps().len() == 2 * KEPT_LINES
     }
 
-    /// Keeps the last `KEPT_LINES`.
     pub fn forget_older_half(&mut self) {
         self.history.forget(KEPT_LINES);
         self.has_forgotten = true;

@@ -3,22 +3,27 @@
 //! A healthy pass may apply one rule a thousand times, but to a thousand values. Rewriting is endless
 //! only if what one round makes is what a later round rewrites.
 
-use super::recent::{Recent, Step};
-use crate::analysis::rewrites::notation::without_numbers;
-use crate::analysis::rewrites::{Effect, Notation, Rewrite, Rewrites, Value};
+use super::recent::{Recent, RecentLine};
+use crate::analysis::rewrites::{Effect, Rewrite, Rewrites, Value};
+use crate::ir::{Notation, without_metadata, without_numbers};
 use rustc_hash::FxHashMap;
 
-/// Of an IR instruction, since only the start of a long line is kept.
+/// So much of an IR instruction is compared, since only the start of a long line is kept.
 const COMPARED_CHARACTERS: usize = 100;
 /// The share of the lines that one chain of rewrites must span.
 const MIN_CHAIN_SHARE: f64 = 0.4;
 
-/// The rewrites that took effect in `steps`.
-pub fn fired_in(recent: &Recent, steps: &[Step]) -> Vec<Rewrite> {
-    let (mut rewrites, mut fired) = (Rewrites::default(), Vec::new());
-    let mut take = |rewrite: Rewrite| fired.extend(rewrite.took_effect().then_some(rewrite));
-    steps.iter().for_each(|step| rewrites.text(step.number, recent.body(step), &mut take));
-    rewrites.finish(&mut take);
+/// The rewrites that took effect in `steps`. Only a log's end is read so, which spares a summary
+/// the cost of reading all its rewrites.
+pub fn fired_in(recent: &Recent, steps: &[RecentLine]) -> Vec<Rewrite> {
+    let mut rewrites = Rewrites::default();
+    let mut fired = Vec::new();
+    for step in steps {
+        rewrites.text(step.number, recent.body(step));
+        fired.extend(rewrites.done.drain(..).filter(Rewrite::took_effect));
+    }
+    rewrites.finish();
+    fired.extend(rewrites.done.into_iter().filter(Rewrite::took_effect));
     fired
 }
 
@@ -28,7 +33,7 @@ pub fn feed_one_another(fired: &[Rewrite]) -> bool {
     let mut chain_starts = FxHashMap::default();
     let mut longest = 0;
     for rewrite in fired {
-        let identity = |value| identity(rewrite.kind.notation(), value);
+        let identity = |value| identity(rewrite.driver.notation(), value);
         let start = chain_starts.remove(&identity(&rewrite.before)).unwrap_or(rewrite.line);
         longest = longest.max(rewrite.line - start);
         let is_subject = |old: &Value| old.address == rewrite.before.address;
@@ -56,7 +61,7 @@ fn identity(notation: Notation, value: &Value) -> (Option<u64>, String) {
         Notation::Mlir => parts.opcode.to_owned(),
         // A new instruction is printed before it has a name.
         Notation::Ir => {
-            let operands = parts.operands.split(", !").next().unwrap_or_default();
+            let operands = without_metadata(parts.operands);
             let text = format!("{} {}", parts.opcode, without_numbers(operands));
             text.chars().take(COMPARED_CHARACTERS).collect()
         }

@@ -3,6 +3,8 @@
 use serde::{Serialize, Serializer};
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
+pub const NO_OUTCOME: &str = "outcome not in the log";
+
 /// What the compiler decided about one thing, and why.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Decision {

@@ -1,19 +1,19 @@
 //! The compiler's decisions, read from a log by the rules in `catalog/decisions.txt`.
 
+pub mod conversion;
 mod decision;
 mod near_misses;
 mod phrase;
 mod progress;
 pub mod reader;
 mod rules;
+mod spills;
 #[cfg(test)]
 mod tests;
 
 pub use decision::{Attempt, Decision, Pairing};
 
-use crate::catalog::{Catalog, Error};
-
-/// Fails if a `decision` row of `catalog` is no rule.
-pub fn check_rules(catalog: &Catalog) -> Result<(), Error> {
-    rules::of_catalog(&catalog.decisions).map(drop)
+/// Fails if one of a catalog's `decision` rows is no rule.
+pub fn check_rules(rows: &[String]) -> Result<(), crate::Error> {
+    rules::of_catalog(rows).map(drop)
 }

@@ -1,7 +1,7 @@
 //! The patterns that came nearest to selecting an operation, for the kind `select`.
 
 use super::decision::{Attempt, Decision};
-use crate::decode::{Line, Verdict};
+use crate::analysis::{AnalysedLine, table_step::StepResult};
 
 /// The kind of decision that gets them.
 pub const KIND: &str = "select";
@@ -12,21 +12,20 @@ const MAX_PATTERNS: usize = 5;
 pub struct NearMisses {
     /// The line of its first step; 0 without tables.
     first_line: u64,
-    /// Each with the checks that it had left, and those that it had passed.
+    /// Each pattern with the number of checks that it had left, and that it had passed.
     nearest: Vec<(u32, u32, Attempt)>,
 }
 
 impl NearMisses {
-    /// Takes the next line.
     #[inline]
-    pub fn line(&mut self, line: &Line<'_>) {
-        let Some(step) = line.table_step else { return };
-        if step.verdict == Verdict::Begins || !self.has_tables() {
+    pub fn line(&mut self, line: &AnalysedLine<'_>) {
+        let Some(step) = line.table_step() else { return };
+        if step.result == StepResult::Begins || !self.has_tables() {
             self.first_line = line.number;
             self.nearest.clear();
         }
         // A failure of the whole table has no pattern to blame.
-        if step.verdict != Verdict::Fails || step.checks_passed == Some(0) {
+        if step.result != StepResult::Fails || step.checks_passed == Some(0) {
             return;
         }
         let Some((pattern, left)) = step.nearest_pattern() else { return };

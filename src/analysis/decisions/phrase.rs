@@ -2,6 +2,7 @@
 
 use crate::analysis::tags::{self, Tag};
 use crate::catalog::fields::Cause;
+use crate::ir::without_metadata;
 use std::borrow::Cow;
 
 /// Looks up the names in a phrase. A name with no value gives the empty string.
@@ -32,6 +33,8 @@ enum Format {
     Remembered,
     /// The part of the value that a tag finds, such as an instruction's opcode.
     Part(&'static Tag),
+    /// An instruction without its metadata and the like.
+    Instruction,
 }
 
 static FORMATS: [(&str, Format); 10] = [
@@ -43,7 +46,7 @@ static FORMATS: [(&str, Format); 10] = [
     ("symbol", Format::Part(&tags::GLOBAL_SYMBOL)),
     ("value", Format::Part(&tags::DEFINED_VALUE)),
     ("opcode", Format::Part(&tags::MACHINE_OPCODE)),
-    ("instruction", Format::Part(&tags::BARE_INSTRUCTION)),
+    ("instruction", Format::Instruction),
     ("position", Format::Part(&tags::SOURCE_POSITION)),
 ];
 
@@ -111,6 +114,9 @@ impl Format {
             Format::Rounded => rounded(value).map_or(value.into(), Cow::Owned),
             Format::NotSubject => if value == scope.value("subject") { "" } else { value }.into(),
             Format::Remembered => scope.remembered(value).into(),
+            Format::Instruction => {
+                Format::Part(&tags::BARE_INSTRUCTION).apply(without_metadata(value), scope)
+            }
             Format::Part(tag) => {
                 let part = tag.part(value.as_bytes()).unwrap_or_default();
                 String::from_utf8_lossy(part).trim_matches('"').to_owned().into()
@@ -119,7 +125,7 @@ impl Format {
     }
 }
 
-fn rounded(number: &str) -> Option<String> {
+pub fn rounded(number: &str) -> Option<String> {
     let rounded: f64 = format!("{:.2e}", number.parse::<f64>().ok()?).parse().ok()?;
     Some(rounded.to_string())
 }

@@ -1,6 +1,6 @@
 //! The state machine that one kind's rules drive: its open decisions, and each action's effect.
 
-use super::decision::{Attempt, Decision};
+use super::decision::{Attempt, Decision, NO_OUTCOME};
 use super::phrase::Scope;
 use super::rules::{Action, Effect, Rule, RuleSet};
 use crate::analysis::wording::Captures;
@@ -9,7 +9,6 @@ use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 const NO_SUBJECT: &str = "(unnamed)";
-const NO_OUTCOME: &str = "outcome not in the log";
 /// Deeper nesting comes only from threads that write over each other.
 const MAX_DEPTH: usize = 256;
 const MAX_ATTEMPTS: usize = 1000;
@@ -120,6 +119,12 @@ impl Progress {
         self.found.extend(shown.map(|draft| (draft.decision, draft.is_selected)));
         self.context.clear();
         self.remembered.clear();
+    }
+
+    /// Keeps a failure that another reader has found, for a rule to recall.
+    pub fn await_recall(&mut self, (decision, is_selected): Found) {
+        self.waiting.retain(|other| !other.is_hidden || other.decision.subject != decision.subject);
+        self.waiting.push(Draft { decision, is_selected, is_hidden: true, ..Draft::default() });
     }
 
     fn scope<'a>(&'a self, draft: Option<&'a Draft>) -> DraftScope<'a> {

@@ -1,9 +1,12 @@
 //! Hands each line to the kinds of decision whose passes printed it.
 
+use super::conversion;
 use super::decision::Decision;
 use super::near_misses::{self, NearMisses};
 use super::progress::{MatchedLine, Progress};
 use super::rules::{self, RuleSet};
+use super::spills::{self, Spills};
+use crate::analysis::{AnalysedLine, rewrites::Rewrite};
 use crate::decode::Line;
 use crate::model::{Model, PassId};
 use std::borrow::Cow;
@@ -12,19 +15,29 @@ use std::borrow::Cow;
 const GLUED_TEXT: &str = "rest";
 const MAX_GLUED_MESSAGES: usize = 4;
 
-/// Reads the decisions of one log after another.
+/// Reads the decisions of one log.
 pub struct DecisionReader<'m> {
     model: &'m Model,
     kinds: Vec<(RuleSet, Progress)>,
-    /// By `PassId`, once a line of that pass has come.
-    parts: Vec<Option<Vec<(usize, Part)>>>,
+    /// The kinds that use each pass, by `PassId`, once a line of that pass has come.
+    uses: Vec<Option<Vec<(usize, PassUse)>>>,
     run: u32,
     near_misses: NearMisses,
+    spills: Spills,
+}
+
+/// A decision that is over.
+pub struct Ended {
+    pub decision: Decision,
+    /// The filters select one of the lines that tell it.
+    pub is_selected: bool,
+    /// An error of the compiler may be about it.
+    pub is_alarm: bool,
 }
 
 /// What a pass's lines are to a kind.
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum PassUse {
     Evidence,
     Ending,
 }
@@ -44,65 +57,75 @@ impl<'m> DecisionReader<'m> {
 
     fn of_kinds(model: &'m Model, kinds: Vec<RuleSet>) -> Self {
         let kinds = kinds.into_iter().map(|kind| (kind, Progress::default())).collect();
-        DecisionReader {
-            model,
-            kinds,
-            parts: Vec::new(),
-            run: 0,
-            near_misses: NearMisses::default(),
-        }
+        let (uses, run, near_misses, spills) = Default::default();
+        DecisionReader { model, kinds, uses, run, near_misses, spills }
     }
 
     /// Each name once, in the order of the rules.
+    #[cfg(feature = "cli")]
     pub fn kind_names(&self) -> Vec<&str> {
         let names = self.kinds.iter().map(|(kind, _)| kind.name.as_str());
         names.collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }
 
     /// The passes whose lines tell decisions of the kinds named, or of all kinds.
+    #[cfg(feature = "cli")]
     pub fn passes(&self, names: &[String]) -> Vec<&str> {
         let kinds = self.kinds.iter().map(|(kind, _)| kind);
         let kinds = kinds.filter(|kind| names.is_empty() || names.contains(&kind.name));
         kinds.flat_map(|kind| &kind.passes).map(String::as_str).collect()
     }
 
-    /// Takes the next line.
+    /// Takes the next line, and says whether a decision may have ended.
     #[inline]
-    pub fn line(&mut self, line: &Line<'_>) {
-        self.filtered_line(line, true);
-    }
-
-    /// Takes the next line. A decision is kept only if one of the lines that tell it `is_selected`.
-    #[inline]
-    pub fn filtered_line(&mut self, line: &Line<'_>, is_selected: bool) {
+    pub fn line(&mut self, line: &AnalysedLine<'_>) -> bool {
         self.near_misses.line(line);
         let pass = line.pass().filter(|_| line.certain);
-        let parts = pass.and_then(|pass| self.parts.get(pass.0 as usize)?.as_ref());
-        if line.run != self.run || !parts.is_some_and(Vec::is_empty) {
-            self.examine(line, pass, is_selected);
-            if self.near_misses.has_tables() {
-                self.add_near_misses(line);
+        let uses = pass.and_then(|pass| self.uses.get(pass.0 as usize)?.as_ref());
+        if line.run == self.run && uses.is_some_and(Vec::is_empty) {
+            return false;
+        }
+        self.examine(line, pass, line.annotations.filters.select_decision());
+        if let Some(step) = &line.annotations.allocator
+            && pass.is_none_or(|pass| self.model.pass_name(pass) == spills::PASS)
+        {
+            self.spills.step(step, line);
+        }
+        if self.near_misses.has_tables() {
+            self.add_near_misses(line);
+        }
+        true
+    }
+
+    /// Takes the rewrites that a line has ended.
+    pub fn rewrites(&mut self, ended: &[Rewrite]) {
+        for failure in conversion::failures(ended) {
+            if let Some((_, progress)) = self.kinds.iter_mut().find(|(kind, _)| kind.is_alarm) {
+                progress.await_recall(failure);
             }
         }
     }
 
-    /// Ends the log, and gives its decisions by their first lines.
-    pub fn finish(&mut self) -> Vec<Decision> {
-        self.end_run();
-        self.take_ended()
+    /// Ends a compiler's run, of which nothing carries over to the next.
+    pub fn end_run(&mut self) {
+        self.kinds.iter_mut().for_each(|(kind, progress)| progress.end_run(kind));
+        self.spills.end_run();
     }
 
-    /// Whether `take_ended` has any to give.
-    pub fn has_ended(&self) -> bool {
-        self.kinds.iter().any(|(_, progress)| !progress.found.is_empty())
-    }
-
-    /// The decisions that have ended since the last call. A later one may still begin before them.
-    pub fn take_ended(&mut self) -> Vec<Decision> {
-        let found = self.kinds.iter_mut().flat_map(|(_, progress)| progress.found.drain(..));
-        let mut decisions: Vec<_> = found.filter(|found| found.1).map(|found| found.0).collect();
-        decisions.sort_by_key(|decision| decision.line);
-        decisions
+    /// The decisions that have ended since the last call.
+    pub fn take_ended(&mut self) -> Vec<Ended> {
+        let of_rules = self.kinds.iter_mut().map(|(kind, it)| (&mut it.found, kind.is_alarm));
+        let mut ended = Vec::new();
+        for (found, is_alarm) in of_rules.chain([(&mut self.spills.found, false)]) {
+            if !found.is_empty() {
+                ended.extend(found.drain(..).map(|(decision, is_selected)| Ended {
+                    decision,
+                    is_selected,
+                    is_alarm,
+                }));
+            }
+        }
+        ended
     }
 
     fn add_near_misses(&mut self, line: &Line<'_>) {
@@ -117,10 +140,6 @@ impl<'m> DecisionReader<'m> {
         }
     }
 
-    fn end_run(&mut self) {
-        self.kinds.iter_mut().for_each(|(kind, progress)| progress.end_run(kind));
-    }
-
     fn examine(&mut self, line: &Line<'_>, pass: Option<PassId>, is_selected: bool) {
         if line.run != self.run {
             self.run = line.run;
@@ -133,25 +152,25 @@ impl<'m> DecisionReader<'m> {
             return;
         };
         let slot = pass.0 as usize;
-        if self.parts.len() <= slot {
-            self.parts.resize(slot + 1, None);
+        if self.uses.len() <= slot {
+            self.uses.resize(slot + 1, None);
         }
-        let parts = self.parts[slot].get_or_insert_with(|| {
+        let uses = self.uses[slot].get_or_insert_with(|| {
             let name = self.model.pass_name(pass);
             let has = |passes: &[String]| passes.iter().any(|pass| pass == name);
-            let part = |kind: &RuleSet| match has(&kind.passes) {
-                true => Some(Part::Evidence),
-                false => has(&kind.ended_by).then_some(Part::Ending),
+            let pass_use = |kind: &RuleSet| match has(&kind.passes) {
+                true => Some(PassUse::Evidence),
+                false => has(&kind.ended_by).then_some(PassUse::Ending),
             };
             let kinds = self.kinds.iter().enumerate();
-            kinds.filter_map(|(index, (kind, _))| Some((index, part(kind)?))).collect()
+            kinds.filter_map(|(index, (kind, _))| Some((index, pass_use(kind)?))).collect()
         });
-        for &(index, part) in parts.iter() {
+        for &(index, pass_use) in uses.iter() {
             let (kind, progress) = &mut self.kinds[index];
-            match part {
-                Part::Evidence => read(kind, progress, line, false, is_selected),
-                Part::Ending if line.begins_message => progress.end_open(kind, true),
-                Part::Ending => {}
+            match pass_use {
+                PassUse::Evidence => read(kind, progress, line, false, is_selected),
+                PassUse::Ending if line.begins_message => progress.end_open(kind, true),
+                PassUse::Ending => {}
             }
         }
     }
@@ -161,10 +180,10 @@ fn read(
     kind: &RuleSet,
     progress: &mut Progress,
     line: &Line<'_>,
-    no_pass: bool,
+    is_unattributed: bool,
     is_selected: bool,
 ) {
-    let wordings = if no_pass { &kind.unattributed_wordings } else { &kind.pass_wordings };
+    let wordings = if is_unattributed { &kind.unattributed_wordings } else { &kind.pass_wordings };
     let mut text = Cow::Borrowed(line.body());
     for _ in 0..MAX_GLUED_MESSAGES {
         let fitting = wordings.matches(&text).find(|(at, _)| progress.allows(&kind.rules[**at]));

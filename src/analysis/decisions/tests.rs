@@ -1,5 +1,5 @@
 use super::rules::{built_in, of_catalog};
-use crate::analysis::wording::KnownMessages;
+use crate::analysis::wording::catalog_tests::KnownMessages;
 use std::collections::BTreeMap;
 
 /// The names of the built-in catalogs, by release.

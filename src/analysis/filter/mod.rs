@@ -1,17 +1,22 @@
 //! Selects lines by pass, origin, IR function and text.
 
 mod names;
-mod range;
+mod rules;
 mod sites;
 mod under;
 
-pub use names::{NameFilter, Pattern, did_you_mean, passes_named};
+pub use names::{did_you_mean, passes_named};
 
+use super::decisions::Decision;
+use super::rewrites::Rewrite;
+use super::selection::{FilterResults, Selection};
 use crate::decode::Line;
+use crate::input::Stack;
 use crate::model::{Model, PassId};
 use anyhow::anyhow;
-use names::PassFilter;
+use names::{NameFilter, PassFilter};
 use regex::bytes::Regex;
+use rules::RuleFilter;
 use sites::OriginFilter;
 use std::ops::RangeInclusive;
 
@@ -19,91 +24,25 @@ use std::ops::RangeInclusive;
 pub const ADD_MARKERS: &str = "add -debug-pass=Executions to llc, or -debug-pass-manager to opt";
 
 /// The filters as the user gave them. A line must meet every kind, and any one of a kind.
-#[derive(Debug, Default, Clone, clap::Args)]
-#[command(next_help_heading = "Filters (all repeat; names take globs)")]
+#[derive(Debug, Default, Clone)]
 pub struct Criteria {
-    /// Only these passes, with commas as in -debug-only
-    #[arg(long, value_name = "PASS", value_delimiter = ',')]
     pub pass: Vec<String>,
-    /// Not these passes
-    #[arg(long, value_name = "PASS", value_delimiter = ',')]
     pub exclude_pass: Vec<String>,
-    /// Only while this IR function was compiled, named mangled or demangled
-    #[arg(long, value_name = "NAME")]
     pub function: Vec<String>,
-    /// Only the sites in this C++ function, with or without its class
-    #[arg(long, value_name = "NAME")]
     pub source_function: Vec<String>,
-    /// Only the sites in this C++ file, or the one at this line
-    #[arg(long, value_name = "FILE[:LINE]")]
     pub site: Vec<String>,
-    /// Only while the pass manager ran this pass (the log needs markers)
-    #[arg(long, value_name = "NAME")]
     pub running_pass: Vec<String>,
-    /// Only what was printed beneath this C++ function (the log needs stacks)
-    #[arg(long, value_name = "FUNCTION")]
     pub under: Vec<String>,
-    /// Only the rewrites of this rule or, where the log names none, of this shape ('mul -> *')
-    #[arg(long, value_name = "GLOB")]
     pub rule: Vec<String>,
-    /// Only the lines whose text matches
-    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
     pub grep: Vec<String>,
-    /// Only the lines with these numbers, as in 120-180
-    #[arg(long, value_name = "A-B", value_parser = range::parse)]
     pub range: Vec<RangeInclusive<u64>>,
-}
-
-impl Criteria {
-    /// Fails on a pass, source function or site that neither a catalog nor a log so far has.
-    pub fn check_names(&self, model: &Model) -> anyhow::Result<()> {
-        passes_named(model, "--pass", &self.pass)?;
-        passes_named(model, "--exclude-pass", &self.exclude_pass)?;
-        OriginFilter::new(&self.source_function, &self.site)
-            .map_or(Ok(()), |sites| sites.check(model))
-    }
-}
-
-/// As they would be typed.
-impl std::fmt::Display for Criteria {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Criteria {
-            pass,
-            exclude_pass,
-            function,
-            source_function,
-            site,
-            running_pass,
-            under,
-            rule,
-            grep,
-            range,
-        } = self;
-        let range = range.iter().map(|it| format!("{}-{}", it.start(), it.end())).collect();
-        let flags = [
-            ("--pass", pass),
-            ("--exclude-pass", exclude_pass),
-            ("--function", function),
-            ("--source-function", source_function),
-            ("--site", site),
-            ("--running-pass", running_pass),
-            ("--under", under),
-            ("--rule", rule),
-            ("--grep", grep),
-            ("--range", &range),
-        ];
-        let words = flags
-            .into_iter()
-            .flat_map(|(flag, values)| values.iter().flat_map(move |value| [flag, value]));
-        out.write_str(&shlex::try_join(words).map_err(|_| std::fmt::Error)?)
-    }
 }
 
 /// `Criteria` compiled for one model. Each name is judged once, not once a line.
 #[derive(Clone)]
 pub struct Filter<'m> {
     model: &'m Model,
-    /// `None` where every pass will do.
+    criteria: Criteria,
     included: Option<PassFilter>,
     excluded: Option<PassFilter>,
     origins: Option<OriginFilter>,
@@ -111,13 +50,14 @@ pub struct Filter<'m> {
     running_pass: Option<NameFilter>,
     under: Option<under::Under>,
     patterns: Vec<Regex>,
-    ranges: Vec<RangeInclusive<u64>>,
-    has_rules: bool,
+    rules: Option<RuleFilter>,
+    /// The last pass of a rewrite that was judged, and whether it is selected.
+    last_driver: (&'static str, bool),
 }
 
 impl<'m> Filter<'m> {
-    /// Fails on a bad pattern. A name may be one that only the log has: see `Criteria::check_names`.
-    pub fn new(criteria: &Criteria, model: &'m Model) -> anyhow::Result<Self> {
+    /// Fails on a bad pattern. A name may be one that only the log has: see `check_names`.
+    pub fn new(criteria: Criteria, model: &'m Model) -> anyhow::Result<Self> {
         let patterns = criteria.grep.iter().map(|pattern| regex("--grep", pattern));
         Ok(Filter {
             model,
@@ -127,44 +67,27 @@ impl<'m> Filter<'m> {
             function: NameFilter::new(&criteria.function),
             running_pass: NameFilter::new(&criteria.running_pass),
             under: under::Under::new(&criteria.under),
-            has_rules: !criteria.rule.is_empty(),
+            rules: RuleFilter::new(&criteria.rule),
+            last_driver: ("", true),
             patterns: patterns.collect::<Result<_, _>>()?,
-            ranges: criteria.range.clone(),
+            criteria,
         })
     }
 
-    /// Whether `line` is selected.
-    #[inline]
-    pub fn matches(&mut self, line: &Line<'_>) -> bool {
-        self.matches_but_for_pass(line) && self.includes(line.pass())
+    /// Fails on a pass, source function or site that neither a catalog nor a log so far has.
+    pub fn check_names(&self) -> anyhow::Result<()> {
+        passes_named(self.model, "--pass", &self.criteria.pass)?;
+        passes_named(self.model, "--exclude-pass", &self.criteria.exclude_pass)?;
+        self.origins.as_ref().map_or(Ok(()), |sites| sites.check(self.model))
     }
 
-    /// Whether `line` meets every filter other than `--pass`.
     #[inline]
-    pub fn matches_but_for_pass(&mut self, line: &Line<'_>) -> bool {
-        !line.is_ruled_out
-            && self.function.as_mut().is_none_or(|names| names.matches(line.ir_function))
-            && self.running_pass.as_mut().is_none_or(|names| names.matches(line.running_pass))
-            && self.under.as_mut().is_none_or(|under| under.matches(line.stacks.printed))
-            && !self.excludes(line.pass())
-            && self
-                .origins
-                .as_mut()
-                .is_none_or(|set| line.origin().is_some_and(|id| set.matches(self.model, id)))
-            && (self.ranges.is_empty() || self.ranges.iter().any(|it| it.contains(&line.number)))
-            && (self.patterns.is_empty()
-                || self.patterns.iter().any(|regex| regex.is_match(line.text)))
-    }
-
-    /// Whether `--pass` lets `pass` through.
-    #[inline]
-    pub fn includes(&self, pass: Option<PassId>) -> bool {
+    fn includes(&self, pass: Option<PassId>) -> bool {
         self.included.as_ref().is_none_or(|set| pass.is_some_and(|id| set.matches(self.model, id)))
     }
 
-    /// Whether `--exclude-pass` names `pass`.
     #[inline]
-    pub fn excludes(&self, pass: Option<PassId>) -> bool {
+    fn excludes(&self, pass: Option<PassId>) -> bool {
         self.excluded.as_ref().is_some_and(|set| pass.is_some_and(|id| set.matches(self.model, id)))
     }
 
@@ -174,12 +97,10 @@ impl<'m> Filter<'m> {
         all.filter(|&pass| self.has_chosen_passes() && self.includes(Some(pass))).collect()
     }
 
-    /// Whether `--pass` was given.
     pub fn has_chosen_passes(&self) -> bool {
         self.included.is_some()
     }
 
-    /// Whether no filter was given.
     pub fn selects_everything(&self) -> bool {
         self.included.is_none()
             && self.excluded.is_none()
@@ -188,8 +109,21 @@ impl<'m> Filter<'m> {
             && self.running_pass.is_none()
             && self.under.is_none()
             && self.patterns.is_empty()
-            && self.ranges.is_empty()
-            && !self.has_rules
+            && self.criteria.range.is_empty()
+            && self.rules.is_none()
+    }
+
+    fn selects_pass_named(&self, name: &str) -> bool {
+        let pass = Some(self.model.log_pass(name));
+        self.includes(pass) && !self.excludes(pass)
+    }
+
+    /// What to say of the filters, if there are any, when no decision is left.
+    pub fn why_no_decision_matched(&self) -> Option<String> {
+        let names = self.function.as_ref();
+        let unknown = names.and_then(|names| names.complaint("IR function", "it has no decision"));
+        unknown
+            .or_else(|| (!self.selects_everything()).then(|| "no decision is selected".to_owned()))
     }
 
     /// One line for the user, once a log has gone by without a match.
@@ -203,12 +137,54 @@ impl<'m> Filter<'m> {
             .and_then(|names| names.complaint("running pass", ADD_MARKERS));
         let under = self.under.as_ref().and_then(under::Under::complaint);
         under.or(function).or(running_pass).unwrap_or_else(|| match self.chosen_passes()[..] {
-            _ if self.has_rules => {
+            _ if self.has_rules() => {
                 "no line is selected; `passtrace rewrites` lists the rules".to_owned()
             }
             [pass] => format!("no line of {} is selected", self.model.pass_name(pass)),
             _ => "no line is selected".to_owned(),
         })
+    }
+}
+
+impl Selection for Filter<'_> {
+    fn judge(&mut self, line: &Line<'_>, stack: Option<&Stack>) -> FilterResults {
+        let is_at_site =
+            |set: &mut OriginFilter| line.origin().is_some_and(|id| set.matches(self.model, id));
+        let meets_others =
+            self.running_pass.as_mut().is_none_or(|names| names.matches(line.running_pass))
+                && self.under.as_mut().is_none_or(|under| under.matches(stack))
+                && self.origins.as_mut().is_none_or(is_at_site)
+                && (self.criteria.range.is_empty()
+                    || self.criteria.range.iter().any(|it| it.contains(&line.number)))
+                && (self.patterns.is_empty()
+                    || self.patterns.iter().any(|it| it.is_match(line.text)));
+        let is_in_function = self.function.as_mut().is_none_or(|it| it.matches(line.ir_function));
+        let mut failed = FilterResults::empty();
+        failed.set(FilterResults::OTHER_PASS, !self.includes(line.pass()));
+        failed.set(FilterResults::EXCLUDED_PASS, self.excludes(line.pass()));
+        failed.set(FilterResults::OTHER_FUNCTION, !is_in_function);
+        failed.set(FilterResults::OTHERWISE, !meets_others);
+        failed
+    }
+
+    fn has_rules(&self) -> bool {
+        self.rules.is_some()
+    }
+
+    fn names_rule_of(&self, rewrite: &Rewrite) -> bool {
+        self.rules.as_ref().is_some_and(|rules| rules.matches(rewrite))
+    }
+
+    fn selects_pass_of(&mut self, rewrite: &Rewrite) -> bool {
+        if self.last_driver.0 != rewrite.pass {
+            self.last_driver = (rewrite.pass, self.selects_pass_named(rewrite.pass));
+        }
+        self.last_driver.1
+    }
+
+    fn selects(&mut self, decision: &Decision) -> bool {
+        self.function.as_mut().is_none_or(|names| names.matches(decision.ir_function.as_ref()))
+            && self.selects_pass_named(&decision.pass)
     }
 }
 

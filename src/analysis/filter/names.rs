@@ -1,7 +1,7 @@
 //! Matching names against globs, and suggesting the names that were meant.
 
+use crate::ir::demangle::{bare_name, demangled, without_tags};
 use crate::model::{Model, PassId};
-use crate::render::demangle::{bare_name, demangled, without_tags};
 use anyhow::bail;
 use globset::{GlobBuilder, GlobMatcher};
 use rustc_hash::FxHashMap;
@@ -10,10 +10,8 @@ use std::sync::Arc;
 /// The verdicts are forgotten when they take this much, so that memory does not grow with the log.
 const MAX_REMEMBERED_BYTES: usize = 1 << 20;
 const SUGGESTIONS: usize = 3;
-/// Names that are less alike are not worth suggesting.
 const MIN_LIKENESS: f64 = 0.4;
 
-/// A name or a glob.
 #[derive(Debug, Clone)]
 pub struct Pattern {
     text: String,
@@ -28,7 +26,6 @@ impl Pattern {
         Pattern { text: text.to_owned(), glob: glob.flatten().map(|glob| glob.compile_matcher()) }
     }
 
-    /// Whether it matches the whole of `name`.
     pub fn matches(&self, name: &str) -> bool {
         self.text == name || self.glob.as_ref().is_some_and(|glob| glob.is_match(name))
     }
@@ -69,12 +66,11 @@ fn pass_names(patterns: &[String]) -> impl Iterator<Item = &str> {
 #[derive(Clone)]
 pub struct PassFilter {
     patterns: Vec<Pattern>,
-    /// By `PassId`.
+    /// Whether each pass of the catalogs matches, by `PassId`.
     verdicts: Vec<bool>,
 }
 
 impl PassFilter {
-    /// `None` if there is no pattern.
     pub fn new(model: &Model, patterns: &[String]) -> Option<PassFilter> {
         let patterns: Vec<_> = pass_names(patterns).map(Pattern::new).collect();
         patterns.first()?;
@@ -150,7 +146,6 @@ pub struct NameFilter {
 }
 
 impl NameFilter {
-    /// `None` if there is no pattern.
     pub fn new(patterns: &[String]) -> Option<NameFilter> {
         let pattern = |text: &String| Pattern::new(text.strip_prefix('@').unwrap_or(text));
         (!patterns.is_empty()).then(|| NameFilter {

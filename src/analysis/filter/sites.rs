@@ -11,12 +11,11 @@ use rustc_hash::FxHashMap;
 pub struct OriginFilter {
     functions: Vec<String>,
     sites: Vec<String>,
-    /// By `OriginId`. It grows as the log states places of its own.
+    /// Whether each origin is selected, by `OriginId`. It grows as the log states places of its own.
     verdicts: Vec<bool>,
 }
 
 impl OriginFilter {
-    /// `None` if neither is given.
     pub fn new(functions: &[String], sites: &[String]) -> Option<OriginFilter> {
         let (functions, sites) = (functions.to_vec(), sites.to_vec());
         (functions.len() + sites.len() > 0).then_some(OriginFilter {
@@ -113,7 +112,6 @@ fn at_site(origins: &[Origin<'_>], site: &str) -> anyhow::Result<Vec<usize>> {
     Ok(found)
 }
 
-/// The positions of the `names` that end in `pattern`.
 fn matching<'m>(
     names: impl Iterator<Item = Option<&'m str>>,
     pattern: &str,

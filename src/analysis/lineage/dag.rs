@@ -3,32 +3,31 @@
 //! A node's number is its own until the next DAG begins. A log without the `isel` pass does not say
 //! when that is, so there a name is only evidence.
 
-use super::graph::{End, Evidence, FormId, Graph, How, Relation, Role};
-use super::marks::Class;
-use crate::analysis::rewrites::{Effect, Kind, Notation, Rewrite, Value};
+use super::graph::{Evidence, Graph, How, Purpose, Relation, VersionId};
+use super::marks::OpcodeClass;
+use super::step::Fate;
+use crate::analysis::rewrites::{Driver, Effect, Rewrite, Value};
+use crate::ir::Notation;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// The nodes of the DAG in hand.
 #[derive(Default)]
 pub struct Nodes {
     known: FxHashMap<String, Known>,
     /// The log says where DAGs begin.
     is_delimited: bool,
-    /// Counts the listings.
     listing: u32,
     /// Operands that a rewrite's result does without, with that result.
-    dropped: Vec<(String, FormId, How)>,
+    dropped: Vec<(String, VersionId, How)>,
 }
 
 struct Known {
-    id: FormId,
-    /// As last printed.
+    id: VersionId,
+    /// The node as it was last printed.
     value: Value,
     listing: u32,
 }
 
 impl Nodes {
-    /// Forgets the last DAG.
     pub fn begin_dag(&mut self) {
         *self = Nodes { is_delimited: true, ..Nodes::default() };
     }
@@ -43,41 +42,45 @@ impl Nodes {
         let is_gone = |known: &Known| {
             // A node with no operands is printed only inside its users.
             known.listing != self.listing
-                && !graph[known.id].has_heir
+                && !graph[known.id].has_successor
                 && operands(&known.value).next().is_some()
         };
         let gone: FxHashMap<_, _> = self.known.extract_if(|_, known| is_gone(known)).collect();
         let mut linked = FxHashSet::default();
-        while let Some((name, heir, how)) = self.dropped.pop() {
-            let Some(known) = gone.get(&name).filter(|known| linked.insert((known.id, heir)))
+        while let Some((name, successor, how)) = self.dropped.pop() {
+            let Some(known) = gone.get(&name).filter(|known| linked.insert((known.id, successor)))
             else {
                 continue;
             };
-            if !Class::Plumbing.has(graph[known.id].opcode()) {
-                graph.link(known.id, heir, graph[heir].line, how.clone());
+            if !OpcodeClass::Plumbing.has(graph[known.id].opcode()) {
+                graph.link(known.id, successor, graph[successor].line, how.clone());
                 self.dropped.extend(
-                    operands(&known.value).map(|name| (name.to_owned(), heir, how.clone())),
+                    operands(&known.value).map(|name| (name.to_owned(), successor, how.clone())),
                 );
             }
         }
         for known in gone.values() {
-            if !graph[known.id].has_heir {
-                graph[known.id].end = Some(End::Missing { line });
+            if !graph[known.id].has_successor {
+                graph[known.id].end = Some(Fate::Lost.at(line, None));
             }
         }
     }
 
-    /// The form of a node that is printed.
-    pub fn see(&mut self, graph: &mut Graph, value: &Value) -> FormId {
+    pub fn see(&mut self, graph: &mut Graph, value: &Value) -> VersionId {
         let parts = Notation::Dag.parts(value);
         let known = self.known.get(parts.name);
         let id = match known.map(|known| (known, Notation::Dag.parts(&known.value))) {
             Some((known, earlier)) if self.is_delimited && earlier.opcode != parts.opcode => graph
-                .derive(known.id, Notation::Dag, value, How::plain(Relation::Became, graph.pass)),
+                .derive(
+                    known.id,
+                    Notation::Dag,
+                    value,
+                    How::plain(Relation::Became, graph.printer.pass),
+                ),
             Some((known, _)) if self.is_delimited => graph.again(known.id, value, None),
             Some((known, earlier))
                 if (earlier.results, earlier.opcode) == (parts.results, parts.opcode)
-                    && !graph[known.id].has_heir =>
+                    && !graph[known.id].has_successor =>
             {
                 graph.again(known.id, value, Some(Evidence::Text))
             }
@@ -87,31 +90,30 @@ impl Nodes {
         id
     }
 
-    /// The last form of a node of this DAG.
-    pub fn find(&self, text: &str) -> Option<FormId> {
+    pub fn find(&self, text: &str) -> Option<VersionId> {
         let parts = Notation::Dag.parts(text);
         let known = self.known.get(parts.name).filter(|_| self.is_delimited)?;
         (Notation::Dag.parts(&known.value).opcode == parts.opcode).then_some(known.id)
     }
 
-    /// Takes the next rewrite or visit.
     pub fn rewrite(&mut self, graph: &mut Graph, rewrite: &Rewrite) {
         if rewrite.before.is_empty() {
             return;
         }
         let root = self.see(graph, &rewrite.before);
-        graph.note_topic(rewrite, root);
-        let how = How::of(rewrite);
+        graph.note_subject(rewrite, root);
+        let how = How::of(rewrite, graph);
         let is_kept = |made: &Value| {
             rewrite.after.iter().chain(&rewrite.created).any(|it| it.text == made.text)
         };
         // New nodes belong to the next value that is replaced.
-        let mut made: Vec<(FormId, &Value)> = Vec::new();
+        let mut made: Vec<(VersionId, &Value)> = Vec::new();
         for effect in &rewrite.effects {
             match effect {
                 Effect::Created(value) => {
                     let id = graph.add(Notation::Dag, value);
-                    graph[id].role = if is_kept(value) { Role::Plain } else { Role::Unused };
+                    graph[id].purpose =
+                        if is_kept(value) { Purpose::Plain } else { Purpose::Unused };
                     self.learn(value, id);
                     made.push((id, value));
                 }
@@ -126,7 +128,7 @@ impl Nodes {
         }
         let Some(&(last, _)) = made.last() else { return };
         let names_no_result = rewrite.fired
-            && rewrite.kind != Kind::DagCombine
+            && rewrite.driver != Driver::DagCombine
             && rewrite.effects.iter().all(|effect| matches!(effect, Effect::Created(_)));
         let how = how.related(Relation::Made).on((!names_no_result).then_some(Evidence::Timing));
         made.iter().for_each(|&(id, value)| graph.link(root, id, value.line, how.clone()));
@@ -138,9 +140,9 @@ impl Nodes {
     fn replace(
         &mut self,
         graph: &mut Graph,
-        (from, old): (FormId, &Value),
+        (from, old): (VersionId, &Value),
         new: &Value,
-        made: &[(FormId, &Value)],
+        made: &[(VersionId, &Value)],
         how: &How,
     ) {
         let is_result = |value: &Value| Notation::Dag.is_same(value, new);
@@ -154,7 +156,7 @@ impl Nodes {
             None => self.see(graph, new),
         };
         if made_result.is_some() {
-            graph[to].role = Role::Plain;
+            graph[to].purpose = Purpose::Plain;
             if graph.wanted_line == Some(new.line) {
                 graph[to].line = new.line;
             }
@@ -169,18 +171,19 @@ impl Nodes {
     fn note_dropped<'v>(
         &mut self,
         old: &Value,
-        heir: FormId,
+        successor: VersionId,
         made: impl Iterator<Item = &'v Value>,
         how: &How,
     ) {
         let kept: FxHashSet<_> = made.flat_map(|value| operands(value)).collect();
         let how = how.related(Relation::FoldedInto).on(Evidence::Operands);
         let dropped = operands(old).filter(|name| self.is_delimited && !kept.contains(name));
-        let dropped: Vec<_> = dropped.map(|name| (name.to_owned(), heir, how.clone())).collect();
+        let dropped: Vec<_> =
+            dropped.map(|name| (name.to_owned(), successor, how.clone())).collect();
         self.dropped.extend(dropped);
     }
 
-    fn learn(&mut self, value: &Value, id: FormId) {
+    fn learn(&mut self, value: &Value, id: VersionId) {
         let known = Known { id, value: value.clone(), listing: self.listing };
         self.known.insert(Notation::Dag.parts(value).name.to_owned(), known);
     }

@@ -2,17 +2,18 @@
 
 use super::dag::Nodes;
 use super::generic::Generic;
-use super::graph::{FormId, Graph};
+use super::graph::{Graph, VersionId};
 use super::ir::Instructions;
 use super::listing::{Instruction, Listing, split_index};
 use super::lowering;
 use super::machine::{Emitted, Machine};
 use super::marks::{MARKS, Mark, leading_number};
-use crate::analysis::rewrites::{Notation, Rewrite, Value};
+use crate::analysis::allocator::{AllocatorAction as Action, AllocatorStep};
+use crate::analysis::rewrites::{Rewrite, Value};
 use crate::analysis::wording::Captures;
+use crate::ir::Notation;
 use std::mem::take;
 
-/// One function's values.
 #[derive(Default)]
 pub struct Function {
     pub name: Option<String>,
@@ -22,13 +23,11 @@ pub struct Function {
     generic: Generic,
     machine: Machine,
     reading: Reading,
-    /// The block whose DAG is in hand.
     block: Option<u32>,
     /// The nodes that were built, if there is no listing of IR to link them to block by block.
-    built: Vec<FormId>,
+    built: Vec<VersionId>,
     /// IR instructions, each with an opcode that GlobalISel made of it.
-    translated: Vec<(FormId, String)>,
-    allocating: Option<u32>,
+    translated: Vec<(VersionId, String)>,
 }
 
 /// What the lines without a mark are.
@@ -36,15 +35,14 @@ pub struct Function {
 enum Reading {
     #[default]
     Nothing,
-    /// The heading of a DAG's listing.
     Heading(Stage),
     Dag {
         stage: Stage,
         line: u64,
-        nodes: Vec<FormId>,
+        nodes: Vec<VersionId>,
     },
-    /// With the nodes of the unit in hand: those that are glued to the first are emitted before it.
-    Schedule(Vec<FormId>),
+    /// A schedule, with the nodes of the unit in hand. Those that are glued to the first are emitted before it.
+    Schedule(Vec<VersionId>),
     Machine {
         listing: Listing,
         is_last: bool,
@@ -53,7 +51,7 @@ enum Reading {
 
 #[derive(Default)]
 enum Stage {
-    /// With the block's label.
+    /// A block's first DAG, with the block's label.
     First(String),
     #[default]
     Between,
@@ -61,9 +59,8 @@ enum Stage {
 }
 
 impl Function {
-    /// Takes the next rewrite or visit.
     pub fn rewrite(&mut self, rewrite: &Rewrite) {
-        match rewrite.kind.notation() {
+        match rewrite.driver.notation() {
             Notation::Dag => self.nodes.rewrite(&mut self.graph, rewrite),
             Notation::Machine => {
                 self.generic.adopt(take(&mut self.machine.tracked));
@@ -79,24 +76,20 @@ impl Function {
         self.translated.push((id, opcode));
     }
 
-    /// Whether the lines without a mark matter.
     pub fn is_reading(&self) -> bool {
         !matches!(self.reading, Reading::Nothing)
     }
 
-    /// Takes a line that has a mark.
     pub fn mark(&mut self, mark: Mark, holes: &Captures<'_, '_>, line: &Value) {
         let hole = |name| holes.get(name).unwrap_or_default();
-        let register =
-            leading_number(&hole("register")).filter(|_| hole("register").starts_with('%'));
-        match (mark, &mut self.reading, register) {
-            (Mark::FirstDag, ..) => {
+        match (mark, &mut self.reading) {
+            (Mark::FirstDag, _) => {
                 self.read(Reading::Heading(Stage::First(hole("label").into())));
                 self.block = leading_number(&hole("block"));
                 self.nodes.begin_dag();
             }
-            (Mark::LastDag, ..) => self.read(Reading::Heading(Stage::Last)),
-            (Mark::Dag, reading, _) => {
+            (Mark::LastDag, _) => self.read(Reading::Heading(Stage::Last)),
+            (Mark::Dag, reading) => {
                 let stage = if let Reading::Heading(stage) = reading {
                     take(stage)
                 } else {
@@ -105,55 +98,55 @@ impl Function {
                 self.read(Reading::Dag { stage, line: line.line, nodes: Vec::new() });
                 self.nodes.begin_listing();
             }
-            (Mark::Schedule, ..) => {
+            (Mark::Schedule, _) => {
                 self.read(Reading::Schedule(Vec::new()));
                 self.machine.emitted.retain(|it| it.is_in_order || it.block != self.block);
             }
-            (Mark::Scheduled, Reading::Schedule(_), _) => {
+            (Mark::Scheduled, Reading::Schedule(_)) => {
                 self.read(Reading::Schedule(Vec::new()));
                 if Notation::Dag.parse(&hole("value")).is_some() {
                     self.other(&Value { text: hole("value").into(), ..line.clone() });
                 }
             }
-            (Mark::Listing | Mark::RegisterMap, ..) => self.read(Reading::Machine {
+            (Mark::Listing | Mark::RegisterMap, _) => self.read(Reading::Machine {
                 listing: Listing::default(),
                 is_last: mark == Mark::RegisterMap,
             }),
-            (Mark::Block, Reading::Machine { listing, .. }, _) => {
-                listing.begin_block(&hole("block"))
-            }
-            (Mark::Predecessors, Reading::Machine { listing, .. }, _) => {
+            (Mark::Block, Reading::Machine { listing, .. }) => listing.begin_block(&hole("block")),
+            (Mark::Predecessors, Reading::Machine { listing, .. }) => {
                 listing.set_predecessors(&hole("blocks"))
             }
-            (Mark::Merged, _, Some(register)) if hole("from").starts_with('%') => {
-                self.machine.relate(leading_number(&hole("from")).unwrap_or(register), register)
-            }
-            (Mark::Allocating, ..) => self.allocating = register,
-            (Mark::Split, _, Some(register)) => {
-                self.machine.relate(self.allocating.unwrap_or(register), register)
-            }
-            (Mark::Spilling, _, Some(register)) => {
-                self.machine.spill(&mut self.graph, register, line)
-            }
-            (Mark::Original, _, Some(register)) => self.machine.set_original(register),
-            (Mark::InSlot, _, Some(register)) => self
-                .machine
-                .slots
-                .extend(leading_number(&hole("slot")).map(|slot| (register, slot))),
-            (Mark::InRegister, _, Some(register)) => {
-                drop(self.machine.registers.insert(register, hole("place").into()))
-            }
-            (Mark::Ends | Mark::Function, ..) => self.read(Reading::Nothing),
+            (Mark::Ends | Mark::Function, _) => self.read(Reading::Nothing),
             _ => {}
-        }
-        if matches!(mark, Mark::Original | Mark::SpillCode)
-            && self.graph.wanted_line == Some(line.line)
-        {
-            self.graph.topic = self.machine.last_spill();
         }
     }
 
-    /// Takes a line without a mark, while it `is_reading`.
+    pub fn allocator_step(&mut self, step: &AllocatorStep, line: &Value) {
+        let virtual_register = |name: &str| leading_number(name).filter(|_| name.starts_with('%'));
+        let machine = &mut self.machine;
+        match (step.action, virtual_register(&step.register)) {
+            (Action::Merges | Action::Queues, Some(register)) => {
+                machine.relate(virtual_register(&step.text).unwrap_or(register), register)
+            }
+            (Action::Spills, Some(register)) => machine.spill(&mut self.graph, register, line),
+            (Action::Original, Some(register)) => machine.set_original(register),
+            (Action::InSlot, Some(register)) => {
+                machine.slots.extend(leading_number(&step.text).map(|slot| (register, slot)))
+            }
+            (Action::InRegister, Some(register)) => {
+                drop(machine.registers.insert(register, step.text.clone()))
+            }
+            _ => {}
+        }
+        let is_about_spill = matches!(
+            step.action,
+            Action::Original | Action::Folds | Action::SpillCode | Action::SpillDetail
+        );
+        if is_about_spill && self.graph.wanted_line == Some(line.line) {
+            self.graph.subject_of_line = machine.last_spill();
+        }
+    }
+
     pub fn other(&mut self, line: &Value) {
         match &mut self.reading {
             Reading::Dag { nodes, .. } | Reading::Schedule(nodes)
@@ -179,11 +172,10 @@ impl Function {
     }
 
     /// Takes the wanted line, in case it is in no rewrite and no listing.
-    pub fn guess_topic(&mut self, line: &Value) {
-        self.graph.topic = self.graph.topic.or_else(|| self.topic_of(line));
+    pub fn guess_subject(&mut self, line: &Value) {
+        self.graph.subject_of_line = self.graph.subject_of_line.or_else(|| self.subject_of(line));
     }
 
-    /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
         match &self.reading {
             Reading::Machine { listing, .. } => {
@@ -193,8 +185,8 @@ impl Function {
         }
     }
 
-    /// The form of the node that a line prints, or of the first register that it names.
-    fn topic_of(&self, line: &Value) -> Option<FormId> {
+    /// The version of the node that a line prints, or of the first register that it names.
+    fn subject_of(&self, line: &Value) -> Option<VersionId> {
         let mut starts =
             line.char_indices().filter(|&(at, _)| at == 0 || line[..at].ends_with([' ', '\t']));
         if let Some((at, _)) = starts.find(|&(at, _)| Notation::Dag.parse(&line[at..]).is_some()) {
@@ -206,7 +198,7 @@ impl Function {
         };
         let name = Notation::Machine.names(line).next().filter(is_register);
         let register = name.and_then(leading_number).filter(|_| !self.machine.is_allocated)?;
-        let writes = |(_, it): &&(FormId, Instruction)| it.results.contains(&register);
+        let writes = |(_, it): &&(VersionId, Instruction)| it.results.contains(&register);
         let mut writers =
             self.machine.tracked.iter().chain(self.generic.instructions()).filter(writes);
         let named =
@@ -217,7 +209,6 @@ impl Function {
         found.map(|(id, _)| *id)
     }
 
-    /// Makes the links that wait for the function's end.
     pub fn finish(&mut self) {
         self.read(Reading::Nothing);
         self.machine.finish(&mut self.graph);
@@ -225,7 +216,6 @@ impl Function {
         lowering::link_translated(&mut self.graph, &self.translated, &mut self.generic.originals);
     }
 
-    /// Ends what was being read.
     fn read(&mut self, next: Reading) {
         let block = self.block;
         match std::mem::replace(&mut self.reading, next) {

@@ -1,19 +1,21 @@
 //! Follows machine instructions through GlobalISel, where each virtual register has one definition.
 
-use super::graph::{End, Evidence, FormId, Graph, How, Relation};
+use super::graph::{Evidence, Graph, How, Relation, VersionId};
 use super::listing::Instruction;
-use super::marks::Class;
-use crate::analysis::rewrites::{Effect, Notation, Rewrite, Value};
+use super::marks::OpcodeClass;
+use super::step::{Ending, Fate};
+use crate::analysis::rewrites::{Effect, Rewrite, Value};
+use crate::ir::Notation;
 use rustc_hash::FxHashMap;
 
 /// The instructions that are thought to be alive.
 #[derive(Default)]
 pub struct Generic {
-    known: FxHashMap<Key, (FormId, Instruction)>,
+    known: FxHashMap<Key, (VersionId, Instruction)>,
     /// Registers that a rewrite's result does without, with that result.
-    dropped: FxHashMap<u32, Vec<(FormId, How)>>,
-    /// Those that no rewrite made.
-    pub originals: Vec<FormId>,
+    dropped: FxHashMap<u32, Vec<(VersionId, How)>>,
+    /// The instructions that no rewrite made.
+    pub originals: Vec<VersionId>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -24,32 +26,30 @@ enum Key {
 }
 
 impl Generic {
-    /// Goes on from a listing.
-    pub fn adopt(&mut self, instructions: Vec<(FormId, Instruction)>) {
+    /// Takes over the instructions of a listing.
+    pub fn adopt(&mut self, instructions: Vec<(VersionId, Instruction)>) {
         instructions.into_iter().for_each(|(id, it)| drop(self.known.insert(key(&it), (id, it))));
     }
 
-    /// In no order.
-    pub fn instructions(&self) -> impl Iterator<Item = &(FormId, Instruction)> + Clone {
+    /// The living instructions, in no order.
+    pub fn instructions(&self) -> impl Iterator<Item = &(VersionId, Instruction)> + Clone {
         self.known.values()
     }
 
-    /// Gives the instructions up, oldest first.
-    pub fn take(&mut self) -> Vec<(FormId, Instruction)> {
+    pub fn take(&mut self) -> Vec<(VersionId, Instruction)> {
         let mut instructions: Vec<_> = self.known.drain().map(|(_, known)| known).collect();
         instructions.sort_by_key(|(id, _)| *id);
         instructions
     }
 
-    /// Takes the next rewrite or visit.
     pub fn rewrite(&mut self, graph: &mut Graph, rewrite: &Rewrite) {
         let is_erasure = matches!(rewrite.effects[..], [Effect::Erased(_)]);
         if is_erasure && self.is_superseded(&rewrite.before) {
             return;
         }
         let Some(root) = self.see(graph, &rewrite.before) else { return };
-        graph.note_topic(rewrite, root);
-        let how = How::of(rewrite);
+        graph.note_subject(rewrite, root);
+        let how = How::of(rewrite, graph);
         // A new instruction may be printed before the one whose register it takes is erased.
         let (mut results, mut erased) = (Vec::new(), Vec::new());
         for effect in &rewrite.effects {
@@ -65,7 +65,7 @@ impl Generic {
             }
         }
         let before = Notation::Machine.parts(&rewrite.before);
-        let mut heir = None;
+        let mut successor = None;
         for (new, changed) in results {
             let parts = Notation::Machine.parts(new);
             let is_result =
@@ -77,7 +77,7 @@ impl Generic {
                 Some(old) => graph.derive(old, Notation::Machine, new, how.clone()),
                 None => graph.add(Notation::Machine, new),
             };
-            let is_heir = parts.name == before.name;
+            let is_successor = parts.name == before.name;
             if is_result
                 && (changed.is_none()
                     || !Notation::Machine
@@ -87,11 +87,11 @@ impl Generic {
                     root,
                     id,
                     new.line,
-                    how.related(if is_heir { Relation::Became } else { Relation::Made }),
+                    how.related(if is_successor { Relation::Became } else { Relation::Made }),
                 );
             }
-            if is_result && (is_heir || heir.is_none()) {
-                heir = Some(id);
+            if is_result && (is_successor || successor.is_none()) {
+                successor = Some(id);
             }
             self.adopt(Vec::from_iter(Instruction::new(new).map(|it| (id, it))));
         }
@@ -103,7 +103,7 @@ impl Generic {
             let to = known.map_or_else(|| graph.add(Notation::Machine, register), |(id, _)| *id);
             graph.link(root, to, register.line, how.clone());
         }
-        if let Some(heir) = heir {
+        if let Some(successor) = successor {
             let kept: Vec<_> = rewrite
                 .after
                 .iter()
@@ -113,52 +113,51 @@ impl Generic {
             let operands = Instruction::new(&rewrite.before).into_iter().flat_map(|it| it.operands);
             let how = how.related(Relation::FoldedInto).on(Evidence::Operands);
             for register in operands.filter(|register| !kept.contains(register)) {
-                self.dropped.entry(register).or_default().push((heir, how.clone()));
+                self.dropped.entry(register).or_default().push((successor, how.clone()));
             }
         }
         for (line, (id, instruction)) in erased {
-            self.bury(graph, id, &instruction, End::Erased { line, rule: how.rule.clone() });
+            self.bury(graph, id, &instruction, Fate::Erased.at(line, how.rule.as_deref()));
         }
     }
 
-    /// An instruction that is erased with no heir was folded into what took its user's place, or was dead.
-    fn bury(&mut self, graph: &mut Graph, id: FormId, instruction: &Instruction, end: End) {
-        let heirs =
+    /// An instruction that is erased with no successor was folded into what took its user's place, or was dead.
+    fn bury(&mut self, graph: &mut Graph, id: VersionId, instruction: &Instruction, end: Ending) {
+        let successors =
             instruction.result().and_then(|it| self.dropped.remove(&it)).unwrap_or_default();
-        if graph[id].has_heir {
+        if graph[id].has_successor {
             return;
         }
-        if heirs.is_empty() || Class::Plumbing.has(&instruction.opcode) {
+        if successors.is_empty() || OpcodeClass::Plumbing.has(&instruction.opcode) {
             return graph[id].end = Some(end);
         }
-        for (heir, how) in heirs {
-            graph.link(id, heir, graph[heir].line, how.clone());
+        for (successor, how) in successors {
+            graph.link(id, successor, graph[successor].line, how.clone());
             for &register in &instruction.operands {
-                self.dropped.entry(register).or_default().push((heir, how.clone()));
+                self.dropped.entry(register).or_default().push((successor, how.clone()));
             }
         }
     }
 
-    /// Whether another instruction writes its register by now.
     fn is_superseded(&self, value: &Value) -> bool {
         Instruction::new(value).is_some_and(|it| {
             self.known.get(&key(&it)).is_some_and(|(_, known)| known.opcode != it.opcode)
         })
     }
 
-    fn remove(&mut self, graph: &mut Graph, value: &Value) -> Option<(FormId, Instruction)> {
+    fn remove(&mut self, graph: &mut Graph, value: &Value) -> Option<(VersionId, Instruction)> {
         self.see(graph, value)?;
         self.known.remove(&key(&Instruction::new(value)?))
     }
 
-    fn see(&mut self, graph: &mut Graph, value: &Value) -> Option<FormId> {
+    fn see(&mut self, graph: &mut Graph, value: &Value) -> Option<VersionId> {
         let instruction = Instruction::new(value)?;
         let id = match self.known.get(&key(&instruction)) {
             Some((id, known)) if known.opcode != instruction.opcode => graph.derive(
                 *id,
                 Notation::Machine,
                 value,
-                How::plain(Relation::Became, graph.pass),
+                How::plain(Relation::Became, graph.printer.pass),
             ),
             Some((id, known)) if known.value.line == value.line => *id,
             Some((id, _)) => graph.again(

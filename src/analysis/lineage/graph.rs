@@ -1,96 +1,74 @@
-//! The forms that values take, and the links from each form to the next.
+//! The versions that values take, and the links from each version to the next.
 
-use crate::analysis::rewrites::{Notation, Rewrite, Value};
+use super::step::Ending;
+use crate::analysis::rewrites::{Rewrite, Value};
+use crate::ir::Notation;
 use crate::model::PassId;
 use serde::Serialize;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-/// The rest of a value's text is not kept.
+/// The rest of a longer text is not kept.
 const MAX_TEXT_BYTES: usize = 2000;
-/// What a form or a link takes besides its text, with its entries in the tables of names.
+/// What a version or a link takes besides its text, with its entries in the tables of names.
 const OVERHEAD_BYTES: usize = 400;
 
-/// A form's place in its graph.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct FormId(u32);
+pub struct VersionId(u32);
 
 /// A value at one point of its life.
 #[derive(Debug)]
-pub struct Form {
+pub struct Version {
     pub notation: Notation,
     /// What a user would ask for: `%div`, `t8`, or an address.
     pub name: String,
     pub text: String,
     pub position: String,
     pub line: u64,
-    pub pass: Pass,
+    pub pass: Option<PassId>,
     /// The register or stack slot that it was given.
     pub place: Option<String>,
-    pub role: Role,
-    pub end: Option<End>,
-    /// Some form follows from it.
-    pub has_heir: bool,
-    /// The filters select one of its lines.
-    pub is_marked: bool,
+    pub purpose: Purpose,
+    pub end: Option<Ending>,
+    pub has_successor: bool,
+    pub is_selected: bool,
 }
 
-/// What a form is there for.
+/// What a version is there for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum Purpose {
     Plain,
-    /// The form before it, printed again. It is no step of its own.
+    /// The version before it, printed again. It is no step of its own.
     Again,
-    /// The same, but only the evidence says so.
+    /// A repeat too, but only the evidence says so.
     PerhapsAgain,
     /// Made in passing, and not seen since.
     Unused,
     /// From the last listing that has virtual registers.
     Allocated,
-    /// The decision to spill a register.
     Spill,
 }
 
-/// Who printed a line.
+/// The pass of a line or a rewrite, and whether the filters select that.
 #[derive(Debug, Clone, Copy, Default)]
-pub enum Pass {
-    #[default]
-    None,
-    Driver(&'static str),
-    Decoded(PassId),
+pub struct Printer {
+    pub pass: Option<PassId>,
+    pub is_selected: bool,
 }
 
-/// How a form's life ends.
-#[derive(Debug, Clone)]
-pub enum End {
-    Erased {
-        line: u64,
-        rule: Option<Arc<str>>,
-    },
-    /// By something that the log does not name.
-    Replaced {
-        line: u64,
-        rule: Option<Arc<str>>,
-    },
-    /// The listing at this line lacks it.
-    Missing {
-        line: u64,
-    },
-}
-
-/// What a later form is to an earlier one.
+/// What a later version is to an earlier one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Relation {
-    /// It is the same value, printed again.
+    /// The later version is the same value, printed again.
     Same,
-    /// It takes its place.
+    /// The later version takes the earlier one's place.
     Became,
-    /// The rewrite of the earlier one made it.
+    /// The rewrite of the earlier version made the later one.
     Made,
-    /// It does the earlier one's work too.
+    /// The later version does the earlier one's work too.
     FoldedInto,
-    /// It stands for it at the next stage.
+    /// The later version stands for the earlier one at the next stage.
     Lowered,
     Allocated,
     /// These three move a value. A copy is followed only backwards.
@@ -112,66 +90,60 @@ pub enum Evidence {
     StackSlot,
     /// The same name and much the same text.
     Text,
-    /// It appeared while the other was being rewritten.
+    /// The later version appeared while the earlier one was being rewritten.
     Timing,
 }
 
-/// How a link came about.
 #[derive(Debug, Clone)]
 pub struct How {
     pub relation: Relation,
-    pub pass: Pass,
+    pub pass: Option<PassId>,
     pub rule: Option<Arc<str>>,
     pub shape: Option<Arc<str>>,
     /// `None` if the log states it.
     pub evidence: Option<Evidence>,
 }
 
-/// `to` follows from `from`, as `line` shows.
 #[derive(Debug)]
 pub struct Link {
-    pub from: FormId,
-    pub to: FormId,
+    pub from: VersionId,
+    pub to: VersionId,
     pub line: u64,
     pub how: How,
 }
 
-/// The forms of one function, or of one run of MLIR.
+/// The versions of one function, or of one run of MLIR.
 #[derive(Default)]
 pub struct Graph {
-    forms: Vec<Form>,
+    versions: Vec<Version>,
     pub links: Vec<Link>,
-    /// A value that is printed again on this line gets a form of its own.
+    /// A value that is printed again on this line gets a version of its own.
     pub wanted_line: Option<u64>,
     /// What the wanted line is about, in case it prints no value.
-    pub topic: Option<FormId>,
-    /// What new forms are given.
-    pub pass: Pass,
-    pub is_marking: bool,
+    pub subject_of_line: Option<VersionId>,
+    /// The line in hand, which gives new versions their pass and selects them.
+    pub printer: Printer,
     pub bytes: usize,
 }
 
 impl How {
-    /// By no rule.
-    pub fn plain(relation: Relation, pass: Pass) -> How {
+    pub fn plain(relation: Relation, pass: Option<PassId>) -> How {
         How { relation, pass, rule: None, shape: None, evidence: None }
     }
 
-    /// By `rewrite`.
-    pub fn of(rewrite: &Rewrite) -> How {
+    pub fn of(rewrite: &Rewrite, graph: &Graph) -> How {
         How {
             rule: rewrite.rule.as_deref().map(Arc::from),
             shape: rewrite.fired.then(|| rewrite.shape.as_str().into()),
-            ..How::plain(Relation::Became, Pass::Driver(rewrite.pass))
+            ..How::plain(Relation::Became, graph.printer.pass)
         }
     }
 
-    /// The same with another relation.
     pub fn related(&self, relation: Relation) -> How {
         How { relation, ..self.clone() }
     }
 
-    /// The same, on `evidence` if there is any.
+    /// This link, now resting on `evidence` if there is any.
     pub fn on(mut self, evidence: impl Into<Option<Evidence>>) -> How {
         self.evidence = evidence.into().or(self.evidence);
         self
@@ -179,87 +151,91 @@ impl How {
 }
 
 impl Graph {
-    /// A form with no links.
-    pub fn add(&mut self, notation: Notation, value: &Value) -> FormId {
+    pub fn add(&mut self, notation: Notation, value: &Value) -> VersionId {
         let parts = notation.parts(value);
-        self.push(Form {
+        self.push(Version {
             notation,
             name: value.address.map_or_else(|| parts.name.to_owned(), |it| format!("{it:#x}")),
             text: kept_text(value),
             position: parts.position.replace('"', ""),
             line: value.line,
-            pass: self.pass,
+            pass: self.printer.pass,
             place: None,
-            role: Role::Plain,
+            purpose: Purpose::Plain,
             end: None,
-            has_heir: false,
-            is_marked: self.is_marking,
+            has_successor: false,
+            is_selected: self.printer.is_selected,
         })
     }
 
-    /// A form that follows from `from`.
-    pub fn derive(&mut self, from: FormId, notation: Notation, value: &Value, how: How) -> FormId {
+    pub fn derive(
+        &mut self,
+        from: VersionId,
+        notation: Notation,
+        value: &Value,
+        how: How,
+    ) -> VersionId {
         let to = self.add(notation, value);
         self.link(from, to, value.line, how);
         to
     }
 
-    /// Says that `to` follows from `from`.
-    pub fn link(&mut self, from: FormId, to: FormId, line: u64, how: How) {
+    pub fn link(&mut self, from: VersionId, to: VersionId, line: u64, how: How) {
         if from != to {
             // What was made in passing takes nothing's place.
             let is_in_passing =
                 (how.relation, how.evidence) == (Relation::Made, Some(Evidence::Timing));
-            self[from].has_heir |= how.relation != Relation::Copied && !is_in_passing;
+            self[from].has_successor |= how.relation != Relation::Copied && !is_in_passing;
             self.bytes += OVERHEAD_BYTES / 2;
             self.links.push(Link { from, to, line, how });
         }
     }
 
-    /// The form to go on with, now that `value` prints `id` again: for certain, or on `evidence`.
-    pub fn again(&mut self, id: FormId, value: &Value, evidence: Option<Evidence>) -> FormId {
-        let (wanted, topic, pass, is_marking) =
-            (self.wanted_line, self.topic, self.pass, self.is_marking);
-        let form = &mut self[id];
-        if form.role == Role::Unused {
-            form.role = Role::Plain;
+    /// The version to go on with, now that `value` prints `id` again: for certain, or on `evidence`.
+    pub fn again(&mut self, id: VersionId, value: &Value, evidence: Option<Evidence>) -> VersionId {
+        let (wanted, subject_of_line, pass, is_selecting) =
+            (self.wanted_line, self.subject_of_line, self.printer.pass, self.printer.is_selected);
+        let version = &mut self[id];
+        if version.purpose == Purpose::Unused {
+            version.purpose = Purpose::Plain;
         }
         // One doubt stands for a row of them, unless the lineage starts among them.
-        let has_doubt = form.role == Role::PerhapsAgain
-            && !form.has_heir
-            && wanted != Some(form.line)
-            && topic != Some(id);
+        let has_doubt = version.purpose == Purpose::PerhapsAgain
+            && !version.has_successor
+            && wanted != Some(version.line)
+            && subject_of_line != Some(id);
         let is_news = wanted == Some(value.line) || (evidence.is_some() && !has_doubt);
-        if !is_news || form.line == value.line {
-            form.is_marked |= is_marking;
+        if !is_news || version.line == value.line {
+            version.is_selected |= is_selecting;
             if has_doubt && evidence.is_some() {
-                (form.text, form.line, form.pass) = (kept_text(value), value.line, pass);
+                (version.text, version.line, version.pass) = (kept_text(value), value.line, pass);
             }
             return id;
         }
-        let (notation, how) = (form.notation, How::plain(Relation::Same, self.pass).on(evidence));
+        let (notation, how) =
+            (version.notation, How::plain(Relation::Same, self.printer.pass).on(evidence));
         let again = self.derive(id, notation, value, how);
-        self[again].role = if evidence.is_some() { Role::PerhapsAgain } else { Role::Again };
+        self[again].purpose =
+            if evidence.is_some() { Purpose::PerhapsAgain } else { Purpose::Again };
         again
     }
 
     /// Says that the lines of `rewrite` are about `id`.
-    pub fn note_topic(&mut self, rewrite: &Rewrite, id: FormId) {
-        self[id].is_marked |= rewrite.is_marked;
+    pub fn note_subject(&mut self, rewrite: &Rewrite, id: VersionId) {
+        self[id].is_selected |= rewrite.is_selected;
         if self.wanted_line.is_some_and(|line| (rewrite.line..=rewrite.last_line).contains(&line)) {
-            self.topic = Some(id);
+            self.subject_of_line = Some(id);
         }
     }
 
-    /// Oldest first.
-    pub fn ids(&self) -> impl Iterator<Item = FormId> + Clone + use<> {
-        (0..self.forms.len() as u32).map(FormId)
+    pub fn ids(&self) -> impl Iterator<Item = VersionId> + Clone + use<> {
+        (0..self.versions.len() as u32).map(VersionId)
     }
 
-    fn push(&mut self, form: Form) -> FormId {
-        self.bytes += OVERHEAD_BYTES + 2 * form.text.len();
-        self.forms.push(form);
-        FormId(self.forms.len() as u32 - 1)
+    fn push(&mut self, version: Version) -> VersionId {
+        self.bytes += OVERHEAD_BYTES + 2 * version.text.len();
+        self.versions.push(version);
+        VersionId(self.versions.len() as u32 - 1)
     }
 }
 
@@ -268,27 +244,25 @@ fn kept_text(text: &str) -> String {
     text[..end.unwrap_or_default()].to_owned()
 }
 
-impl Form {
-    /// Empty if it has none.
+impl Version {
     pub fn opcode(&self) -> &str {
         self.notation.parts(&self.text).opcode
     }
 
-    /// Whether it only repeats the form before it.
     pub fn is_repeat(&self) -> bool {
-        matches!(self.role, Role::Again | Role::PerhapsAgain)
+        matches!(self.purpose, Purpose::Again | Purpose::PerhapsAgain)
     }
 }
 
-impl Index<FormId> for Graph {
-    type Output = Form;
-    fn index(&self, id: FormId) -> &Form {
-        &self.forms[id.0 as usize]
+impl Index<VersionId> for Graph {
+    type Output = Version;
+    fn index(&self, id: VersionId) -> &Version {
+        &self.versions[id.0 as usize]
     }
 }
 
-impl IndexMut<FormId> for Graph {
-    fn index_mut(&mut self, id: FormId) -> &mut Form {
-        &mut self.forms[id.0 as usize]
+impl IndexMut<VersionId> for Graph {
+    fn index_mut(&mut self, id: VersionId) -> &mut Version {
+        &mut self.versions[id.0 as usize]
     }
 }

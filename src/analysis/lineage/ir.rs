@@ -3,35 +3,35 @@
 //! A name holds while one round of InstCombine runs. Other passes work in silence, and an unnamed
 //! value's number changes with every instruction that comes or goes before it.
 
-use super::graph::{End, Evidence, FormId, Graph, How};
-use crate::analysis::rewrites::notation::{is_numbered, without_numbers};
-use crate::analysis::rewrites::{Effect, Notation, Rewrite, Value};
+use super::graph::{Evidence, Graph, How, VersionId};
+use super::step::Fate;
+use crate::analysis::rewrites::{Effect, Rewrite, Value};
+use crate::ir::Notation;
+use crate::ir::{is_numbered, without_metadata, without_numbers};
 use rustc_hash::FxHashMap;
 
 /// The instructions of one function that are thought to be alive.
 #[derive(Default)]
 pub struct Instructions {
-    /// By name or, for want of one, by text.
+    /// The instructions by their names or, for want of one, by their text.
     known: FxHashMap<String, Known>,
     /// Results with no name, by their text less its numbers, until they are next printed.
-    fresh: FxHashMap<String, FormId>,
-    /// Counts the rounds of InstCombine and the listings.
+    fresh: FxHashMap<String, VersionId>,
     round: u64,
-    /// Counts those, and the rewrites.
+    /// Counts the rounds, the listings and the rewrites that fired.
     changes: u64,
     /// The last listing, unless InstCombine has run since.
     pub blocks: Vec<Block>,
 }
 
-/// A basic block of a listing.
 #[derive(Default)]
 pub struct Block {
     pub label: String,
-    pub instructions: Vec<(FormId, String)>,
+    pub instructions: Vec<(VersionId, String)>,
 }
 
 struct Known {
-    id: FormId,
+    id: VersionId,
     text: String,
     round: u64,
     changes: u64,
@@ -46,7 +46,6 @@ impl Instructions {
         self.blocks.clear();
     }
 
-    /// Takes a line of a listing.
     pub fn list(&mut self, graph: &mut Graph, value: &Value) {
         let label = value.split(';').next().and_then(|text| text.trim_end().strip_suffix(':'));
         if let Some(label) = label {
@@ -71,11 +70,10 @@ impl Instructions {
             .for_each(|it| it.instructions.push((id, value.text.clone())));
     }
 
-    /// Takes the next rewrite of InstCombine.
     pub fn rewrite(&mut self, graph: &mut Graph, rewrite: &Rewrite) {
         let root = self.see(graph, &rewrite.before);
-        graph.note_topic(rewrite, root);
-        let how = How::of(rewrite);
+        graph.note_subject(rewrite, root);
+        let how = How::of(rewrite, graph);
         for effect in &rewrite.effects {
             let (old, new) = match effect {
                 Effect::Replaced { old, new } => (old, new.as_ref()),
@@ -96,22 +94,26 @@ impl Instructions {
                     let to = self.result(graph, old, new, matches!(effect, Effect::Changed { .. }));
                     graph.link(from, to, new.line, how.clone());
                 }
-                None if graph[from].has_heir => {}
-                None => {
-                    graph[from].end = Some(End::Erased { line: old.line, rule: how.rule.clone() })
-                }
+                None if graph[from].has_successor => {}
+                None => graph[from].end = Some(Fate::Erased.at(old.line, how.rule.as_deref())),
             }
         }
         self.changes += u64::from(rewrite.fired);
     }
 
-    /// What the last round saw and left, in no order.
-    pub fn survivors(&self) -> Vec<(FormId, String)> {
+    /// The instructions that the last round saw and left, in no order.
+    pub fn survivors(&self) -> Vec<(VersionId, String)> {
         let known = self.known.values().filter(|known| known.round == self.round);
         known.map(|known| (known.id, known.text.clone())).collect()
     }
 
-    fn result(&mut self, graph: &mut Graph, old: &Value, new: &Value, is_in_place: bool) -> FormId {
+    fn result(
+        &mut self,
+        graph: &mut Graph,
+        old: &Value,
+        new: &Value,
+        is_in_place: bool,
+    ) -> VersionId {
         let (name, parts) = (Notation::Ir.parts(old).name, Notation::Ir.parts(new));
         if !parts.is_instruction() {
             let id = graph.add(Notation::Ir, new);
@@ -134,8 +136,7 @@ impl Instructions {
         id
     }
 
-    /// The form of an instruction that is printed.
-    pub fn see(&mut self, graph: &mut Graph, value: &Value) -> FormId {
+    pub fn see(&mut self, graph: &mut Graph, value: &Value) -> VersionId {
         let parts = Notation::Ir.parts(value);
         let is_named = key(value) != value.text;
         let fresh = match is_named || self.fresh.is_empty() {
@@ -164,15 +165,10 @@ impl Instructions {
         id
     }
 
-    fn learn(&mut self, value: &Value, id: FormId, changes: u64) {
+    fn learn(&mut self, value: &Value, id: VersionId, changes: u64) {
         let known = Known { id, text: value.text.clone(), round: self.round, changes };
         self.known.insert(key(value).to_owned(), known);
     }
-}
-
-/// An instruction less the metadata that ends it.
-pub fn without_metadata(text: &str) -> &str {
-    text.split(", !").next().unwrap_or(text)
 }
 
 fn key(text: &str) -> &str {

@@ -1,16 +1,16 @@
 //! One print of a machine function, and where the values in its registers and slots come from.
 
-use super::marks::{Class, Detail, leading_number};
-use crate::analysis::rewrites::{Notation, Value};
+use super::marks::{Detail, OpcodeClass, leading_number};
+use crate::analysis::rewrites::Value;
+use crate::ir::Notation;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// A machine instruction, taken apart.
 #[derive(Debug, Clone)]
 pub struct Instruction {
     pub value: Value,
     pub opcode: String,
     pub position: String,
-    /// The virtual registers that it writes, and reads.
+    /// The virtual registers that the instruction writes, and those that it reads.
     pub results: Vec<u32>,
     pub operands: Vec<u32>,
     pub block: Option<u32>,
@@ -19,14 +19,12 @@ pub struct Instruction {
     pub is_copy: bool,
 }
 
-/// Somewhere that a value is kept.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Place {
     Register(u32),
     Slot(u32),
 }
 
-/// The instructions in order, and the edges between their blocks.
 #[derive(Default)]
 pub struct Listing {
     pub instructions: Vec<Instruction>,
@@ -45,7 +43,7 @@ impl Instruction {
     pub fn new(value: &Value) -> Option<Instruction> {
         let parts = Notation::Machine.parse(value).filter(|parts| parts.is_instruction())?;
         let registers = |text| Notation::Machine.names(text).filter_map(leading_number).collect();
-        (!Class::DebugOnly.has(parts.opcode)).then(|| Instruction {
+        (!OpcodeClass::DebugOnly.has(parts.opcode)).then(|| Instruction {
             value: value.clone(),
             opcode: parts.opcode.to_owned(),
             position: parts.position.to_owned(),
@@ -53,18 +51,16 @@ impl Instruction {
             operands: registers(parts.operands),
             block: None,
             index: None,
-            is_copy: Class::Copies.has(parts.opcode),
+            is_copy: OpcodeClass::Copies.has(parts.opcode),
         })
     }
 
-    /// The first virtual register that it writes.
     pub fn result(&self) -> Option<u32> {
         self.results.first().copied()
     }
 }
 
 impl Listing {
-    /// Begins a block.
     pub fn begin_block(&mut self, number: &str) {
         self.block = leading_number(number);
     }
@@ -75,7 +71,6 @@ impl Listing {
         self.predecessors.insert(self.block, numbers.collect());
     }
 
-    /// Adds to the block in hand.
     pub fn push(&mut self, value: &Value, index: Option<u32>) {
         let instruction = Instruction::new(value).filter(|_| self.block.is_some());
         self.instructions.extend(instruction.map(|it| Instruction {
@@ -85,7 +80,6 @@ impl Listing {
         }));
     }
 
-    /// Indexes the instructions by what they write.
     pub fn writers(&self) -> Writers<'_> {
         let mut by_place: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (at, instruction) in self.instructions.iter().enumerate() {
@@ -99,12 +93,12 @@ impl Listing {
 }
 
 impl Writers<'_> {
-    /// All that write `place`.
+    /// The indices of all the instructions that write `place`.
     pub fn of(&self, place: Place) -> &[usize] {
         self.by_place.get(&place).map_or(&[], Vec::as_slice)
     }
 
-    /// Those whose value the instruction `at` can find in `place`.
+    /// The writers whose value the instruction `at` can find in `place`.
     pub fn reaching(&self, place: Place, at: usize) -> Vec<usize> {
         let (all, Listing { instructions, predecessors, .. }) = (self.of(place), self.listing);
         if all.len() <= 1 {
@@ -133,7 +127,6 @@ impl Writers<'_> {
     }
 }
 
-/// `96B  text` as its index and its text.
 pub fn split_index(line: &str) -> (Option<u32>, &str) {
     let line = line.trim();
     let split = line.split_once(char::is_whitespace);

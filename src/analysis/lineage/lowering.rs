@@ -1,23 +1,23 @@
 //! Links IR to DAG nodes and to generic machine instructions. No log states these links.
 
-use super::graph::{Evidence, FormId, Graph, How, Relation};
-use super::ir::{Block, without_metadata};
-use super::marks::{Class, Detail, MARKS, leading_number};
+use super::graph::{Evidence, Graph, How, Relation, VersionId};
+use super::ir::Block;
+use super::marks::{Detail, MARKS, OpcodeClass, leading_number};
 use super::pairing::Pairing;
-use crate::analysis::rewrites::Notation;
-use crate::analysis::rewrites::notation::is_numbered;
+use crate::ir::Notation;
+use crate::ir::{is_numbered, without_metadata};
 
 /// The builder's order begins with the arguments.
 const FIRST_IR_ORDER: usize = 2;
 
 /// Links the nodes that were built for one block, whose `label` ends in its name, to its listing.
-pub fn link_block(graph: &mut Graph, block: &Block, label: &str, nodes: &mut [FormId]) {
+pub fn link_block(graph: &mut Graph, block: &Block, label: &str, nodes: &mut [VersionId]) {
     let is_unnamed = block.label.is_empty() || is_numbered(&format!("%{}", block.label));
     if !label.ends_with(&format!(":{}", if is_unnamed { "" } else { &block.label })) {
         return;
     }
     nodes.sort_by_key(|&id| leading_number(&graph[id].name[1..]));
-    let order = |graph: &Graph, id: FormId| Detail::IrOrder.of::<usize>(&graph[id].text);
+    let order = |graph: &Graph, id: VersionId| Detail::IrOrder.of::<usize>(&graph[id].text);
     if nodes.iter().all(|&id| order(graph, id).is_none()) {
         return link_alike(graph, &block.instructions, nodes, true);
     }
@@ -26,9 +26,9 @@ pub fn link_block(graph: &mut Graph, block: &Block, label: &str, nodes: &mut [Fo
         .iter()
         .map(|(id, text)| (*id, Notation::Ir.parts(text).opcode))
         .collect::<Vec<_>>();
-    counted.retain(|(_, opcode)| !Class::Uncounted.has(opcode));
+    counted.retain(|(_, opcode)| !OpcodeClass::Uncounted.has(opcode));
     let mut built = vec![Vec::new(); counted.len()];
-    for &id in nodes.iter().filter(|&&id| !Class::Plumbing.has(graph[id].opcode())) {
+    for &id in nodes.iter().filter(|&&id| !OpcodeClass::Plumbing.has(graph[id].opcode())) {
         let index = order(graph, id).and_then(|order| order.checked_sub(FIRST_IR_ORDER));
         index.and_then(|index| built.get_mut(index)).into_iter().for_each(|ids| ids.push(id));
     }
@@ -43,8 +43,8 @@ pub fn link_block(graph: &mut Graph, block: &Block, label: &str, nodes: &mut [Fo
 /// Links instructions and nodes that have the same operation and the same constant operand.
 pub fn link_alike(
     graph: &mut Graph,
-    instructions: &[(FormId, String)],
-    nodes: &[FormId],
+    instructions: &[(VersionId, String)],
+    nodes: &[VersionId],
     in_order: bool,
 ) {
     let pairs = Pairing::new(instructions, nodes).by(
@@ -71,14 +71,18 @@ pub fn link_alike(
 
 /// Links each IR instruction, given with an opcode that was made of it, to one of the `generic`
 /// instructions. Their registers are numbered in the order in which they were made.
-pub fn link_translated(graph: &mut Graph, translated: &[(FormId, String)], generic: &mut [FormId]) {
+pub fn link_translated(
+    graph: &mut Graph,
+    translated: &[(VersionId, String)],
+    generic: &mut [VersionId],
+) {
     generic.sort_by_key(|&id| leading_number(&graph[id].name));
     let mut pairing = Pairing::new(translated, generic);
     let mut pairs = Vec::new();
     for in_order in [false, true] {
         pairs.extend(pairing.by(
             in_order,
-            |(_, opcode)| Some(opcode.as_str()).filter(|opcode| !Class::Plumbing.has(opcode)),
+            |(_, opcode)| Some(opcode.as_str()).filter(|opcode| !OpcodeClass::Plumbing.has(opcode)),
             |&id| (!in_order || !graph[id].name.is_empty()).then(|| graph[id].opcode()),
         ));
     }
@@ -87,7 +91,7 @@ pub fn link_translated(graph: &mut Graph, translated: &[(FormId, String)], gener
     }
 }
 
-fn link(graph: &mut Graph, instruction: FormId, to: FormId, evidence: Evidence) {
+fn link(graph: &mut Graph, instruction: VersionId, to: VersionId, evidence: Evidence) {
     let (line, pass) = (graph[to].line, graph[to].pass);
     graph.link(instruction, to, line, How::plain(Relation::Lowered, pass).on(evidence));
 }

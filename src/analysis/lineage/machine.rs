@@ -3,45 +3,42 @@
 //! The passes in between say little. An instruction is known again by its opcode, its source
 //! position and its register, through the merges and splits that the log states.
 
-use super::graph::{End, Evidence, FormId, Graph, How, Relation, Role};
+use super::graph::{Evidence, Graph, How, Purpose, Relation, VersionId};
 use super::listing::{Instruction, Listing, Place, Writers};
-use super::marks::{Class, Detail};
+use super::marks::{Detail, OpcodeClass};
 use super::pairing::{Pair, Pairing};
-use crate::analysis::rewrites::{Notation, Value};
+use super::step::Fate;
+use crate::analysis::rewrites::Value;
+use crate::ir::Notation;
 use rustc_hash::FxHashMap;
 
-/// What is known of one function's machine code.
 #[derive(Default)]
 pub struct Machine {
     /// The instructions of the last listing.
-    pub tracked: Vec<(FormId, Instruction)>,
-    /// The selected nodes that wait for the first listing.
+    pub tracked: Vec<(VersionId, Instruction)>,
     pub emitted: Vec<Emitted>,
     /// A forest of the registers that were merged, or split from one another.
     parents: FxHashMap<u32, u32>,
-    /// Where the allocator put each register.
     pub registers: FxHashMap<u32, String>,
     pub slots: FxHashMap<u32, u32>,
     spills: Vec<Spill>,
-    /// Whether `tracked` is in the function's order.
     is_in_order: bool,
-    /// The same name may be another function's from here on.
+    /// Registers have been allocated, so a name may be another function's from here on.
     pub is_allocated: bool,
 }
 
-/// A selected node.
 pub struct Emitted {
-    pub id: FormId,
+    pub id: VersionId,
     pub block: Option<u32>,
     /// It comes from the schedule, and not from the DAG's listing.
     pub is_in_order: bool,
 }
 
 struct Spill {
-    id: FormId,
+    id: VersionId,
     register: u32,
     /// What wrote the register before any of it was split off.
-    writers: Vec<FormId>,
+    writers: Vec<VersionId>,
 }
 
 impl Machine {
@@ -52,15 +49,13 @@ impl Machine {
         self.parents.extend((a != b).then_some((a.max(b), a.min(b))));
     }
 
-    /// Notes the decision to spill `register`.
     pub fn spill(&mut self, graph: &mut Graph, register: u32, decision: &Value) {
         let id = graph.add(Notation::Machine, decision);
-        (graph[id].name, graph[id].role) = (format!("%{register}"), Role::Spill);
+        (graph[id].name, graph[id].purpose) = (format!("%{register}"), Purpose::Spill);
         self.spills.push(Spill { id, register, writers: Vec::new() });
         self.set_original(register);
     }
 
-    /// Says which register the spilled one is a piece of.
     pub fn set_original(&mut self, original: u32) {
         let writers = self.tracked.iter().filter(|(_, it)| it.results.contains(&original));
         self.spills
@@ -69,8 +64,7 @@ impl Machine {
             .for_each(|it| it.writers = writers.clone().map(|(id, _)| *id).collect());
     }
 
-    /// The decision to spill that is in hand.
-    pub fn last_spill(&self) -> Option<FormId> {
+    pub fn last_spill(&self) -> Option<VersionId> {
         self.spills.last().map(|spill| spill.id)
     }
 
@@ -90,13 +84,13 @@ impl Machine {
                     *from,
                     Notation::Machine,
                     &after.value,
-                    How::plain(relation, graph.pass).on(evidence),
+                    How::plain(relation, graph.printer.pass).on(evidence),
                 ),
                 false => graph.again(*from, &after.value, evidence),
             });
         }
         for (id, _) in pairing.left_over() {
-            graph[*id].end.get_or_insert(End::Missing { line: first_line });
+            graph[*id].end.get_or_insert(Fate::Lost.at(first_line, None));
         }
         let unpaired: Vec<_> = (0..new.len()).filter(|&at| ids[at].is_none()).collect();
         let add = |(id, it): (Option<_>, &Instruction)| {
@@ -116,7 +110,7 @@ impl Machine {
     }
 
     /// Goes on with instructions that come in no order.
-    pub fn adopt(&mut self, instructions: Vec<(FormId, Instruction)>) {
+    pub fn adopt(&mut self, instructions: Vec<(VersionId, Instruction)>) {
         if !instructions.is_empty() {
             (self.tracked, self.is_in_order) = (instructions, false);
         }
@@ -133,11 +127,12 @@ impl Machine {
         }
     }
 
-    /// The surest signs come first.
+    /// Pairs the instructions of two listings, by the surest signs first.
     fn pair<'l>(
         &self,
-        pairing: &mut Pairing<'l, (FormId, Instruction), Instruction>,
+        pairing: &mut Pairing<'l, (VersionId, Instruction), Instruction>,
     ) -> Vec<(Pair, Option<Evidence>)> {
+        use Evidence::{Operands, Order, Position, Register};
         let family = |it: &Instruction| it.result().map(|register| self.family(register));
         let mut pairs = Vec::new();
         macro_rules! pair_by {
@@ -153,45 +148,31 @@ impl Machine {
         }
         // One register may be written by several copies, which come and go.
         let work = |it: &'l Instruction| (!it.is_copy).then_some((&it.opcode, &it.position));
+        let sources =
+            |it: &Instruction| Vec::from_iter(it.operands.iter().map(|&it| self.family(it)));
+        let no_result = |it: &Instruction| it.results.is_empty().then_some(());
+        let position = |it: &'l Instruction| Some(work(it)?.1).filter(|it| !it.is_empty());
+        let slot = |it: &Instruction| Some((it.index?, it.block, family(it)));
         pair_by!(false, None, |it| Some((it.result()?, &it.opcode, &it.position, &it.operands)));
         pair_by!(false, None, |it| Some((family(it)?, work(it)?)));
-        pair_by!(false, Some(Evidence::Order), |it| Some((
-            it.index?,
-            it.block,
-            family(it),
-            &it.opcode,
-            &it.position
-        )));
-        pair_by!(true, Some(Evidence::Register), |it| Some((family(it)?, it.block, work(it)?)));
-        pair_by!(true, Some(Evidence::Register), |it| Some((family(it)?, work(it)?)));
-        let sources =
-            |it: &Instruction| it.operands.iter().map(|&it| self.family(it)).collect::<Vec<_>>();
-        pair_by!(true, Some(Evidence::Operands), |it| it.results.is_empty().then(|| (
+        pair_by!(false, Some(Order), |it| Some((slot(it)?, &it.opcode, &it.position)));
+        pair_by!(true, Some(Register), |it| Some((family(it)?, it.block, work(it)?)));
+        pair_by!(true, Some(Register), |it| Some((family(it)?, work(it)?)));
+        pair_by!(true, Some(Operands), |it| Some((
+            no_result(it)?,
             &it.opcode,
             &it.position,
             sources(it)
         )));
-        pair_by!(true, Some(Evidence::Order), |it| it
-            .results
-            .is_empty()
-            .then_some((it.block, work(it)?)));
-        pair_by!(false, Some(Evidence::Register), |it| Some((
-            it.result()?,
-            &it.position,
-            work(it).is_some()
-        ))
-        .filter(|key| key.2));
-        pair_by!(false, Some(Evidence::Register), |it| Some((family(it)?, &it.position))
-            .filter(|key| !it.is_copy && !key.1.is_empty()));
-        pair_by!(false, Some(Evidence::Position), |it| work(it)
-            .filter(|(_, position)| !position.is_empty()));
-        pair_by!(false, Some(Evidence::Position), |it| Some(work(it)?.1)
-            .filter(|it| !it.is_empty()));
+        pair_by!(true, Some(Order), |it| Some((no_result(it)?, it.block, work(it)?)));
+        pair_by!(false, Some(Register), |it| Some((it.result()?, work(it)?.1)));
+        pair_by!(false, Some(Register), |it| Some((family(it)?, position(it)?)));
+        pair_by!(false, Some(Position), |it| Some((position(it)?, &it.opcode)));
+        pair_by!(false, Some(Position), position);
         pairs
     }
 
-    /// Links the selected nodes to the instructions that were emitted for them.
-    fn link_emitted(&mut self, graph: &mut Graph, new: &[Instruction], ids: &[FormId]) {
+    fn link_emitted(&mut self, graph: &mut Graph, new: &[Instruction], ids: &[VersionId]) {
         let emitted = std::mem::take(&mut self.emitted);
         let in_order = emitted.iter().all(|it| it.is_in_order);
         let is_extract = |it: &Instruction| {
@@ -203,11 +184,11 @@ impl Machine {
         let pairs = Pairing::new(&emitted, new).by(
             in_order,
             |it| {
-                let form = &graph[it.id];
+                let version = &graph[it.id];
                 Some((
                     it.block,
-                    Some(form.opcode()).filter(|it| !Class::Extracts.has(it)),
-                    form.position.as_str(),
+                    Some(version.opcode()).filter(|it| !OpcodeClass::Extracts.has(it)),
+                    version.position.as_str(),
                 ))
             },
             |it| {
@@ -221,7 +202,7 @@ impl Machine {
         for Pair { old, new: at, is_unique } in pairs {
             let is_placed = is_unique && !new[at].position.is_empty();
             let evidence = if is_placed { Evidence::Position } else { Evidence::Order };
-            let how = How::plain(Relation::Lowered, graph.pass).on(evidence);
+            let how = How::plain(Relation::Lowered, graph.printer.pass).on(evidence);
             graph.link(emitted[old].id, ids[at], new[at].value.line, how);
         }
     }
@@ -231,7 +212,7 @@ impl Machine {
         &self,
         graph: &mut Graph,
         writers: &Writers<'_>,
-        ids: &[FormId],
+        ids: &[VersionId],
         instruction: &Instruction,
         at: usize,
     ) {
@@ -250,7 +231,8 @@ impl Machine {
             },
         };
         let is_folded = relation == Relation::Reloaded && !instruction.operands.is_empty();
-        let how = How::plain(relation, graph.pass).on(is_folded.then_some(Evidence::StackSlot));
+        let how =
+            How::plain(relation, graph.printer.pass).on(is_folded.then_some(Evidence::StackSlot));
         for writer in sources.into_iter().flat_map(|place| writers.reaching(place, at)) {
             graph.link(ids[writer], ids[at], instruction.value.line, how.clone());
         }
@@ -260,17 +242,17 @@ impl Machine {
         &mut self,
         graph: &mut Graph,
         writers: &Writers<'_>,
-        ids: &[FormId],
+        ids: &[VersionId],
         new: &[Instruction],
     ) {
         for (&id, instruction) in ids.iter().zip(new) {
-            graph[id].role = Role::Allocated;
+            graph[id].purpose = Purpose::Allocated;
             graph[id].place = instruction.result().and_then(|it| self.registers.get(&it).cloned());
         }
         self.spills.retain(|spill| {
             let stores =
                 self.slots.get(&spill.register).map_or(&[][..], |&it| writers.of(Place::Slot(it)));
-            let how = How::plain(Relation::Copied, graph.pass)
+            let how = How::plain(Relation::Copied, graph.printer.pass)
                 .on((stores.len() > 1).then_some(Evidence::StackSlot));
             stores
                 .iter()

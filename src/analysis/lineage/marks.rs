@@ -1,21 +1,17 @@
 //! `catalog/lineage.txt`: the lines between rewrites that carry a value from one stage to the next.
 
-use crate::analysis::rewrites::cues::{named, rows, wording};
+use crate::analysis::rows::{named, rows, wordings};
 use crate::analysis::wording::{Wording, Wordings};
 use serde::Deserialize;
 use std::sync::LazyLock;
 
-/// The built-in marks.
-pub static MARKS: LazyLock<Marks> =
-    LazyLock::new(|| Marks::parse(include_str!("../../../catalog/lineage.txt")));
+pub static MARKS: LazyLock<Marks> = LazyLock::new(Marks::load);
 
-/// What a line says.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mark {
     /// InstCombine starts on a function.
     Round,
-    /// A function's IR follows.
     IrListing,
     /// GlobalISel made a machine instruction of an IR instruction.
     Translated,
@@ -25,32 +21,17 @@ pub enum Mark {
     FirstDag,
     /// The next DAG is the selected one.
     LastDag,
-    /// A DAG's nodes follow.
     Dag,
     /// Its nodes follow in the order in which they are emitted.
     Schedule,
     Scheduled,
     /// A machine pass starts on a function.
     Function,
-    /// A function's machine instructions follow.
     Listing,
     Block,
     Predecessors,
-    /// Two virtual registers become one.
-    Merged,
-    Allocating,
-    /// A register is a piece of the one that is being allocated.
-    Split,
-    Spilling,
-    /// The register of which the spilled one is a piece.
-    Original,
-    /// A line about the spill in hand.
-    SpillCode,
     /// Where each register went follows, and then the last listing that has them.
     RegisterMap,
-    InSlot,
-    InRegister,
-    /// A listing is over.
     Ends,
 }
 
@@ -65,10 +46,9 @@ pub enum Detail {
     Loads,
 }
 
-/// A class of opcodes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Class {
+pub enum OpcodeClass {
     Copies,
     Extracts,
     DebugOnly,
@@ -76,25 +56,22 @@ pub enum Class {
     Uncounted,
 }
 
-/// The whole file.
 #[derive(Default)]
 pub struct Marks {
     /// Each with the pass that prints it, if the file gives one.
     pub lines: Wordings<(Mark, Option<&'static str>)>,
     details: Vec<(Detail, Wording)>,
-    classes: Vec<(Class, Vec<&'static str>)>,
+    classes: Vec<(OpcodeClass, Vec<&'static str>)>,
     builds: Vec<(&'static str, &'static str)>,
 }
 
-impl Class {
-    /// Whether `opcode` is of this class.
+impl OpcodeClass {
     pub fn has(self, opcode: &str) -> bool {
         MARKS.classes.iter().any(|(class, opcodes)| *class == self && opcodes.contains(&opcode))
     }
 }
 
 impl Detail {
-    /// The number, if `text` has it.
     pub fn of<N: std::str::FromStr>(self, text: &str) -> Option<N> {
         let (_, wording) = MARKS.details.iter().find(|(detail, _)| *detail == self)?;
         let (_, number) = wording.find(text.as_bytes())?.iter().next()?;
@@ -108,27 +85,23 @@ impl Marks {
         self.builds.iter().find(|(ir, _)| *ir == opcode).map(|(_, dag)| *dag)
     }
 
-    fn parse(text: &'static str) -> Marks {
-        let mut marks = Marks::default();
-        for (keyword, rest) in rows(text) {
-            let (first, others) = rest.split_once(' ').unwrap_or((rest, ""));
-            match keyword {
-                "words" => marks.classes.push((named(first), others.split(' ').collect())),
-                "builds" => marks.builds.push((first, others)),
-                "ir-order" | "last-constant" | "stores" | "loads" => {
-                    marks.details.push((named(keyword), wording(rest)))
+    fn load() -> Marks {
+        let file = include_str!("../../../catalog/lineage.txt");
+        let mut marks = Marks { lines: wordings(file), ..Marks::default() };
+        for row in rows(file) {
+            let mut words = row.words();
+            match row.keyword {
+                "words" => {
+                    marks.classes.extend(words.next().and_then(named).zip(Some(words.collect())))
                 }
-                _ => {
-                    let (mark, pass) = keyword.split_once('=').unzip();
-                    marks.lines.push(wording(rest), (named(mark.unwrap_or(keyword)), pass))
-                }
+                "builds" => marks.builds.extend(words.filter_map(|pair| pair.split_once('='))),
+                other => marks.details.extend(named(other).map(|detail| (detail, row.wording()))),
             }
         }
         marks
     }
 }
 
-/// The number that begins `text`, after any `%`.
 pub fn leading_number(text: &str) -> Option<u32> {
     text.trim_start_matches('%').split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }

@@ -1,4 +1,4 @@
-//! The lineage of a value: the forms that it takes from stage to stage, and what links them.
+//! The lineage of a value: the versions that it takes from stage to stage, and what links them.
 //!
 //! Each function's values go into a graph while the log is read. Once the function is done, the graph
 //! is searched for the start and dropped, so memory is that of the functions in hand.
@@ -16,19 +16,24 @@ mod operations;
 mod pairing;
 mod search;
 mod start;
+mod step;
+#[cfg(test)]
+mod tests;
 mod walk;
 
-pub use graph::{End, Evidence, Pass, Relation};
+pub use graph::{Evidence, Relation};
 pub use search::{Found, Lineage};
 pub use start::{Position, Start};
-pub use walk::{Direction, Step};
+pub use step::{Fate, Step};
+pub use walk::Direction;
 
-use crate::analysis::rewrites::{Notation, Rewrite, Rewrites, Value};
+use crate::analysis::rewrites::{Rewrite, Value};
 use crate::analysis::wording::Captures;
-use crate::decode::Line;
-use crate::model::PassId;
+use crate::analysis::{AnalysedLine, Event, View, Wants};
+use crate::ir::Notation;
+use crate::model::Model;
 use function::Function;
-use graph::Graph;
+use graph::{Graph, Printer};
 use indexmap::IndexMap;
 use marks::{MARKS, Mark};
 use operations::Operations;
@@ -39,42 +44,45 @@ use std::sync::Arc;
 /// Past this, the oldest graphs are searched and dropped early.
 const MAX_BYTES: usize = 160 << 20;
 const LINES_BETWEEN_WEIGHINGS: u64 = 1 << 15;
-/// What a function with no forms takes.
 const FUNCTION_BYTES: usize = 2 * size_of::<Function>();
 /// GlobalISel names a function only after it has translated it.
 const MAX_TRANSLATED: usize = 200_000;
 
 /// Reads one log, and finds the lineages that start at one place.
-pub struct Tracer {
-    search: Search,
-    rewrites: Rewrites,
-    /// Those whose IR has been seen, and that have not reached the back end.
+pub struct Tracer<'m> {
+    search: Search<'m>,
+    /// The functions whose IR has been seen, and that have not reached the back end.
     waiting: IndexMap<String, Function>,
-    /// The one of them that the log is about.
+    /// The name of the waiting function that the log is about just now.
     current: String,
     is_in_ir_listing: bool,
     back_end: Option<Function>,
-    translated: Vec<(Value, String, Pass, bool)>,
+    translated: Vec<(Value, String, Printer)>,
     mlir: (Graph, Operations),
     running_pass: Option<Arc<str>>,
     run: u32,
 }
 
-/// What a tracer needs of a line.
-pub struct KeptLine<'a> {
-    pub number: u64,
-    pub body: &'a [u8],
-    /// If it is certain.
-    pub pass: Option<PassId>,
-    pub run: u32,
+impl View for Tracer<'_> {
+    fn wants(&self) -> Wants {
+        Wants::VISITS | Wants::ALLOCATOR
+    }
+
+    fn take(&mut self, event: Event<'_>) -> std::io::Result<()> {
+        match event {
+            _ if self.is_done() => {}
+            Event::Rewrite(rewrite) => self.rewrite(rewrite),
+            Event::Line(line) => self.line(line),
+            _ => {}
+        }
+        Ok(())
+    }
 }
 
-impl Tracer {
-    /// Looks for `start`.
-    pub fn new(start: Start, direction: Direction) -> Tracer {
+impl<'m> Tracer<'m> {
+    pub fn new(model: &'m Model, start: Start, direction: Direction) -> Self {
         Tracer {
-            search: Search::new(start, direction),
-            rewrites: Rewrites::with_visits(),
+            search: Search::new(model, start, direction),
             waiting: IndexMap::new(),
             current: String::new(),
             is_in_ir_listing: false,
@@ -86,92 +94,61 @@ impl Tracer {
         }
     }
 
-    /// Takes the next line. A lineage starts only from a value that has a line which `is_selected`.
-    pub fn line(&mut self, line: &Line<'_>, is_selected: bool) {
-        if self.is_done() {
-            return;
+    pub fn is_done(&self) -> bool {
+        self.search.is_over()
+    }
+
+    pub fn finish(mut self) -> Found {
+        self.end_run();
+        self.search.finish()
+    }
+
+    /// A lineage starts only from a value that has a selected line.
+    fn line(&mut self, line: &AnalysedLine<'_>) {
+        if line.run != self.run {
+            self.run = line.run;
+            self.end_run();
         }
-        let mut done = Vec::new();
-        self.rewrites.marked_line(line, is_selected, &mut |rewrite| done.push(rewrite));
-        let kept = KeptLine {
-            number: line.number,
-            body: line.body(),
-            pass: line.pass().filter(|_| line.certain),
-            run: line.run,
-        };
-        self.take(&done, &kept, is_selected);
+        let is_wanted = self.search.wanted_line() == Some(line.number);
+        let (mark, step) = (MARKS.lines.matches(line.body()).next(), &line.annotations.allocator);
+        let is_reading =
+            self.is_in_ir_listing || self.back_end.as_ref().is_some_and(Function::is_reading);
+        if mark.is_some() || step.is_some() || is_reading || is_wanted {
+            let text = String::from_utf8_lossy(line.body()).trim().to_owned();
+            let value = Value { text, line: line.number, address: None };
+            let pass = line.pass().filter(|_| line.certain);
+            let printer = Printer { pass, is_selected: line.is_selected() };
+            match (mark, step) {
+                (Some((&(mark, driver), holes)), _) => {
+                    let pass = driver.map(|name| self.search.model.log_pass(name)).or(pass);
+                    self.mark(mark, &holes, &value, Printer { pass, ..printer })
+                }
+                (None, Some(step)) => {
+                    self.is_in_ir_listing = false;
+                    self.in_back_end(self.of_listing(printer)).allocator_step(step, &value)
+                }
+                (None, None) => self.other(&value, printer),
+            }
+            if let Some(function) = self.back_end.as_mut().filter(|_| is_wanted && !is_reading) {
+                function.guess_subject(&value);
+            }
+        }
+        if line.number.is_multiple_of(LINES_BETWEEN_WEIGHINGS) {
+            self.keep_within_bounds(line.number);
+        }
         if line.running_pass != self.running_pass.as_ref() {
             self.running_pass = line.running_pass.cloned();
             self.mlir.1.note_other_pass();
         }
     }
 
-    /// The same for a line of which less is known.
-    pub fn kept_line(&mut self, line: &KeptLine<'_>) {
-        let mut done = Vec::new();
-        if line.run != self.run {
-            self.rewrites.finish(&mut |rewrite| done.push(rewrite));
-        }
-        self.rewrites.text(line.number, line.body, &mut |rewrite| done.push(rewrite));
-        self.take(&done, line, true);
-    }
-
-    /// Whether the rest of the log can add nothing.
-    pub fn is_done(&self) -> bool {
-        self.search.is_over()
-    }
-
-    /// Takes a line, after the rewrites that it ends.
-    fn take(&mut self, done: &[Rewrite], line: &KeptLine<'_>, is_selected: bool) {
-        done.iter().for_each(|rewrite| self.rewrite(rewrite));
-        if line.run != self.run {
-            self.run = line.run;
-            self.end_run();
-        }
-        let is_wanted = self.search.wanted_line() == Some(line.number);
-        let mark = MARKS.lines.matches(line.body).next();
-        let is_reading =
-            self.is_in_ir_listing || self.back_end.as_ref().is_some_and(Function::is_reading);
-        if mark.is_some() || is_reading || is_wanted {
-            let text = String::from_utf8_lossy(line.body).trim().to_owned();
-            let value = Value { text, line: line.number, address: None };
-            let pass = line.pass.map_or(Pass::None, Pass::Decoded);
-            match mark {
-                Some((&(mark, driver), holes)) => self.mark(
-                    mark,
-                    &holes,
-                    &value,
-                    (driver.map_or(pass, Pass::Driver), is_selected),
-                ),
-                None => self.other(&value, (pass, is_selected)),
-            }
-            if is_wanted
-                && !is_reading
-                && let Some(function) = &mut self.back_end
-            {
-                function.guess_topic(&value);
-            }
-        }
-        if line.number.is_multiple_of(LINES_BETWEEN_WEIGHINGS) {
-            self.keep_within_bounds(line.number);
-        }
-    }
-
-    /// What was found.
-    pub fn finish(mut self) -> Found {
-        let mut done = Vec::new();
-        self.rewrites.finish(&mut |rewrite| done.push(rewrite));
-        done.iter().for_each(|rewrite| self.rewrite(rewrite));
-        self.end_run();
-        self.search.finish()
-    }
-
     fn rewrite(&mut self, rewrite: &Rewrite) {
-        let printer = (Pass::Driver(rewrite.pass), rewrite.is_marked);
-        match rewrite.kind.notation() {
+        let pass = Some(self.search.model.log_pass(rewrite.pass));
+        let printer = Printer { pass, is_selected: rewrite.is_selected };
+        match rewrite.driver.notation() {
             Notation::Mlir => {
                 let (graph, operations) = &mut self.mlir;
-                (graph.pass, graph.is_marking) = printer;
+                graph.printer = printer;
                 graph.wanted_line = self.search.wanted_line();
                 operations.rewrite(graph, rewrite);
             }
@@ -180,7 +157,7 @@ impl Tracer {
         }
     }
 
-    fn mark(&mut self, mark: Mark, holes: &Captures<'_, '_>, line: &Value, printer: (Pass, bool)) {
+    fn mark(&mut self, mark: Mark, holes: &Captures<'_, '_>, line: &Value, printer: Printer) {
         let hole = |name| holes.get(name).unwrap_or_default();
         let name = hole("function").trim_matches('"').to_owned();
         self.is_in_ir_listing = mark == Mark::IrListing;
@@ -191,7 +168,7 @@ impl Tracer {
             }
             Mark::Translated if self.translated.len() < MAX_TRANSLATED => {
                 let value = Value { text: hole("value").into(), ..line.clone() };
-                return self.translated.push((value, hole("opcode").into(), printer.0, printer.1));
+                return self.translated.push((value, hole("opcode").into(), printer));
             }
             Mark::Selection => self.begin_back_end(name),
             Mark::Function | Mark::Listing => {
@@ -203,40 +180,44 @@ impl Tracer {
             }
             _ => {}
         }
-        // A listing keeps the pass of its first line.
-        let reading = self.back_end.as_ref().filter(|it| it.is_reading()).map(|it| it.graph.pass);
-        let function = self.in_back_end((reading.unwrap_or(printer.0), printer.1));
+        let function = self.in_back_end(self.of_listing(printer));
         function.mark(mark, holes, line);
-        if reading.is_none() || matches!(mark, Mark::Dag | Mark::Listing | Mark::RegisterMap) {
-            function.graph.pass = printer.0;
+        if matches!(mark, Mark::Dag | Mark::Listing | Mark::RegisterMap) {
+            function.graph.printer = printer;
         }
     }
 
-    fn other(&mut self, line: &Value, printer: (Pass, bool)) {
+    /// A listing keeps the pass of its first line.
+    fn of_listing(&self, printer: Printer) -> Printer {
+        let reading = self.back_end.as_ref().filter(|it| it.is_reading());
+        Printer { pass: reading.map_or(printer.pass, |it| it.graph.printer.pass), ..printer }
+    }
+
+    fn other(&mut self, line: &Value, printer: Printer) {
         if self.is_in_ir_listing {
             self.is_in_ir_listing = line.text != "}";
             let Function { ir, graph, .. } = self.in_ir(printer);
             ir.list(graph, line);
         } else if let Some(function) = &mut self.back_end {
-            function.graph.is_marking = printer.1;
+            function.graph.printer.is_selected = printer.is_selected;
             function.other(line);
         }
     }
 
-    fn in_ir(&mut self, printer: (Pass, bool)) -> &mut Function {
+    fn in_ir(&mut self, printer: Printer) -> &mut Function {
         if !self.waiting.contains_key(&self.current) {
             let function = self.new_function(&self.current);
             self.waiting.insert(self.current.clone(), function);
         }
         let function = &mut self.waiting[&self.current];
-        (function.graph.pass, function.graph.is_marking) = printer;
+        function.graph.printer = printer;
         function
     }
 
-    fn in_back_end(&mut self, printer: (Pass, bool)) -> &mut Function {
+    fn in_back_end(&mut self, printer: Printer) -> &mut Function {
         let function = self.back_end.take().unwrap_or_else(|| self.new_function(""));
         let function = self.back_end.insert(function);
-        (function.graph.pass, function.graph.is_marking) = printer;
+        function.graph.printer = printer;
         function
     }
 
@@ -254,8 +235,8 @@ impl Tracer {
         if !self.translated.is_empty() {
             function.ir.begin_round();
         }
-        for (value, opcode, pass, is_selected) in self.translated.drain(..) {
-            (function.graph.pass, function.graph.is_marking) = (pass, is_selected);
+        for (value, opcode, printer) in self.translated.drain(..) {
+            function.graph.printer = printer;
             function.translate(&value, opcode);
         }
         self.back_end = Some(function);

@@ -3,24 +3,24 @@
 //! An address is reused once its operation is erased, and only the drivers say when they erase or
 //! make one. So it is sure to mean the same operation only while the same pass runs.
 
-use super::graph::{End, Evidence, FormId, Graph, How, Relation};
-use crate::analysis::rewrites::notation::without_numbers;
-use crate::analysis::rewrites::{Effect, Kind, Notation, Rewrite, Value};
+use super::graph::{Evidence, Graph, How, Relation, VersionId};
+use super::step::Fate;
+use crate::analysis::rewrites::{Driver, Effect, Rewrite, Value};
+use crate::ir::Notation;
+use crate::ir::without_numbers;
 use rustc_hash::FxHashMap;
 
-/// The operations that are thought to be alive.
 #[derive(Default)]
 pub struct Operations {
     by_address: FxHashMap<u64, Known>,
     /// Counts the changes of the running pass, and of the driver.
     stretch: u64,
-    driver: Option<Kind>,
-    /// The log says which pass runs.
+    driver: Option<Driver>,
     has_markers: bool,
 }
 
 struct Known {
-    id: FormId,
+    id: VersionId,
     stretch: u64,
     line: u64,
     /// Its text when it was last entered, unless it has been made or modified since.
@@ -33,10 +33,9 @@ impl Operations {
         self.stretch += 1;
     }
 
-    /// Takes the next rewrite or visit.
     pub fn rewrite(&mut self, graph: &mut Graph, rewrite: &Rewrite) {
-        if rewrite.kind != Kind::Applicator
-            && self.driver.replace(rewrite.kind) != Some(rewrite.kind)
+        if rewrite.driver != Driver::Applicator
+            && self.driver.replace(rewrite.driver) != Some(rewrite.driver)
         {
             self.stretch += 1;
         }
@@ -45,11 +44,11 @@ impl Operations {
             return;
         }
         let Some(root) = self.see(graph, &rewrite.before) else { return };
-        graph.note_topic(rewrite, root);
+        graph.note_subject(rewrite, root);
         if !rewrite.took_effect() {
             return;
         }
-        let (how, mut last_made) = (How::of(rewrite), None);
+        let (how, mut last_made) = (How::of(rewrite, graph), None);
         let stays = |new: &Value| rewrite.after.iter().any(|made| made.address == new.address);
         for effect in &rewrite.effects {
             match effect {
@@ -77,11 +76,11 @@ impl Operations {
                 }
                 Effect::Replaced { old, .. } | Effect::Erased(old) => {
                     let Some(id) = self.take(graph, old, rewrite.before.line) else { continue };
-                    let (line, rule) = (old.line, how.rule.clone());
+                    let (line, rule) = (old.line, how.rule.as_deref());
                     match (effect, last_made) {
-                        _ if graph[id].has_heir => {}
-                        (Effect::Erased(_), _) => graph[id].end = Some(End::Erased { line, rule }),
-                        (_, None) => graph[id].end = Some(End::Replaced { line, rule }),
+                        _ if graph[id].has_successor => {}
+                        (Effect::Erased(_), _) => graph[id].end = Some(Fate::Erased.at(line, rule)),
+                        (_, None) => graph[id].end = Some(Fate::Replaced.at(line, rule)),
                         (_, Some(made)) => {
                             graph.link(id, made, line, how.clone().on(Evidence::Timing))
                         }
@@ -95,8 +94,7 @@ impl Operations {
         }
     }
 
-    /// The form of an operation that a driver enters.
-    fn see(&mut self, graph: &mut Graph, value: &Value) -> Option<FormId> {
+    fn see(&mut self, graph: &mut Graph, value: &Value) -> Option<VersionId> {
         let address = value.address?;
         let has_text = !value.starts_with('\'');
         let text = without_numbers(value);
@@ -106,7 +104,7 @@ impl Operations {
                 let is_fresh =
                     known.text.is_none() && !graph[id].is_repeat() && graph[id].line == known.line;
                 let is_sure = known.stretch == self.stretch && (is_fresh || self.has_markers);
-                // A form that was printed as a bare name gets its text now.
+                // A version that was printed as a bare name gets its text now.
                 if is_sure && is_fresh && has_text {
                     graph[id].text.clone_from(&value.text);
                     graph[id].position = Notation::Mlir.parts(value).position.replace('"', "");
@@ -122,8 +120,8 @@ impl Operations {
         Some(id)
     }
 
-    /// Forgets an operation that is gone, and gives its last form. The driver has run `since` that line.
-    fn take(&mut self, graph: &mut Graph, value: &Value, since: u64) -> Option<FormId> {
+    /// Forgets an operation that is gone, and gives its last version. The driver has run `since` that line.
+    fn take(&mut self, graph: &mut Graph, value: &Value, since: u64) -> Option<VersionId> {
         let id = self.known(graph, value);
         let known = self.by_address.remove(&value.address?)?;
         if known.line >= since {
@@ -134,12 +132,12 @@ impl Operations {
     }
 
     /// The operation with that address and opcode.
-    fn known(&self, graph: &Graph, value: &Value) -> Option<FormId> {
+    fn known(&self, graph: &Graph, value: &Value) -> Option<VersionId> {
         let id = self.by_address.get(&value.address?)?.id;
         (graph[id].opcode() == Notation::Mlir.parts(value).opcode).then_some(id)
     }
 
-    fn learn(&mut self, value: &Value, id: FormId, text: Option<String>) {
+    fn learn(&mut self, value: &Value, id: VersionId, text: Option<String>) {
         let known = Known { id, stretch: self.stretch, line: value.line, text };
         self.by_address.extend(value.address.map(|address| (address, known)));
     }

@@ -11,7 +11,6 @@ pub struct Pairing<'l, A, B> {
     new_is_paired: Vec<bool>,
 }
 
-/// The indices of two items that belong together.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Pair {
     pub old: usize,
@@ -21,7 +20,6 @@ pub struct Pair {
 }
 
 impl<'l, A, B> Pairing<'l, A, B> {
-    /// With nothing paired.
     pub fn new(old: &'l [A], new: &'l [B]) -> Self {
         let (old_is_paired, new_is_paired) = (vec![false; old.len()], vec![false; new.len()]);
         Pairing { old, new, old_is_paired, new_is_paired }
@@ -64,7 +62,6 @@ impl<'l, A, B> Pairing<'l, A, B> {
         pairs
     }
 
-    /// The old items that found no partner.
     pub fn left_over(&self) -> impl Iterator<Item = &'l A> {
         self.old
             .iter()

@@ -2,60 +2,58 @@
 
 use super::graph::{Graph, Relation};
 use super::start::Start;
-use super::walk::{Direction, Neighbours, Step, Walk};
-use crate::analysis::rewrites::Notation::{Dag, Machine};
+use super::step::Step;
+use super::walk::{Direction, Neighbours, Walk};
+use crate::ir::Notation::{Dag, Machine};
+use crate::model::Model;
+use serde::Serialize;
 
-/// Of all lineages together.
+/// The limit is for all lineages together.
 const MAX_STEPS: usize = 5000;
 const MAX_CANDIDATES: usize = 200;
 
-/// What a log has to say of a start.
 #[derive(Debug, Default)]
 pub struct Found {
-    /// None if the start is ambiguous.
+    /// There are no lineages if the start is ambiguous.
     pub lineages: Vec<Lineage>,
     /// The first of the values that an ambiguous name may mean, each with one step.
     pub candidates: Vec<Lineage>,
     pub candidate_count: u64,
-    /// Steps were left out, since there were too many.
     pub is_truncated: bool,
-    /// Some value of the log has a source position.
     pub has_positions: bool,
 }
 
-/// One tree of steps.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct Lineage {
     pub ir_function: Option<String>,
+    /// Each step stands before those that it leads to.
     pub steps: Vec<Step>,
     /// What was known had to be dropped at this line, to stay within the memory limit.
+    #[serde(skip)]
     pub cut_at: Option<u64>,
-    /// The log has the function's code generation.
+    #[serde(skip)]
     pub has_back_end: bool,
 }
 
-/// The state of the search.
-pub struct Search {
+pub struct Search<'m> {
+    pub model: &'m Model,
     start: Start,
     direction: Direction,
     found: Found,
     step_count: usize,
-    /// A form is printed on the wanted line itself.
+    /// A version is printed on the wanted line itself.
     is_exact: bool,
 }
 
-impl Search {
-    /// With nothing found.
-    pub fn new(start: Start, direction: Direction) -> Search {
-        Search { start, direction, found: Found::default(), step_count: 0, is_exact: false }
+impl<'m> Search<'m> {
+    pub fn new(model: &'m Model, start: Start, direction: Direction) -> Self {
+        Search { model, start, direction, found: Found::default(), step_count: 0, is_exact: false }
     }
 
-    /// The line that is the start, if one is.
     pub fn wanted_line(&self) -> Option<u64> {
         if let Start::Line(line) = self.start { Some(line) } else { None }
     }
 
-    /// Whether the rest of the log can add nothing.
     pub fn is_over(&self) -> bool {
         self.is_exact
     }
@@ -67,7 +65,7 @@ impl Search {
             return;
         }
         if let Some(line) = self.wanted_line() {
-            // A form on the line itself outweighs another graph's guess at what the line is about.
+            // A version on the line itself outweighs another graph's guess at what the line is about.
             self.is_exact = graph.ids().any(|id| graph[id].line == line);
             self.found = Found { has_positions: self.found.has_positions, ..Found::default() };
         }
@@ -75,12 +73,13 @@ impl Search {
         let has_back_end = graph.ids().any(|id| matches!(graph[id].notation, Dag | Machine));
         let lineage =
             |steps| Lineage { ir_function: ir_function.clone(), steps, cut_at, has_back_end };
+        let new_walk = || Walk::new(self.model, graph, &neighbours, self.direction);
         for starts in self.start.candidates(graph, &neighbours, self.direction) {
-            let mut walk = Walk::new(graph, &neighbours, self.direction);
+            let mut walk = new_walk();
             self.found.candidate_count += 1;
             if matches!(self.start, Start::Name(_)) {
                 if self.found.candidates.len() < MAX_CANDIDATES {
-                    let steps = Walk::new(graph, &neighbours, self.direction).from(starts[0], 1);
+                    let steps = new_walk().from(starts[0], 1);
                     self.found.candidates.push(lineage(steps));
                 }
                 if self.found.candidate_count > 1 {
@@ -106,7 +105,6 @@ impl Search {
         }
     }
 
-    /// What was found, in the log's order.
     pub fn finish(mut self) -> Found {
         let found = &mut self.found;
         match found.candidates.len() {

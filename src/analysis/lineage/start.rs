@@ -1,12 +1,11 @@
 //! Where a lineage starts.
 
-use super::graph::{FormId, Graph, Relation, Role};
-use super::marks::Class;
+use super::graph::{Graph, Purpose, Relation, VersionId};
+use super::marks::OpcodeClass;
 use super::walk::{Direction, Neighbours};
-use crate::analysis::rewrites::Notation;
+use crate::ir::Notation;
 use std::fmt;
 
-/// What the user asks for.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Start {
     /// `%div`, `t8`, `%12` or `0x55d0`.
@@ -32,18 +31,18 @@ impl Start {
 
     /// Whether `graph` has anything that may be meant. This is cheap.
     pub fn may_be_in(&self, graph: &Graph) -> bool {
-        graph.topic.is_some() || self.matching(graph).next().is_some()
+        graph.subject_of_line.is_some() || self.matching(graph).next().is_some()
     }
 
-    /// The values of `graph` that may be meant, each as the forms to start from.
+    /// The values of `graph` that may be meant, each as the versions to start from.
     pub fn candidates(
         &self,
         graph: &Graph,
         neighbours: &Neighbours,
         direction: Direction,
-    ) -> Vec<Vec<FormId>> {
+    ) -> Vec<Vec<VersionId>> {
         let matching: Vec<_> = self.matching(graph).collect();
-        let is_match = |id: &FormId| matching.binary_search(id).is_ok();
+        let is_match = |id: &VersionId| matching.binary_search(id).is_ok();
         let next = |id, direction| {
             neighbours
                 .of(graph, id, direction)
@@ -51,29 +50,30 @@ impl Start {
                 .map(|(_, id)| id)
         };
         let mut candidates: Vec<Vec<_>> = match self {
-            Start::Line(_) => {
-                Vec::from_iter(matching.last().copied().or(graph.topic).map(|id| vec![id]))
-            }
-            // The first forms at that position or, going back, the last.
+            Start::Line(_) => Vec::from_iter(
+                matching.last().copied().or(graph.subject_of_line).map(|id| vec![id]),
+            ),
+            // The first versions at that position or, going back, the last.
             Start::Position(_) => {
-                let is_end = |&id: &FormId| !next(id, direction.opposite()).any(|it| is_match(&it));
-                let does_work = |&id: &FormId| {
+                let is_end =
+                    |&id: &VersionId| !next(id, direction.opposite()).any(|it| is_match(&it));
+                let does_work = |&id: &VersionId| {
                     let opcode = graph[id].opcode();
-                    !Class::Copies.has(opcode)
-                        && (graph[id].has_heir || !Class::Plumbing.has(opcode))
+                    !OpcodeClass::Copies.has(opcode)
+                        && (graph[id].has_successor || !OpcodeClass::Plumbing.has(opcode))
                         && (graph[id].end.is_none() || direction == Direction::Forward)
                 };
                 let ends: Vec<_> = matching
                     .iter()
                     .copied()
-                    .filter(|&id| graph[id].is_marked)
+                    .filter(|&id| graph[id].is_selected)
                     .filter(is_end)
                     .collect();
                 let working: Vec<_> = ends.iter().copied().filter(does_work).collect();
                 vec![if working.is_empty() { ends } else { working }]
             }
             Start::Name(_) => {
-                let same = |id: FormId, direction| {
+                let same = |id: VersionId, direction| {
                     next(id, direction).find(|it| {
                         is_match(it)
                             && graph[*it].notation == graph[id].notation
@@ -88,7 +88,7 @@ impl Start {
                 let values =
                     firsts.map(|id| vec![id]).chain([of_register(graph, registers, direction)]);
                 let values = values.filter(|ids| {
-                    ids.iter().flat_map(|&id| chain(id)).any(|id| graph[id].is_marked)
+                    ids.iter().flat_map(|&id| chain(id)).any(|id| graph[id].is_selected)
                 });
                 let from_end = |id| {
                     if direction == Direction::Back { chain(id).last().unwrap_or(id) } else { id }
@@ -100,14 +100,14 @@ impl Start {
         candidates
     }
 
-    fn matching<'g>(&'g self, graph: &'g Graph) -> impl Iterator<Item = FormId> + 'g {
+    fn matching<'g>(&'g self, graph: &'g Graph) -> impl Iterator<Item = VersionId> + 'g {
         graph.ids().filter(move |&id| {
-            let form = &graph[id];
+            let version = &graph[id];
             match self {
-                Start::Name(name) => form.name == *name && form.role != Role::Unused,
-                Start::Line(line) => form.line == *line,
+                Start::Name(name) => version.name == *name && version.purpose != Purpose::Unused,
+                Start::Line(line) => version.line == *line,
                 Start::Position(position) => {
-                    form.role != Role::Unused && position.is_in(&form.position)
+                    version.purpose != Purpose::Unused && position.is_in(&version.position)
                 }
             }
         })
@@ -115,13 +115,17 @@ impl Start {
 }
 
 /// A function has one register of each name, though merges make other instructions write it too.
-fn of_register(graph: &Graph, mut forms: Vec<FormId>, direction: Direction) -> Vec<FormId> {
-    let role = |id: &FormId| graph[*id].role;
-    let spill = forms.iter().copied().find(|id| role(id) == Role::Spill);
-    match (spill, forms.first().map(role)) {
+fn of_register(
+    graph: &Graph,
+    mut versions: Vec<VersionId>,
+    direction: Direction,
+) -> Vec<VersionId> {
+    let purpose = |id: &VersionId| graph[*id].purpose;
+    let spill = versions.iter().copied().find(|id| purpose(id) == Purpose::Spill);
+    match (spill, versions.first().map(purpose)) {
         (Some(spill), _) if direction == Direction::Back => vec![spill],
-        (_, Some(Role::Allocated)) => forms,
-        _ => forms.drain(..forms.len().min(1)).collect(),
+        (_, Some(Purpose::Allocated)) => versions,
+        _ => versions.drain(..versions.len().min(1)).collect(),
     }
 }
 

@@ -1,57 +1,50 @@
 //! A rewrite whose end has not been read yet.
 
-use super::cues::RULES;
-use super::kind::Kind;
+use super::driver::Driver;
 use super::naming::Naming;
 use super::rewrite::{ARROW, ERASE, Effect, Rewrite, Value};
-use crate::decode::Line;
+use crate::analysis::AnalysedLine;
 use std::sync::Arc;
 
 /// A rewrite keeps no more, so that memory does not grow with the log.
 pub const MAX_EFFECTS: usize = 10_000;
 const MAX_OPCODES_IN_SHAPE: usize = 3;
 const ERASED: &str = "(erased)";
-/// The log does not print the result.
+/// Stands for a result that the log does not print.
 const UNSTATED: &str = "…";
 
-/// What the readers need of a line.
 #[derive(Clone, Copy)]
 pub struct Text<'a> {
     pub number: u64,
     pub body: &'a [u8],
-    /// The rewrite that has this line is to be marked.
-    pub is_marked: bool,
-    /// `None` for a line that was kept as text alone.
-    pub line: Option<&'a Line<'a>>,
+    /// The filters select the line, and so any rewrite that it is part of.
+    pub is_selected: bool,
+    pub line: Option<&'a AnalysedLine<'a>>,
 }
 
 impl Text<'_> {
-    /// `text`, as printed on this line.
     pub fn value(&self, text: impl Into<String>) -> Value {
         Value { text: text.into(), line: self.number, address: None }
     }
 
-    /// The whole line, trimmed.
     pub fn whole(&self) -> String {
         String::from_utf8_lossy(self.body).trim().to_owned()
     }
 }
 
-/// An open rewrite.
 pub struct Draft {
     pub rewrite: Rewrite,
     naming: Naming,
-    first_mark: Option<u64>,
+    first_selected_line: Option<u64>,
 }
 
 impl Draft {
-    /// Begins at `text`, with nothing tried yet.
-    pub fn new(kind: Kind, text: &Text<'_>, before: Value) -> Draft {
+    pub fn new(driver: Driver, text: &Text<'_>, before: Value) -> Draft {
         let rewrite = Rewrite {
             line: text.number,
             last_line: text.number,
-            kind,
-            pass: RULES.pass(kind),
+            driver,
+            pass: driver.pass(),
             rule: None,
             rule_at: None,
             action: None,
@@ -66,16 +59,17 @@ impl Draft {
             effects: Vec::new(),
             ir_function: text.line.and_then(|line| line.ir_function).map(Arc::clone),
             running_pass: text.line.and_then(|line| line.running_pass).map(Arc::clone),
-            is_marked: false,
+            signature: None,
+            given_up_at: None,
+            is_selected: false,
         };
-        let mut draft = Draft { rewrite, naming: Naming::default(), first_mark: None };
+        let mut draft = Draft { rewrite, naming: Naming::default(), first_selected_line: None };
         draft.watch(text);
         draft
     }
 
-    /// The erasure of dead code, all on one line.
-    pub fn erasure(kind: Kind, text: &Text<'_>, value: Value) -> Rewrite {
-        let mut draft = Draft::new(kind, text, value.clone());
+    pub fn erasure(driver: Driver, text: &Text<'_>, value: Value) -> Rewrite {
+        let mut draft = Draft::new(driver, text, value.clone());
         draft.record(Effect::Erased(value));
         (draft.rewrite.action, draft.rewrite.fired) = (Some(ERASE), true);
         draft.finish(&[])
@@ -84,20 +78,18 @@ impl Draft {
     /// Takes a line that comes while it is open, and may be past its end.
     #[inline]
     pub fn watch(&mut self, text: &Text<'_>) {
-        if text.is_marked {
-            self.first_mark.get_or_insert(text.number);
+        if text.is_selected {
+            self.first_selected_line.get_or_insert(text.number);
         }
         if let Some(line) = text.line {
-            self.naming.line(self.rewrite.kind, line);
+            self.naming.line(self.rewrite.driver, line);
         }
     }
 
-    /// Whether any of its lines so far was marked.
-    pub fn is_marked(&self) -> bool {
-        self.first_mark.is_some_and(|line| line <= self.rewrite.last_line)
+    pub fn is_selected(&self) -> bool {
+        self.first_selected_line.is_some_and(|line| line <= self.rewrite.last_line)
     }
 
-    /// Adds to its effects.
     pub fn record(&mut self, effect: Effect) {
         if self.rewrite.effects.len() < MAX_EFFECTS {
             self.rewrite.effects.push(effect);
@@ -106,9 +98,9 @@ impl Draft {
 
     /// `made` has the opcodes for its shape.
     pub fn finish(self, made: &[&str]) -> Rewrite {
-        let is_marked = self.is_marked();
+        let is_selected = self.is_selected();
         let Draft { mut rewrite, naming, .. } = self;
-        rewrite.is_marked |= is_marked;
+        rewrite.is_selected |= is_selected;
         rewrite.tried |= rewrite.fired;
         if rewrite.tried {
             if rewrite.took_effect() {
@@ -122,7 +114,7 @@ impl Draft {
 }
 
 fn shape(rewrite: &Rewrite, made: &[&str]) -> String {
-    let mut shape = rewrite.kind.notation().parts(&rewrite.before).opcode.to_owned();
+    let mut shape = rewrite.driver.notation().parts(&rewrite.before).opcode.to_owned();
     if shape.is_empty() {
         shape.push_str(UNSTATED);
     }

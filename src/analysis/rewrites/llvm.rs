@@ -2,15 +2,15 @@
 
 use super::cues::{Cue, Meaning};
 use super::draft::{Draft, MAX_EFFECTS, Text};
-use super::kind::{Kind, Notation};
+use super::driver::Driver;
 use super::outcome;
 use super::rewrite::{ERASE, Effect, Rewrite, Value};
 use crate::analysis::wording::Captures;
+use crate::ir::Notation;
 
 /// A rewrite that says nothing for longer is over. A walk through a match table is shorter.
 const MAX_QUIET_LINES: u64 = 20_000;
 
-/// The reader's state.
 #[derive(Default)]
 pub struct LlvmReader {
     open: Option<Open>,
@@ -18,12 +18,12 @@ pub struct LlvmReader {
 
 struct Open {
     draft: Draft,
-    /// Waits for what replaces it.
+    /// A value that waits for the line which says what replaces it.
     replaced: Option<Value>,
-    /// These wait for what they become.
+    /// Values that wait for the line which says what they become.
     changing: Vec<Value>,
     /// Erasures that are no part of it, unless it turns out to fire.
-    strays: Vec<Rewrite>,
+    unrelated_erasures: Vec<Rewrite>,
     /// Only dead code is erased from here on.
     is_concluded: bool,
     last_erased: Option<String>,
@@ -39,7 +39,6 @@ enum Next {
 }
 
 impl LlvmReader {
-    /// The first line of the open rewrite.
     pub fn first_open_line(&self) -> Option<u64> {
         self.open.as_ref().map(|open| open.draft.rewrite.line)
     }
@@ -52,17 +51,17 @@ impl LlvmReader {
         holes: &Captures<'_, '_>,
         done: &mut Vec<Rewrite>,
     ) -> bool {
-        let open_kind = self.open.as_ref().map(|open| open.draft.rewrite.kind);
-        let own_kind = open_kind.filter(|kind| meaning.kinds.contains(kind));
-        let kind = own_kind.unwrap_or(meaning.kinds[0]);
+        let open_driver = self.open.as_ref().map(|open| open.draft.rewrite.driver);
+        let own_driver = open_driver.filter(|driver| meaning.drivers.contains(driver));
+        let driver = own_driver.unwrap_or(meaning.drivers[0]);
         let printed = holes.get("value");
-        if printed.as_ref().is_some_and(|printed| kind.notation().parse(printed).is_none()) {
+        if printed.as_ref().is_some_and(|printed| driver.notation().parse(printed).is_none()) {
             return false;
         }
         let value = text.value(printed.unwrap_or_default());
-        match (meaning.cue, own_kind) {
+        match (meaning.cue, own_driver) {
             (Cue::Enters | Cue::Attempts | Cue::Applies, _) => {
-                let rewrite = &mut self.begin(kind, text, value.clone(), done).draft.rewrite;
+                let rewrite = &mut self.begin(driver, text, value.clone(), done).draft.rewrite;
                 rewrite.action = meaning.action;
                 rewrite.tried = meaning.cue != Cue::Enters;
                 rewrite.fired = meaning.cue == Cue::Applies;
@@ -75,17 +74,17 @@ impl LlvmReader {
             }
             (Cue::Drops, _) | (Cue::Erases, None) => {
                 self.close(done);
-                done.push(Draft::erasure(kind, text, value));
+                done.push(Draft::erasure(driver, text, value));
             }
             (Cue::Ends, _) => self.close(done),
             (_, Some(_)) => self.go_on(text, meaning, holes, value, done),
             // The line that began it was cut off, or left out by whoever pasted the log.
             (Cue::Becomes | Cue::Replaces | Cue::Changing, None)
-                if matches!(kind, Kind::InstCombine | Kind::DagCombine) =>
+                if matches!(driver, Driver::InstCombine | Driver::DagCombine) =>
             {
                 let before =
                     if meaning.cue == Cue::Becomes { text.value("") } else { value.clone() };
-                self.begin(kind, text, before, done).take(text, meaning, holes, value);
+                self.begin(driver, text, before, done).take(text, meaning, holes, value);
                 if meaning.cue == Cue::Becomes {
                     self.close(done);
                 }
@@ -95,7 +94,6 @@ impl LlvmReader {
         true
     }
 
-    /// Takes a line that has no cue.
     #[inline]
     pub fn other(&mut self, text: &Text<'_>, done: &mut Vec<Rewrite>) {
         let Some(open) = &mut self.open else { return };
@@ -107,17 +105,16 @@ impl LlvmReader {
         }
     }
 
-    /// Ends the open rewrite, if there is one.
     pub fn close(&mut self, done: &mut Vec<Rewrite>) {
-        if let Some(Open { draft, strays, .. }) = self.open.take() {
+        if let Some(Open { draft, unrelated_erasures, .. }) = self.open.take() {
             done.push(outcome::conclude(draft));
-            done.extend(strays);
+            done.extend(unrelated_erasures);
         }
     }
 
     fn begin(
         &mut self,
-        kind: Kind,
+        driver: Driver,
         text: &Text<'_>,
         before: Value,
         done: &mut Vec<Rewrite>,
@@ -125,10 +122,10 @@ impl LlvmReader {
         self.close(done);
         self.open.insert(Open {
             next: if before.is_empty() { Next::Subject } else { Next::Anything },
-            draft: Draft::new(kind, text, before),
+            draft: Draft::new(driver, text, before),
             replaced: None,
             changing: Vec::new(),
-            strays: Vec::new(),
+            unrelated_erasures: Vec::new(),
             is_concluded: false,
             last_erased: None,
         })
@@ -145,9 +142,9 @@ impl LlvmReader {
         let Some(open) = &mut self.open else { return };
         // A second result, with no line that begins a rewrite since the first.
         let is_another = open.is_concluded
-            && open.draft.rewrite.kind == Kind::InstCombine
+            && open.draft.rewrite.driver == Driver::InstCombine
             && matches!(meaning.cue, Cue::Replaces | Cue::Changing);
-        if is_another || open.strays.len() >= MAX_EFFECTS {
+        if is_another || open.unrelated_erasures.len() >= MAX_EFFECTS {
             self.close(done);
             self.cue(text, meaning, holes, done);
             return;
@@ -163,7 +160,7 @@ impl LlvmReader {
 impl Open {
     fn take(&mut self, text: &Text<'_>, meaning: &Meaning, holes: &Captures<'_, '_>, value: Value) {
         let rewrite = &mut self.draft.rewrite;
-        let (kind, notation) = (rewrite.kind, rewrite.kind.notation());
+        let (driver, notation) = (rewrite.driver, rewrite.driver.notation());
         self.next = Next::Anything;
         rewrite.action = meaning.action.or(rewrite.action);
         match meaning.cue {
@@ -180,7 +177,7 @@ impl Open {
             Cue::Lists => self.next = Next::Result,
             Cue::Sweeps => return self.is_concluded = true,
             // Analyses make constants too, and drop them.
-            Cue::Constant if kind != Kind::TypeLegalize => return,
+            Cue::Constant if driver != Driver::TypeLegalize => return,
             Cue::Creates | Cue::Constant => self.create(value),
             Cue::Replaces => self.replaced = Some(value),
             Cue::Changing if self.changing.len() < MAX_EFFECTS => self.changing.push(value),
@@ -198,7 +195,7 @@ impl Open {
                 }
             }
             Cue::Erases if !self.erase(&value) => {
-                return self.strays.push(Draft::erasure(kind, text, value));
+                return self.unrelated_erasures.push(Draft::erasure(driver, text, value));
             }
             _ => {}
         }
@@ -216,7 +213,7 @@ impl Open {
         self.draft.rewrite.last_line = text.number;
     }
 
-    /// The DAG's selector prints a new node twice.
+    /// Records a new value once, though the DAG's selector prints a new node twice.
     fn create(&mut self, value: Value) {
         let last = self.draft.rewrite.effects.last();
         if !matches!(last, Some(Effect::Created(last)) if last.text == value.text) {
@@ -232,7 +229,7 @@ impl Open {
 
     fn change(&mut self, new: Value) {
         let rewrite = &mut self.draft.rewrite;
-        let notation = rewrite.kind.notation();
+        let notation = rewrite.driver.notation();
         let same = self.changing.iter().position(|old| notation.is_same(old, &new));
         // With nothing that was changing, the line only puts an instruction back on a worklist.
         let Some(index) = same.or(self.changing.len().checked_sub(1)) else { return };
@@ -249,13 +246,13 @@ impl Open {
         self.fire();
     }
 
-    /// Says whether the erasure is part of this rewrite.
+    /// Takes an erasure, and says whether it is part of this rewrite.
     fn erase(&mut self, value: &Value) -> bool {
         let rewrite = &mut self.draft.rewrite;
-        let notation = rewrite.kind.notation();
+        let notation = rewrite.driver.notation();
         // GlobalISel's combiner has two observers, and each prints it.
         if self.last_erased.replace(value.text.clone()).is_some_and(|last| last == value.text)
-            && rewrite.kind == Kind::GlobalCombine
+            && rewrite.driver == Driver::GlobalCombine
         {
             return true;
         }
@@ -293,7 +290,7 @@ impl Open {
         let is_part = !self.is_concluded
             && (has_done_something
                 || !self.changing.is_empty()
-                || rewrite.kind == Kind::GlobalSelect);
+                || rewrite.driver == Driver::GlobalSelect);
         if is_part {
             self.draft.record(Effect::Erased(value.clone()));
         }

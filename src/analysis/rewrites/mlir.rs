@@ -3,17 +3,17 @@
 
 use super::cues::{Cue, Meaning};
 use super::draft::{Draft, MAX_EFFECTS, Text};
-use super::kind::{Kind, Notation};
+use super::driver::Driver;
 use super::rewrite::{ERASE, Effect, Rewrite, Value};
 use crate::analysis::wording::Captures;
+use crate::ir::Notation;
 
 /// Deeper than this, the outer blocks must have lost their ends.
 const MAX_DEPTH: usize = 128;
 
-/// The reader's state.
 #[derive(Default)]
 pub struct MlirReader {
-    /// Outermost first.
+    /// The open blocks, outermost first.
     blocks: Vec<Block>,
     /// A fold of the greedy driver, which prints its effects after the operation's block.
     fold: Option<Draft>,
@@ -25,14 +25,14 @@ pub struct MlirReader {
 
 struct Block {
     draft: Draft,
-    role: Role,
+    kind: BlockKind,
     /// The pattern has given its name, or its result.
     is_named: bool,
     has_result: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+enum BlockKind {
     Operation,
     Pattern,
     Fold,
@@ -47,7 +47,11 @@ impl MlirReader {
         open.map(|draft| draft.rewrite.line).min()
     }
 
-    /// Takes every line, before its cue.
+    #[inline]
+    pub fn is_in_conversion(&self) -> bool {
+        self.blocks.first().is_some_and(|block| block.draft.rewrite.driver == Driver::Conversion)
+    }
+
     #[inline]
     pub fn watch(&mut self, text: &Text<'_>) {
         self.fold.iter_mut().for_each(|fold| fold.watch(text));
@@ -57,7 +61,7 @@ impl MlirReader {
     /// Takes a line that has no cue: it may print the operation that was just entered.
     #[inline]
     pub fn other(&mut self, text: &Text<'_>) {
-        let Some(Block { draft, role: Role::Operation, .. }) = self.blocks.last_mut() else {
+        let Some(Block { draft, kind: BlockKind::Operation, .. }) = self.blocks.last_mut() else {
             return;
         };
         if text.number != draft.rewrite.line + 1 {
@@ -82,7 +86,6 @@ impl MlirReader {
         }
     }
 
-    /// Takes a line with its meaning.
     pub fn cue(
         &mut self,
         text: &Text<'_>,
@@ -90,23 +93,33 @@ impl MlirReader {
         holes: &Captures<'_, '_>,
         done: &mut Vec<Rewrite>,
     ) {
-        let kind = meaning.kinds[0];
+        let driver = meaning.drivers[0];
         let rule = holes.get("rule").filter(|rule| !rule.is_empty()).map(String::from);
         match meaning.cue {
-            Cue::Enters => self.enter(kind, text, operation(text, holes), done),
+            Cue::Enters => self.enter(driver, text, operation(text, holes), done),
             Cue::Attempts => {
-                let role = if meaning.action.is_some() { Role::Fold } else { Role::Pattern };
-                let rewrite = &mut self.attempt(kind, role, text).draft.rewrite;
+                let kind =
+                    if meaning.action.is_some() { BlockKind::Fold } else { BlockKind::Pattern };
+                let rewrite = &mut self.attempt(driver, kind, text).draft.rewrite;
                 (rewrite.rule, rewrite.action) = (rule, meaning.action);
+                rewrite.signature = holes.get("signature").map(String::from);
             }
-            Cue::Names => self.name(kind, text, rule),
+            Cue::Names => self.name(driver, text, rule),
             Cue::Matches | Cue::Misses => self.result(text, rule, meaning.cue == Cue::Matches),
             Cue::Succeeds => self.close_attempt(text, true, None),
             Cue::Fails => self.close_attempt(text, false, holes.get("reason").map(String::from)),
-            Cue::Closes if self.innermost_role() == Some(Role::Fold) => {
+            Cue::Closes if self.innermost_kind() == Some(BlockKind::Fold) => {
                 self.close_attempt(text, true, None)
             }
             Cue::Closes | Cue::Leaves => self.leave(text, meaning.action),
+            Cue::GivesUp => {
+                if let Some(block) =
+                    self.blocks.iter_mut().rfind(|it| it.kind == BlockKind::Operation)
+                {
+                    block.draft.rewrite.given_up_at = Some(text.number);
+                }
+                self.leave(text, None)
+            }
             Cue::RollsBack | Cue::Explains => {
                 let whole = text.whole();
                 let after_colon = whole.split_once(": ").map(|(_, reason)| reason.into());
@@ -127,52 +140,58 @@ impl MlirReader {
         self.release(done);
     }
 
-    /// Ends all that is open.
     pub fn close(&mut self, done: &mut Vec<Rewrite>) {
         self.end_fold();
         self.close_from(0);
         self.release(done);
     }
 
-    fn innermost_role(&self) -> Option<Role> {
-        self.blocks.last().map(|block| block.role)
+    fn innermost_kind(&self) -> Option<BlockKind> {
+        self.blocks.last().map(|block| block.kind)
     }
 
-    fn enter(&mut self, kind: Kind, text: &Text<'_>, operation: Value, done: &mut Vec<Rewrite>) {
+    fn enter(
+        &mut self,
+        driver: Driver,
+        text: &Text<'_>,
+        operation: Value,
+        done: &mut Vec<Rewrite>,
+    ) {
         self.end_fold();
-        if self.innermost_role() == Some(Role::Operation) {
+        if self.innermost_kind() == Some(BlockKind::Operation) {
             self.overlaps += 1;
             self.close_from(self.blocks.len() - 1);
         }
         self.release(done);
-        let draft = Draft::new(kind, text, operation);
+        let draft = Draft::new(driver, text, operation);
         self.blocks.push(Block {
             draft,
-            role: Role::Operation,
+            kind: BlockKind::Operation,
             is_named: false,
             has_result: false,
         });
     }
 
-    fn attempt(&mut self, kind: Kind, role: Role, text: &Text<'_>) -> &mut Block {
+    fn attempt(&mut self, driver: Driver, kind: BlockKind, text: &Text<'_>) -> &mut Block {
         self.end_fold();
-        let outer = self.blocks.last().filter(|block| block.role == Role::Operation);
+        let outer = self.blocks.last().filter(|block| block.kind == BlockKind::Operation);
         let before =
             outer.map_or_else(|| text.value(""), |outer| outer.draft.rewrite.before.clone());
         // Both drivers word a pattern alike.
-        let driver = outer.filter(|_| role != Role::BarePattern).map(|it| it.draft.rewrite.kind);
-        let mut draft = Draft::new(driver.unwrap_or(kind), text, before);
+        let outer_driver =
+            outer.filter(|_| kind != BlockKind::BarePattern).map(|it| it.draft.rewrite.driver);
+        let mut draft = Draft::new(outer_driver.unwrap_or(driver), text, before);
         draft.rewrite.tried = true;
         // The lines that print the operation count as lines of each attempt on it.
-        draft.rewrite.is_marked = outer.is_some_and(|outer| outer.draft.is_marked());
-        self.blocks.push(Block { draft, role, is_named: false, has_result: false });
+        draft.rewrite.is_selected = outer.is_some_and(|outer| outer.draft.is_selected());
+        self.blocks.push(Block { draft, kind, is_named: false, has_result: false });
         self.blocks.last_mut().expect("one was just pushed")
     }
 
-    fn name(&mut self, kind: Kind, text: &Text<'_>, rule: Option<String>) {
+    fn name(&mut self, driver: Driver, text: &Text<'_>, rule: Option<String>) {
         let block = match self.blocks.last_mut() {
-            Some(block) if block.role == Role::Pattern && !block.is_named => block,
-            _ => self.attempt(kind, Role::BarePattern, text),
+            Some(block) if block.kind == BlockKind::Pattern && !block.is_named => block,
+            _ => self.attempt(driver, BlockKind::BarePattern, text),
         };
         block.is_named = true;
         (block.draft.rewrite.rule, block.draft.rewrite.last_line) = (rule, text.number);
@@ -189,7 +208,7 @@ impl MlirReader {
         let block = &mut self.blocks[index];
         block.has_result = true;
         (block.draft.rewrite.fired, block.draft.rewrite.last_line) = (fired, text.number);
-        if block.role == Role::BarePattern {
+        if block.kind == BlockKind::BarePattern {
             let block = self.blocks.remove(index);
             self.held.push(conclude(block.draft));
         }
@@ -197,8 +216,9 @@ impl MlirReader {
 
     fn close_attempt(&mut self, text: &Text<'_>, succeeded: bool, reason: Option<String>) {
         self.end_fold();
-        let index = self.blocks.iter().rposition(|block| block.role != Role::BarePattern);
-        let Some(index) = index.filter(|&index| self.blocks[index].role != Role::Operation) else {
+        let index = self.blocks.iter().rposition(|block| block.kind != BlockKind::BarePattern);
+        let Some(index) = index.filter(|&index| self.blocks[index].kind != BlockKind::Operation)
+        else {
             return;
         };
         let Block { draft: Draft { rewrite, .. }, has_result, .. } = &mut self.blocks[index];
@@ -213,12 +233,12 @@ impl MlirReader {
 
     fn leave(&mut self, text: &Text<'_>, action: Option<&'static str>) {
         self.end_fold();
-        let Some(index) = self.blocks.iter().rposition(|block| block.role == Role::Operation)
+        let Some(index) = self.blocks.iter().rposition(|block| block.kind == BlockKind::Operation)
         else {
             return;
         };
         // A conversion never closes the block of a fold that changed its operation in place.
-        if let Some(Block { draft, role: Role::Fold, .. }) = self.blocks.last_mut() {
+        if let Some(Block { draft, kind: BlockKind::Fold, .. }) = self.blocks.last_mut() {
             (draft.rewrite.fired, draft.rewrite.last_line) = (true, text.number);
         }
         self.close_from(index + 1);
@@ -308,7 +328,7 @@ fn conclude(mut draft: Draft) -> Rewrite {
         }
     }
     if made.is_empty() && is_replaced {
-        made.push(super::notation::A_VALUE.to_owned());
+        made.push(crate::ir::A_VALUE.to_owned());
     } else if made.is_empty() && rewrite.effects.iter().any(erases_subject) {
         rewrite.action = Some(ERASE);
     }

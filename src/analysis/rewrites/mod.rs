@@ -3,21 +3,20 @@
 //! They are read from a line's text alone, by the cues in `catalog/rewrites.txt`, so a line that the
 //! decoder is unsure of loses none. A line with no cue costs one look-up by its first byte.
 
-mod brief;
-pub mod cues;
+mod cues;
 mod draft;
-mod kind;
+mod driver;
 mod llvm;
 mod mlir;
 mod naming;
-pub mod notation;
 mod outcome;
 mod rewrite;
 
-pub use kind::{Kind, Notation};
+pub use driver::Driver;
 pub use rewrite::{ARROW, Effect, Rewrite, Value};
 
-use crate::decode::Line;
+use crate::analysis::AnalysedLine;
+use crate::ir::Notation;
 use cues::{Cue, RULES};
 use draft::Text;
 use llvm::LlvmReader;
@@ -26,60 +25,44 @@ use mlir::MlirReader;
 /// Only the end of a longer line is searched for a second message.
 const MAX_GLUED_BYTES: usize = 1024;
 
-/// Reads the rewrites of one log, and hands each on once it is over, in the order of their first lines.
+/// Reads the rewrites of one log. A value that a driver only looked at gives one that was not `tried`.
 #[derive(Default)]
 pub struct Rewrites {
     llvm: LlvmReader,
     mlir: MlirReader,
-    done: Vec<Rewrite>,
+    /// The rewrites that are over, in the order of their first lines, for the caller to take.
+    pub done: Vec<Rewrite>,
     run: u32,
-    keeps_visits: bool,
 }
 
 impl Rewrites {
-    /// Also hands on the values that a driver looked at without trying anything.
-    pub fn with_visits() -> Rewrites {
-        Rewrites { keeps_visits: true, ..Rewrites::default() }
-    }
-
-    /// Takes the next line.
     #[inline]
-    pub fn line(&mut self, line: &Line<'_>, take: &mut impl FnMut(Rewrite)) {
-        self.marked_line(line, false, take);
-    }
-
-    /// The same. If the line `is_marked`, so are the rewrites that it belongs to.
-    #[inline]
-    pub fn marked_line(
-        &mut self,
-        line: &Line<'_>,
-        is_marked: bool,
-        take: &mut impl FnMut(Rewrite),
-    ) {
+    pub fn line(&mut self, line: &AnalysedLine<'_>) {
         if line.run != self.run {
             self.run = line.run;
-            self.finish(take);
+            self.finish();
         }
-        self.read(&Text { number: line.number, body: line.body(), is_marked, line: Some(line) });
-        self.hand_on(take);
+        let is_selected = line.annotations.filters.select_rewrite();
+        self.read(&Text { number: line.number, body: line.body(), is_selected, line: Some(line) });
     }
 
-    /// Takes the next line, of which only the text was kept.
-    pub fn text(&mut self, number: u64, body: &[u8], take: &mut impl FnMut(Rewrite)) {
-        self.read(&Text { number, body, is_marked: false, line: None });
-        self.hand_on(take);
+    pub fn text(&mut self, number: u64, body: &[u8]) {
+        self.read(&Text { number, body, is_selected: false, line: None });
     }
 
-    /// Ends the rewrites that are open.
-    pub fn finish(&mut self, take: &mut impl FnMut(Rewrite)) {
+    pub fn finish(&mut self) {
         self.llvm.close(&mut self.done);
         self.mlir.close(&mut self.done);
-        self.hand_on(take);
     }
 
     /// The lines before this one belong to no rewrite that is yet to be handed on.
     pub fn first_open_line(&self) -> Option<u64> {
         self.llvm.first_open_line().into_iter().chain(self.mlir.first_open_line()).min()
+    }
+
+    #[inline]
+    pub fn is_in_conversion(&self) -> bool {
+        self.mlir.is_in_conversion()
     }
 
     /// Whether MLIR's blocks overlap, as they do when several threads write.
@@ -92,7 +75,7 @@ impl Rewrites {
         for (meaning, holes) in RULES.cues.matches(text.body) {
             if meaning.cue == Cue::Unended {
                 return self.read_glued(text);
-            } else if meaning.kinds[0].notation() == Notation::Mlir {
+            } else if meaning.drivers[0].notation() == Notation::Mlir {
                 self.llvm.close(&mut self.done);
                 return self.mlir.cue(text, meaning, &holes, &mut self.done);
             } else if self.llvm.cue(text, meaning, &holes, &mut self.done) {
@@ -108,18 +91,11 @@ impl Rewrites {
         let mut starts = text.body.len().saturating_sub(MAX_GLUED_BYTES)..text.body.len();
         let found = starts.find_map(|start| {
             RULES.cues.matches(&text.body[start..]).find(|(meaning, _)| {
-                meaning.cue != Cue::Unended && meaning.kinds[0].notation() == Notation::Mlir
+                meaning.cue != Cue::Unended && meaning.drivers[0].notation() == Notation::Mlir
             })
         });
         if let Some((meaning, holes)) = found {
             self.mlir.cue(text, meaning, &holes, &mut self.done);
-        }
-    }
-
-    #[inline]
-    fn hand_on(&mut self, take: &mut impl FnMut(Rewrite)) {
-        if !self.done.is_empty() {
-            self.done.drain(..).filter(|rewrite| rewrite.tried || self.keeps_visits).for_each(take);
         }
     }
 }

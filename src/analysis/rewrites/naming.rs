@@ -1,51 +1,37 @@
 //! Gives a rewrite a rule that the log's text does not name: from a match table, or from a stack.
 
-use super::kind::{Kind, Notation};
+use super::driver::Driver;
 use super::rewrite::Rewrite;
 use crate::analysis::stacks::roles;
-use crate::analysis::wording::{Wording, Wordings};
-use crate::decode::{Line, Verdict};
+use crate::analysis::wording::Wordings;
+use crate::analysis::{AnalysedLine, rows::wordings, table_step::StepResult};
 use crate::input::{Frame, Stack};
-use std::sync::LazyLock;
+use crate::ir::Notation;
+use serde::Deserialize;
+use std::sync::{Arc, LazyLock};
 
 /// A rewrite keeps no more, so that memory does not grow with the log.
 const MAX_TRACES: usize = 10_000;
 
-/// What `catalog/stacks.txt` says of a line.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 enum Sign {
     Makes,
     Changes,
     ReplacedByNew,
     ReplacesUses,
-    /// An instruction was allocated before the line.
     Allocates,
 }
 
-static SIGNS: LazyLock<Wordings<Sign>> = LazyLock::new(|| {
-    let mut wordings = Wordings::default();
-    let keywords = [
-        ("makes", Sign::Makes),
-        ("changes", Sign::Changes),
-        ("replaced-by-new", Sign::ReplacedByNew),
-        ("replaces-uses", Sign::ReplacesUses),
-    ];
-    for (keyword, sign) in keywords {
-        for text in roles::texts(keyword) {
-            wordings.push(Wording::parse(&text).expect("the built-in wordings are valid"), sign);
-        }
-    }
-    wordings
-});
+static SIGNS: LazyLock<Wordings<(Sign, Option<&str>)>> = LazyLock::new(|| wordings(roles::FILE));
 
 /// A moment at which the rule may have been on the stack.
 #[derive(Debug)]
 struct Trace {
     line: u64,
     sign: Sign,
-    /// The DAG node that was made.
     node: Option<String>,
-    stack: &'static Stack,
+    stack: Arc<Stack>,
 }
 
 /// What is known of one open rewrite's rule, beyond its text.
@@ -58,14 +44,14 @@ pub struct Naming {
 impl Naming {
     /// Takes each line from the rewrite's first until it is known to be over.
     #[inline]
-    pub fn line(&mut self, kind: Kind, line: &Line<'_>) {
-        match line.table_step.map(|step| (step.verdict, step.patterns)) {
-            Some((Verdict::Completes, [pattern])) => self.pattern = Some(pattern.text.clone()),
-            Some((Verdict::Fails, _)) => self.pattern = None,
+    pub fn line(&mut self, driver: Driver, line: &AnalysedLine<'_>) {
+        match line.table_step().map(|step| (step.result, step.patterns())) {
+            Some((StepResult::Completes, [pattern])) => self.pattern = Some(pattern.text.clone()),
+            Some((StepResult::Fails, _)) => self.pattern = None,
             _ => {}
         }
-        if let Some(stack) = line.stacks.printed
-            && kind.notation() != Notation::Mlir
+        if let Some(stack) = line.stack()
+            && driver.notation() != Notation::Mlir
             && self.traces.len() < MAX_TRACES
         {
             self.take_traces(line, stack);
@@ -91,21 +77,20 @@ impl Naming {
         }
     }
 
-    fn take_traces(&mut self, line: &Line<'_>, stack: &'static Stack) {
+    fn take_traces(&mut self, line: &AnalysedLine<'_>, stack: &Arc<Stack>) {
         let mut push =
             |sign, node, stack| self.traces.push(Trace { line: line.number, sign, node, stack });
-        if let Some(created) = line.stacks.created {
+        if let Some(created) = line.annotations.stacks.created.clone() {
             push(Sign::Allocates, None, created);
         }
-        if let Some((&sign, holes)) = SIGNS.matches(line.body()).next() {
-            push(sign, holes.get("node").map(Into::into), stack);
+        if let Some((&(sign, _), holes)) = SIGNS.matches(line.body()).next() {
+            push(sign, holes.get("node").map(Into::into), stack.clone());
         }
     }
 
     /// Folds that fail make values too. So a value's maker counts only if that value is the result.
-    fn rule(&self, rewrite: &Rewrite) -> Option<&'static Frame> {
+    fn rule(&self, rewrite: &Rewrite) -> Option<&Frame> {
         let with = |sign| self.traces.iter().filter(move |trace| trace.sign == sign);
-        let rule_of = |trace: &Trace| roles::rule_in(trace.stack);
         let is_result = |trace: &&Trace| {
             let result = rewrite.after.first().and_then(|value| value.split(':').next());
             trace.node.as_deref() == result
@@ -114,11 +99,11 @@ impl Naming {
             return with(Sign::Allocates).next_back().and_then(rule_of);
         }
         let maker = with(Sign::Makes).rfind(is_result).and_then(rule_of);
-        maker.or_else(|| match rewrite.kind {
+        maker.or_else(|| match rewrite.driver {
             // There is one way to legalise a type, and it does not fail.
-            Kind::TypeLegalize => with(Sign::Makes).next_back().and_then(rule_of),
+            Driver::TypeLegalize => with(Sign::Makes).next_back().and_then(rule_of),
             // The later changes tidy up.
-            Kind::GlobalCombine | Kind::GlobalLegalize | Kind::GlobalSelect => {
+            Driver::GlobalCombine | Driver::GlobalLegalize | Driver::GlobalSelect => {
                 with(Sign::Changes).next().and_then(rule_of)
             }
             _ if with(Sign::ReplacesUses).next().is_some() => {
@@ -127,4 +112,8 @@ impl Naming {
             _ => with(Sign::Changes).rev().find_map(rule_of),
         })
     }
+}
+
+fn rule_of(trace: &Trace) -> Option<&Frame> {
+    roles::rule_in(&trace.stack)
 }

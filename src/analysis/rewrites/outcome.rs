@@ -1,15 +1,17 @@
 //! Works out from the effects of one of LLVM's rewrites what it replaced, and what it made.
 
-use super::cues::RULES;
 use super::draft::Draft;
-use super::kind::{Kind, Notation};
-use super::notation::Parts;
+use super::driver::Driver;
 use super::rewrite::{ERASE, Effect, Rewrite, Value};
+use crate::ir::Notation;
+use crate::ir::Parts;
 
-/// Sets `before`, `after` and `created`, and ends the draft.
+/// These nodes only carry a result, and so make a poor shape.
+const CARRIERS: [&str; 3] = ["CopyToReg", "CopyFromReg", "TokenFactor"];
+
 pub fn conclude(mut draft: Draft) -> Rewrite {
     let rewrite = &mut draft.rewrite;
-    let notation = rewrite.kind.notation();
+    let notation = rewrite.driver.notation();
     if rewrite.effects.is_empty() {
         return draft.finish(&[]);
     }
@@ -17,18 +19,18 @@ pub fn conclude(mut draft: Draft) -> Rewrite {
         Notation::Machine => of_machine_instruction(rewrite),
         _ => of_replacements(rewrite),
     }
-    // The one that takes the old one's place, or else the last, since operands are made first.
+    // The result that takes the old one's place, or else the last, since operands are made first.
     let name = notation.parts(&rewrite.before).name;
     let mut results = rewrite.after.iter().map(|value| notation.parts(value));
-    let heir = match rewrite.kind {
-        Kind::DagCombine | Kind::DagLegalize | Kind::InstCombine => results.next(),
+    let replacement = match rewrite.driver {
+        Driver::DagCombine | Driver::DagLegalize | Driver::InstCombine => results.next(),
         _ => {
-            let works = |parts: &Parts<'_>| !RULES.words.carriers.contains(&parts.opcode);
+            let works = |parts: &Parts<'_>| !CARRIERS.contains(&parts.opcode);
             let namesake = results.clone().rfind(|parts| parts.name == name);
             namesake.or(results.clone().rfind(works)).or(results.next_back())
         }
     };
-    let opcode = heir.map(|parts| parts.opcode.to_owned());
+    let opcode = replacement.map(|parts| parts.opcode.to_owned());
     draft.finish(opcode.as_deref().as_slice())
 }
 
@@ -42,7 +44,7 @@ fn substitute<'t>(name: &str, old: &str, new: &'t str) -> Option<&'t str> {
 }
 
 fn of_replacements(rewrite: &mut Rewrite) {
-    let notation = rewrite.kind.notation();
+    let notation = rewrite.driver.notation();
     let pairs = rewrite.effects.iter().filter_map(|effect| match effect {
         Effect::Replaced { old, new: Some(new) } | Effect::Changed { old, new } => Some((old, new)),
         _ => None,
@@ -63,8 +65,8 @@ fn of_replacements(rewrite: &mut Rewrite) {
     });
     if rewrite.after.is_empty() {
         // These drivers name no result, but make nodes only to use them.
-        rewrite.fired |= matches!(rewrite.kind, Kind::VectorLegalize | Kind::DagSelect)
-            && (rewrite.reason.is_none() || rewrite.kind == Kind::VectorLegalize);
+        rewrite.fired |= matches!(rewrite.driver, Driver::VectorLegalize | Driver::DagSelect)
+            && (rewrite.reason.is_none() || rewrite.driver == Driver::VectorLegalize);
         rewrite.after.extend(created.filter(|_| rewrite.fired).cloned());
         return;
     }
@@ -102,7 +104,7 @@ fn of_machine_instruction(rewrite: &mut Rewrite) {
     // Older selectors print an instruction again though they leave it alone.
     let is_left_alone =
         |after: &Value| notation.is_same(after, &rewrite.before) && !before.is_generic();
-    if rewrite.kind == Kind::GlobalSelect
+    if rewrite.driver == Driver::GlobalSelect
         && !rewrite.fired
         && rewrite.after.iter().all(is_left_alone)
     {

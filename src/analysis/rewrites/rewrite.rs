@@ -1,6 +1,6 @@
 //! A rewrite as a plain value.
 
-use super::kind::Kind;
+use super::driver::Driver;
 use serde::{Serialize, Serializer};
 use std::ops::Deref;
 use std::sync::Arc;
@@ -16,11 +16,10 @@ pub struct Rewrite {
     pub line: u64,
     pub last_line: u64,
     #[serde(skip)]
-    pub kind: Kind,
+    pub driver: Driver,
     pub pass: &'static str,
-    /// As printed, if it is known.
+    /// The name of the rule as it was printed, if it is known.
     pub rule: Option<String>,
-    /// The rule's `file:line`.
     pub rule_at: Option<String>,
     /// What the driver calls this way of rewriting: `fold`, `widen-scalar`.
     pub action: Option<&'static str>,
@@ -30,23 +29,26 @@ pub struct Rewrite {
     #[serde(skip)]
     pub tried: bool,
     pub fired: bool,
-    /// It fired, and the driver undid it.
     pub rolled_back: bool,
     pub reason: Option<String>,
     pub before: Value,
     pub after: Vec<Value>,
     /// The new DAG nodes beneath `after`.
     pub created: Vec<Value>,
-    /// Each thing that it did, in order.
     #[serde(skip)]
     pub effects: Vec<Effect>,
     #[serde(serialize_with = "name")]
     pub ir_function: Option<Arc<str>>,
     #[serde(serialize_with = "name")]
     pub running_pass: Option<Arc<str>>,
-    /// One of its lines was marked.
+    /// What an MLIR pattern takes and makes, as in `a.b -> (c.d)`.
     #[serde(skip)]
-    pub is_marked: bool,
+    pub signature: Option<String>,
+    /// The line at which a conversion gave up on the operation that this visit is of.
+    #[serde(skip)]
+    pub given_up_at: Option<u64>,
+    #[serde(skip)]
+    pub is_selected: bool,
 }
 
 /// A value as one line prints it. It reads as its text.
@@ -56,16 +58,15 @@ pub struct Value {
     pub text: String,
     #[serde(skip)]
     pub line: u64,
-    /// Of an MLIR operation.
+    /// Only an MLIR operation has one.
     #[serde(skip)]
     pub address: Option<u64>,
 }
 
-/// One thing that a rewrite did.
 #[derive(Debug, Clone)]
 pub enum Effect {
     Created(Value),
-    /// MLIR does not say by what.
+    /// MLIR does not name the new value.
     Replaced {
         old: Value,
         new: Option<Value>,
@@ -78,7 +79,6 @@ pub enum Effect {
 }
 
 impl Rewrite {
-    /// Whether it fired, and stayed.
     pub fn took_effect(&self) -> bool {
         self.fired && !self.rolled_back
     }

@@ -6,5 +6,5 @@ mod running_pass;
 
 pub use overrule::Overruler;
 
-/// What to do about a log without stacks.
+#[cfg(feature = "cli")]
 pub const HOW_TO_RECORD: &str = "record them with `passtrace run --stacks --save LOG -- COMMAND`";

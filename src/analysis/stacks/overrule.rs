@@ -3,35 +3,31 @@
 //! Inlining and tail calls hide frames, so a site is not wrong merely because its function is
 //! missing from the stack. It stands if it prints the line's words, or if nothing speaks against it.
 
-use super::roles::Role;
+use super::roles::FrameRole;
 use super::running_pass::{RunningPass, class_in};
-use crate::decode::{Line, PrintedBy, Sink};
-use crate::input::{Frame, Stack};
+use crate::decode::{Line, PrintedBy};
+use crate::input::{Frame, Stack, StackId};
 use crate::model::{Model, OriginId, PassId, Release, SiteId};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// Reads the lines of one log.
 pub struct Overruler<'m> {
     model: &'m Model,
-    /// By `without_namespaces` of their function.
+    /// The sites of each C++ function, by its name `without_namespaces`.
     sites: FxHashMap<&'m str, Vec<SiteId>>,
-    /// By `Stack::id`.
-    speakers: FxHashMap<usize, Rc<Speaker>>,
+    printers: FxHashMap<StackId, Rc<PrintingFunction>>,
     /// Sites that have printed their own words from inside a function of another name.
     inlined: FxHashSet<(SiteId, Arc<str>)>,
-    /// The release whose line numbers the decoder gives.
     release: Option<Release>,
-    /// The last line's speaker and verdict.
-    last: Option<(&'static Stack, PrintedBy, bool)>,
+    /// The last line's printing function, its attribution, and whether that was certain.
+    last: Option<(StackId, PrintedBy, bool)>,
     running_pass: RunningPass,
 }
 
 /// The innermost function of a stack that does not print for its caller.
-struct Speaker {
-    stack: Option<&'static Stack>,
+struct PrintingFunction {
+    stack: Option<StackId>,
     sites: Vec<SiteId>,
     /// The pass and the file of all those sites, where they agree.
     pass: Option<PassId>,
@@ -39,11 +35,10 @@ struct Speaker {
     running_pass: Option<Arc<str>>,
 }
 
-/// Where a site's function is in a stack.
 #[derive(PartialEq)]
 enum Presence {
-    /// It is the speaker, or prints for it.
-    Speaks,
+    /// It is the printing function, or prints for that.
+    Prints,
     Calls,
     Absent,
 }
@@ -57,46 +52,49 @@ impl<'m> Overruler<'m> {
                 known.push(site);
             }
         }
-        let (speakers, inlined, running_pass) = Default::default();
-        Overruler { model, sites, speakers, inlined, release: None, last: None, running_pass }
+        let (printers, inlined, running_pass) = Default::default();
+        Overruler { model, sites, printers, inlined, release: None, last: None, running_pass }
     }
 
-    /// Hands `line` on, corrected by its stack if it has one.
-    pub fn hand_on(&mut self, line: &Line<'_>, sink: &mut dyn Sink) -> io::Result<()> {
-        let Some(stack) = line.stacks.printed else { return sink.line(line) };
+    pub fn corrected<'a>(&'a mut self, line: &Line<'a>, stack: &Stack) -> Line<'a> {
         if let PrintedBy::Site { origin, .. } = line.printed_by
             && line.certain
             && (line.opens_block || self.release.is_none())
         {
             self.release = self.model.release_of(origin).or(self.release);
         }
-        let speaker = self.speaker(stack);
+        let printer = self.printer(stack);
         let mut corrected = *line;
-        if let Some(speaking) = speaker.stack {
-            self.correct(&mut corrected, stack, speaking, &speaker);
-            self.last = Some((speaking, corrected.printed_by, corrected.certain));
+        if let Some(printing) = stack.outwards().find(|call| Some(call.id) == printer.stack) {
+            self.correct(&mut corrected, stack, printing, &printer);
+            self.last = Some((printing.id, corrected.printed_by, corrected.certain));
         }
-        let running_pass =
-            self.running_pass.choose(line.running_pass, speaker.running_pass.as_ref());
-        sink.line(&Line { running_pass, ..corrected })
+        let class = self.printers[&stack.id].running_pass.as_ref();
+        Line { running_pass: self.running_pass.choose(line.running_pass, class), ..corrected }
     }
 
-    fn correct(&mut self, line: &mut Line<'_>, stack: &Stack, speaking: &Stack, speaker: &Speaker) {
+    fn correct(
+        &mut self,
+        line: &mut Line<'_>,
+        stack: &Stack,
+        printing: &Stack,
+        printer: &PrintingFunction,
+    ) {
         let presence = match line.printed_by {
-            PrintedBy::Site { origin, .. } => self.presence(origin, stack, speaking),
+            PrintedBy::Site { origin, .. } => self.presence(origin, stack, printing),
             PrintedBy::NoPass(_) | PrintedBy::Unknown => Presence::Absent,
             PrintedBy::Stated { ref mut origin, .. } => {
-                origin.get_or_insert_with(|| self.origin_of(speaking, speaker));
+                origin.get_or_insert_with(|| self.origin_of(printing, printer));
                 return;
             }
         };
-        if presence == Presence::Speaks {
-            line.certain |= speaker.pass.is_some() && speaker.pass == line.pass();
+        if presence == Presence::Prints {
+            line.certain |= printer.pass.is_some() && printer.pass == line.pass();
             return;
         }
-        // On a tie the speaker's own sites win.
-        let rivals = line.site().into_iter().chain(speaker.sites.iter().copied());
-        let inlining = line.site().map(|site| (site, speaking.frame.function.clone()));
+        // On a tie the printer's own sites win.
+        let rivals = line.site().into_iter().chain(printer.sites.iter().copied());
+        let inlining = line.site().map(|site| (site, printing.frame.function.clone()));
         match self.model.site_that_prints(line.body(), rivals) {
             Some((site, _)) if Some(site) == line.site() => self.inlined.extend(inlining),
             Some((site, message)) => {
@@ -111,35 +109,35 @@ impl<'m> Overruler<'m> {
             }
             None if presence == Presence::Calls => {}
             None if inlining.is_some_and(|known| self.inlined.contains(&known)) => {}
-            None if self.has_no_witness_against(line, speaker) => {}
-            None => self.give_to_speaker(line, speaking, speaker),
+            None if self.has_no_witness_against(line, printer) => {}
+            None => self.give_to_speaker(line, printing, printer),
         }
     }
 
-    fn has_no_witness_against(&self, line: &Line<'_>, speaker: &Speaker) -> bool {
+    fn has_no_witness_against(&self, line: &Line<'_>, printer: &PrintingFunction) -> bool {
         let file = line.origin().map(|origin| self.model.origin(origin).file);
         match line.printed_by {
-            PrintedBy::NoPass(_) => line.certain || speaker.sites.is_empty(),
+            PrintedBy::NoPass(_) => line.certain || printer.sites.is_empty(),
             PrintedBy::Unknown => false,
-            _ => line.certain && (speaker.sites.is_empty() || file == speaker.file.as_deref()),
+            _ => line.certain && (printer.sites.is_empty() || file == printer.file.as_deref()),
         }
     }
 
-    /// No site of the speaker is known to print the line, which may be part of a dump.
-    fn give_to_speaker(&self, line: &mut Line<'_>, speaking: &Stack, speaker: &Speaker) {
+    /// No site of the printer is known to print the line, which may be part of a dump.
+    fn give_to_speaker(&self, line: &mut Line<'_>, printing: &Stack, printer: &PrintingFunction) {
         line.opens_block = false;
         if let Some((last, printed_by @ PrintedBy::Site { .. }, certain)) = self.last
-            && last.id() == speaking.id()
+            && last == printing.id
             && line.printed_by != PrintedBy::Unknown
         {
             (line.printed_by, line.certain, line.begins_message) = (printed_by, certain, false);
             return;
         }
-        let origin = self.origin_of(speaking, speaker);
+        let origin = self.origin_of(printing, printer);
         // A tail call may have hidden the function that the decoder was sure of.
-        line.certain = speaker.pass.is_some() && (!line.certain || line.pass() == speaker.pass);
+        line.certain = printer.pass.is_some() && (!line.certain || line.pass() == printer.pass);
         line.printed_by = PrintedBy::Stated {
-            pass: speaker.pass,
+            pass: printer.pass,
             origin: Some(origin),
             site: None,
             message: None,
@@ -147,40 +145,40 @@ impl<'m> Overruler<'m> {
         line.begins_message = !line.body().trim_ascii().is_empty();
     }
 
-    fn origin_of(&self, speaking: &Stack, speaker: &Speaker) -> OriginId {
-        let Frame { function, place } = &speaking.frame;
-        let file = place.as_ref().map(|place| &*place.0).or(speaker.file.as_deref());
+    fn origin_of(&self, printing: &Stack, printer: &PrintingFunction) -> OriginId {
+        let Frame { function, place } = &printing.frame;
+        let file = place.as_ref().map(|place| &*place.0).or(printer.file.as_deref());
         let number = place.as_ref().map(|place| place.1);
         self.model.log_origin(file.unwrap_or_default(), number, Some(function))
     }
 
-    fn presence(&self, origin: OriginId, stack: &Stack, speaking: &Stack) -> Presence {
+    fn presence(&self, origin: OriginId, stack: &Stack, printing: &Stack) -> Presence {
         let function = self.model.origin(origin).function.map(without_namespaces);
         let is_it = |call: &&Stack| Some(without_namespaces(&call.frame.function)) == function;
         match stack.outwards().find(is_it) {
-            Some(call) if call.depth >= speaking.depth => Presence::Speaks,
+            Some(call) if call.depth >= printing.depth => Presence::Prints,
             Some(_) => Presence::Calls,
             None => Presence::Absent,
         }
     }
 
-    fn speaker(&mut self, stack: &'static Stack) -> Rc<Speaker> {
-        let speaker = self.speakers.entry(stack.id()).or_insert_with(|| {
-            let speaking = stack.outwards().find(|call| !Role::Printer.is_of(&call.frame));
-            let speaking = speaking.filter(|call| &*call.frame.function != Frame::UNNAMED);
-            let name = speaking.map(|call| without_namespaces(&call.frame.function));
+    fn printer(&mut self, stack: &Stack) -> Rc<PrintingFunction> {
+        let printer = self.printers.entry(stack.id).or_insert_with(|| {
+            let printing = stack.outwards().find(|call| !FrameRole::Printer.is_of(&call.frame));
+            let printing = printing.filter(|call| &*call.frame.function != Frame::UNNAMED);
+            let name = printing.map(|call| without_namespaces(&call.frame.function));
             let sites = name.and_then(|name| self.sites.get(name)).cloned().unwrap_or_default();
             let places = || sites.iter().map(|&site| self.model.placement(site, self.release));
             let files = places().map(|place| Some(self.model.origin(place.origin?).file));
-            Rc::new(Speaker {
-                stack: speaking,
+            Rc::new(PrintingFunction {
+                stack: printing.map(|call| call.id),
                 pass: common(places().map(|place| place.only_pass)),
                 file: common(files).map(str::to_owned),
                 running_pass: class_in(stack).map(Arc::from),
                 sites,
             })
         });
-        Rc::clone(speaker)
+        Rc::clone(printer)
     }
 }
 

@@ -1,15 +1,18 @@
 //! What `catalog/stacks.txt` says of a compiler's functions and lines.
 
-use crate::catalog::fields::{Fields, entries};
+use crate::analysis::rows::{Row, named, rows};
 use crate::input::{Frame, Stack};
 use globset::{Glob, GlobSet};
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
 use std::sync::LazyLock;
 
-const RULES: &str = include_str!("../../../catalog/stacks.txt");
+pub const FILE: &str = include_str!("../../../catalog/stacks.txt");
 
 /// A kind of function. The file explains each.
-#[derive(Debug, Clone, Copy)]
-pub enum Role {
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FrameRole {
     Stream,
     Printer,
     Manager,
@@ -20,71 +23,57 @@ pub enum Role {
     CreatesConstant,
 }
 
-const KEYWORDS: [&str; 8] = [
-    "stream",
-    "printer",
-    "manager",
-    "entry",
-    "driver",
-    "tool",
-    "creates-value",
-    "creates-constant",
-];
-
-static GLOBS: LazyLock<[GlobSet; KEYWORDS.len()]> = LazyLock::new(|| {
-    KEYWORDS.map(|keyword| {
-        let globs = rows(keyword).flat_map(|row| row.0.split_whitespace()).map(Glob::new);
-        let globs: Result<Vec<_>, _> = globs.collect();
-        globs.and_then(GlobSet::new).expect("the built-in globs are valid")
-    })
+static GLOBS: LazyLock<FxHashMap<FrameRole, GlobSet>> = LazyLock::new(|| {
+    let mut globs = FxHashMap::<_, Vec<_>>::default();
+    for (role, row) in rows(FILE).filter_map(|row| Some((named(row.keyword)?, row))) {
+        globs.entry(role).or_default().extend(row.words().map(|glob| Glob::new(glob).expect(glob)));
+    }
+    globs.into_iter().map(|(role, globs)| (role, GlobSet::new(globs).expect("valid"))).collect()
 });
 
-impl Role {
+impl FrameRole {
     pub fn is_of(self, frame: &Frame) -> bool {
-        GLOBS[self as usize].is_match(&*frame.function)
+        GLOBS[&self].is_match(&*frame.function)
     }
 }
 
-/// The quoted texts of the rows that begin with `keyword`.
-pub fn texts(keyword: &str) -> impl Iterator<Item = String> {
-    rows(keyword).map(|mut row| row.string().expect("the built-in texts are quoted"))
+/// The words after which the recorder looks at a thread's allocations.
+#[cfg(feature = "cli")]
+pub fn watched_words() -> impl Iterator<Item = String> {
+    rows_of("watch").map(|row| row.text())
 }
 
-fn rows(keyword: &str) -> impl Iterator<Item = Fields<'static>> {
-    entries(RULES).filter_map(move |(row, _)| {
-        let mut fields = Fields(row);
-        (fields.word() == keyword).then_some(fields)
-    })
+fn rows_of(keyword: &str) -> impl Iterator<Item = Row> {
+    rows(FILE).filter(move |row| row.keyword == keyword)
 }
 
-/// Whether an allocation from `stack` is that of an instruction.
+#[cfg(feature = "cli")]
 pub fn creates_instruction(stack: &Stack) -> bool {
-    let has = |role: Role| stack.frames().any(|frame| role.is_of(frame));
-    has(Role::CreatesValue) && !has(Role::CreatesConstant)
+    let has = |role: FrameRole| stack.frames().any(|frame| role.is_of(frame));
+    has(FrameRole::CreatesValue) && !has(FrameRole::CreatesConstant)
 }
 
 /// The rewriting function at work in `stack`. `None` if a tail call or inlining has hidden it.
 pub fn rule_in(stack: &Stack) -> Option<&Frame> {
-    let is_aid = |frame: &Frame| Role::Printer.is_of(frame) || Role::Tool.is_of(frame);
+    let is_aid = |frame: &Frame| FrameRole::Printer.is_of(frame) || FrameRole::Tool.is_of(frame);
     let mut frames = stack.frames().skip_while(|frame| is_aid(frame));
     let rule = frames.next()?;
-    let is_named = &*rule.function != Frame::UNNAMED && !Role::Driver.is_of(rule);
-    (is_named && frames.any(|frame| Role::Driver.is_of(frame))).then_some(rule)
+    let is_named = &*rule.function != Frame::UNNAMED && !FrameRole::Driver.is_of(rule);
+    (is_named && frames.any(|frame| FrameRole::Driver.is_of(frame))).then_some(rule)
 }
 
 /// The function that InstCombine's driver calls for an instruction with this opcode.
 pub fn visitor_of(opcode: &str) -> Option<String> {
-    rows("visitor").find_map(|mut row| {
-        let prefix = row.word();
-        let ending =
-            row.0.split(' ').find_map(|pair| pair.strip_prefix(opcode)?.strip_prefix('='))?;
+    rows_of("visitor").find_map(|row| {
+        let mut words = row.words();
+        let prefix = words.next()?;
+        let ending = words.find_map(|pair| pair.strip_prefix(opcode)?.strip_prefix('='))?;
         Some(format!("{prefix}{ending}"))
     })
 }
 
-/// A stack of these functions, innermost first.
 #[cfg(test)]
-pub fn stack_of(functions: &str) -> &'static Stack {
+pub fn stack_of(functions: &str) -> std::sync::Arc<Stack> {
     let push = |caller, function: &str| {
         Some(Stack::new(Frame { function: function.into(), place: None }, caller))
     };
@@ -96,7 +85,7 @@ mod tests {
     use super::*;
 
     fn rule(functions: &str) -> Option<String> {
-        rule_in(stack_of(functions)).map(|frame| frame.function.to_string())
+        rule_in(&stack_of(functions)).map(|frame| frame.function.to_string())
     }
 
     #[test]
@@ -121,7 +110,7 @@ mod tests {
 
     #[test]
     fn a_constant_is_no_instruction() {
-        let creates = |functions| creates_instruction(stack_of(functions));
+        let creates = |functions| creates_instruction(&stack_of(functions));
         assert!(creates("operator new < User::operator new < BinaryOperator::Create < f"));
         assert!(!creates("operator new < User::operator new < ConstantInt::get < f"));
         assert!(!creates("SmallVectorBase::grow_pod < f"));

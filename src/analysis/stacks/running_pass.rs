@@ -1,13 +1,13 @@
 //! The pass that the pass manager was running, read from a stack.
 
-use super::roles::Role;
+use super::roles::FrameRole;
 use crate::input::Stack;
 use std::sync::Arc;
 
-/// The class of the running pass.
 pub fn class_in(stack: &Stack) -> Option<&str> {
-    let manager = stack.frames().position(|frame| Role::Manager.is_of(frame))?;
-    let entry = stack.frames().take(manager).filter(|frame| Role::Entry.is_of(frame)).last()?;
+    let manager = stack.frames().position(|frame| FrameRole::Manager.is_of(frame))?;
+    let entry =
+        stack.frames().take(manager).filter(|frame| FrameRole::Entry.is_of(frame)).last()?;
     entry.function.rsplit("::").nth(1)
 }
 
@@ -45,7 +45,7 @@ mod tests {
 
     #[test]
     fn the_class_is_the_one_that_the_innermost_manager_called() {
-        let class = |functions| class_in(stack_of(functions)).map(str::to_owned);
+        let class = |functions| class_in(&stack_of(functions)).map(str::to_owned);
         let legacy = "SelectionDAGISel::runOnMachineFunction < X86DAGToDAGISel::runOnMachineFunction \
                       < MachineFunctionPass::runOnFunction < FPPassManager::runOnFunction";
         assert_eq!(class(legacy).unwrap(), "X86DAGToDAGISel");

@@ -3,7 +3,7 @@
 use crate::browse::decisions::{function_of, in_words};
 use crate::browse::index::Index;
 use crate::browse::state::State;
-use crate::render::{fit, safe};
+use crate::text::{fit, safe};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Rect};
 use ratatui::style::Style;

@@ -1,12 +1,11 @@
 //! A value's lineage, in place of the panes.
 
-use crate::views::follow::tree::Row;
+use crate::render::pages::follow::Row;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::widgets::{List, ListState};
 
-/// Scrolls so that the `selected` row is on the screen.
 pub fn draw(frame: &mut Frame<'_>, area: Rect, rows: &[Row], selected: usize) {
     let list = List::new(rows.iter().map(|row| row.text.as_str()))
         .highlight_style(Style::new().reversed());

@@ -4,7 +4,7 @@ use super::text::{self, pass_style};
 use crate::browse::index::{Direction, Index, Kept};
 use crate::browse::outline::pass_label;
 use crate::browse::state::State;
-use crate::render::{counted, fit};
+use crate::text::{counted, fit};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
@@ -20,14 +20,13 @@ const PASS_WIDTH: usize = 18;
 /// The cursor, and the mark of an uncertain line.
 const MARKS_WIDTH: usize = 2;
 
-struct Pane<'p> {
-    state: &'p State<'p>,
+struct Pane<'p, 'a> {
+    state: &'p State<'a>,
     index: &'p Index,
     width: usize,
     height: usize,
 }
 
-/// Scrolls to the cursor, and draws.
 pub fn draw(
     frame: &mut Frame<'_>,
     area: Rect,
@@ -53,7 +52,7 @@ pub fn draw(
     Ok(())
 }
 
-impl Pane<'_> {
+impl Pane<'_, '_> {
     /// The old top, if the cursor can be seen from there.
     fn top(&self) -> io::Result<usize> {
         let State { sight, cursor, top, has_jumped, .. } = self.state;
@@ -98,7 +97,7 @@ impl Pane<'_> {
 
         let cells = text::cells(line.text(), pattern.as_ref(), left + room * height);
         let (_, mut rest) = text::split(&cells, *left);
-        let style = pass_style(self.state, line.speaker.pass);
+        let style = pass_style(self.state, line.attribution.pass);
         let style = if position == *cursor { style.bold() } else { style };
         let mut shown = Vec::new();
         loop {
@@ -125,7 +124,7 @@ impl Pane<'_> {
             self.state.mark.is_some() && self.state.marked(self.index).contains(&position);
         let mut margin = Line::default();
         if self.width >= MIN_WIDTH_FOR_MARGIN {
-            let pass = line.speaker.pass;
+            let pass = line.attribution.pass;
             let name = pass.map_or("-".to_owned(), |_| pass_label(self.state.setting.model, pass));
             let name = fit(&name, PASS_WIDTH);
             let padding = " ".repeat(PASS_WIDTH.saturating_sub(name.width()));

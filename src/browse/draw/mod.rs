@@ -11,7 +11,7 @@ use super::index::Index;
 use super::keys::HELP;
 use super::outline::pass_label;
 use super::state::{Following, Prompt, State};
-use crate::render::{counted, fit, grouped, safe};
+use crate::text::{counted, fit, grouped, safe};
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};

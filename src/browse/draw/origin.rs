@@ -5,9 +5,9 @@ use crate::browse::index::{Index, Kept};
 use crate::browse::outline::{Node, pass_label};
 use crate::browse::state::State;
 use crate::catalog::file_name;
+use crate::input::source_tree::SourceTree;
 use crate::model::Origin;
-use crate::render::{fit, place, safe};
-use crate::views::source_tree::SourceTree;
+use crate::text::{fit, place, safe};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
@@ -15,13 +15,11 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
 use unicode_width::UnicodeWidthStr;
 
-/// The rule with the pass, the site, and the message.
 const ORIGIN_ROWS: u16 = 3;
 /// A lower window needs all its rows for the lines.
 const MIN_HEIGHT_FOR_ORIGIN: u16 = 8;
 const MIN_HEIGHT_FOR_SOURCE: u16 = 16;
 
-/// How many of the `available` rows the pane takes.
 pub fn height(state: &State<'_>, available: u16) -> u16 {
     let has_source = state.setting.tree.is_some() && state.shows_source;
     match available {
@@ -32,10 +30,13 @@ pub fn height(state: &State<'_>, available: u16) -> u16 {
 }
 
 pub fn draw(frame: &mut Frame<'_>, area: Rect, state: &State<'_>, index: &Index, current: &Kept) {
-    let (model, speaker, width) = (state.setting.model, current.speaker, area.width.into());
+    let (model, attribution, width) = (state.setting.model, current.attribution, area.width.into());
     let section = current.entry.section as usize;
     let mut title = Line::from("─ ".dim());
-    title.push_span(Span::styled(pass_label(model, speaker.pass), pass_style(state, speaker.pass)));
+    title.push_span(Span::styled(
+        pass_label(model, attribution.pass),
+        pass_style(state, attribution.pass),
+    ));
     title.extend((!current.entry.certain).then(|| " (uncertain)".into()));
     if index.outline.section(section).function.is_some() {
         let name = index.outline.label(Node::Function { section }, model, state.setting.demangle);
@@ -44,7 +45,7 @@ pub fn draw(frame: &mut Frame<'_>, area: Rect, state: &State<'_>, index: &Index,
     title.push_span(" ");
 
     let mut rows = Vec::new();
-    if let Some(site) = speaker.origin {
+    if let Some(site) = attribution.origin {
         let origin = model.origin(site);
         let release = model.release_of(site).map(|release| format!(" (LLVM {release})"));
         let describe = |file| {
@@ -52,7 +53,7 @@ pub fn draw(frame: &mut Frame<'_>, area: Rect, state: &State<'_>, index: &Index,
             format!("{place}  {}", origin.function.unwrap_or_default())
         };
         let whole = Some(describe(origin.file)).filter(|whole| whole.width() <= width);
-        let message = speaker.message.map(|message| model.message(message)).unwrap_or_default();
+        let message = attribution.message.map(|message| model.message(message)).unwrap_or_default();
         let plain = |text: &str| fit(&safe(text.as_bytes()).replace('\t', " "), width).into_owned();
         rows.push(plain(&whole.unwrap_or_else(|| describe(file_name(origin.file)))).into());
         rows.push(plain(message.trim()).dim().into());

@@ -4,7 +4,7 @@ use super::text::{pair, pass_style};
 use crate::browse::index::{Index, Kept};
 use crate::browse::outline::Node;
 use crate::browse::state::State;
-use crate::render::grouped;
+use crate::text::grouped;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -13,7 +13,7 @@ use ratatui::widgets::Paragraph;
 
 pub fn draw(frame: &mut Frame<'_>, area: Rect, state: &State<'_>, index: &Index, current: &Kept) {
     let outline = &index.outline;
-    let at_cursor = || outline.node_of(current.entry.section as usize, current.speaker.pass);
+    let at_cursor = || outline.node_of(current.entry.section as usize, current.attribution.pass);
     let marked = state.selection.unwrap_or_else(at_cursor);
     let rows = State::outline_rows(marked, index);
     let height = usize::from(area.height);

@@ -2,7 +2,8 @@
 
 use crate::browse::state::State;
 use crate::model::PassId;
-use crate::render::{fit, pass_colour, safe};
+use crate::render::pass_colour;
+use crate::text::{fit, safe};
 use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::Span;
 use regex::bytes::Regex;
@@ -11,7 +12,6 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 const TAB_WIDTH: usize = 8;
 const MAX_CHARACTER_BYTES: usize = 4;
 
-/// A character on the screen.
 #[derive(Clone, Copy)]
 pub struct Cell {
     character: char,
@@ -44,7 +44,6 @@ pub fn cells(bytes: &[u8], pattern: Option<&Regex>, columns: usize) -> Vec<Cell>
     cells
 }
 
-/// The cells that fit in `columns`, and the rest.
 pub fn split(cells: &[Cell], columns: usize) -> (&[Cell], &[Cell]) {
     let mut used = 0;
     let fitting = cells.iter().take_while(|cell| {

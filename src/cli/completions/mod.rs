@@ -28,7 +28,6 @@ pub struct Args {
     catalogs: CatalogArgs,
 }
 
-/// Runs the command.
 pub fn run(args: Args, command: Command) -> anyhow::Result<Status> {
     let model = args.catalogs.model()?;
     let passes = pass_names(&model);

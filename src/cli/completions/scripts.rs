@@ -8,7 +8,6 @@ use clap::{Arg, Command, ValueHint};
 use clap_complete::Shell;
 use std::collections::BTreeSet;
 
-/// What an argument takes.
 enum Value {
     Nothing,
     Passes,
@@ -18,7 +17,6 @@ enum Value {
     Text,
 }
 
-/// `None` for another shell.
 pub fn script(shell: Shell, mut root: Command, passes: &BTreeSet<String>) -> Option<String> {
     let (template, entry): (_, fn(&str, &Command) -> String) = match shell {
         Shell::Bash => (include_str!("passtrace.bash"), bash),
@@ -166,7 +164,7 @@ fn joined(words: impl Iterator<Item = String>) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
-/// As all three shells read it.
+/// Quotes `text` in a way that all three shells read alike.
 fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }

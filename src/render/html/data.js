@@ -11,7 +11,7 @@
  *   | {kind: "compared", of: [number | null, string]}
  *   | {kind: "table", of: Table}} Block
  *
- * @typedef {object} Speaker Who printed a line. Many lines share one.
+ * @typedef {object} Attribution Who printed a line. Many lines share one.
  * @property {string} pass
  * @property {number | null} colour In the 256-colour cube; none for a line of no pass.
  * @property {string} site
@@ -39,12 +39,12 @@
  * @property {Rewrite[]} rewrites
  * @property {[start: number, end: number][]} dumps
  *
- * @typedef {{logs: LogHead[], diff: Block[] | null, speakers: Speaker[], scopes: Scope[]}} Head
+ * @typedef {{logs: LogHead[], diff: Block[] | null, attributions: Attribution[], scopes: Scope[]}} Head
  *
  * @typedef {object} Columns One item for each line. The index is the line's position.
  * @property {Float64Array} numbers
  * @property {Uint32Array} texts
- * @property {Uint32Array} speakers
+ * @property {Uint32Array} attributions
  * @property {Uint32Array} scopes
  *
  * @typedef {LogHead & Columns} Log
@@ -127,12 +127,12 @@ async function unpackLines(head) {
   const logs = head.logs.map((log) => {
     const numbers = new Float64Array(log.lines);
     for (let line = 0, number = 0; line < log.lines; line++) numbers[line] = number += read();
-    const [texts, speakers, scopes] = [readText, read, read].map((next) => {
+    const [texts, attributions, scopes] = [readText, read, read].map((next) => {
       const column = new Uint32Array(log.lines);
       for (let line = 0; line < log.lines; line++) column[line] = next();
       return column;
     });
-    return { ...log, numbers, texts, speakers, scopes };
+    return { ...log, numbers, texts, attributions, scopes };
   });
   return { ...head, logs, texts: new Texts(texts) };
 }

@@ -207,19 +207,19 @@ class LogPane {
 
   /** @param {number} position */
   drawRow(position) {
-    const speaker = this.contents.speakers[this.log.speakers[position]];
+    const attribution = this.contents.attributions[this.log.attributions[position]];
     const line = String(this.log.numbers[position]);
     const row = make(
       "div",
       { className: "row", onclick: (event) => this.click(event, position) },
       make("a", { className: "number", href: hrefOf({ ...this.address, line }), tabIndex: -1 }, line),
-      tint(make("span", { className: "pass" }, `${speaker.certain ? "" : "?"}${speaker.pass}`), speaker.colour),
-      Object.assign(drawSite(speaker), { tabIndex: -1 }),
+      tint(make("span", { className: "pass" }, `${attribution.certain ? "" : "?"}${attribution.pass}`), attribution.colour),
+      Object.assign(drawSite(attribution), { tabIndex: -1 }),
     );
     row.classList.toggle("chosen", position === this.cursor);
-    row.classList.toggle("later", !speaker.begins_message);
-    row.classList.toggle("error", speaker.is_error);
-    const text = this.marked(position, MAX_ROW_CHARACTERS, speaker.stated_length);
+    row.classList.toggle("later", !attribution.begins_message);
+    row.classList.toggle("error", attribution.is_error);
+    const text = this.marked(position, MAX_ROW_CHARACTERS, attribution.stated_length);
     const words = make("span", { className: "words" }, ...text);
     const dump = this.selected.dumpHolding(position);
     if (dump && (dump[0] === position || this.isFolded(dump[0]))) {
@@ -285,7 +285,7 @@ class LogPane {
   detail() {
     const position = this.cursor;
     if (position < 0) return [make("span", { className: "note" }, "Choose a line to see who printed it.")];
-    const speaker = this.contents.speakers[this.log.speakers[position]];
+    const attribution = this.contents.attributions[this.log.attributions[position]];
     const scope = this.contents.scopes[this.log.scopes[position]];
     /** @param {"pass" | "function"} key @param {string} name */
     const filter = (key, name) => {
@@ -296,18 +296,18 @@ class LogPane {
     return [
       wanted && wanted !== number ? `Line ${wanted} is not among these. ` : "",
       make("b", {}, `Line ${number}: `),
-      filter("pass", speaker.pass),
-      speaker.certain ? " in " : " (uncertain) in ",
+      filter("pass", attribution.pass),
+      attribution.certain ? " in " : " (uncertain) in ",
       filter("function", scope.function),
       scope.running_pass ? `, while ${scope.running_pass} ran` : "",
-      ...(speaker.site ? [", from ", drawSite(speaker)] : []),
-      speaker.source_function ? `, in ${speaker.source_function}` : "",
+      ...(attribution.site ? [", from ", drawSite(attribution)] : []),
+      attribution.source_function ? `, in ${attribution.source_function}` : "",
       make("code", {}, ...this.marked(position, 100 * MAX_ROW_CHARACTERS)),
     ];
   }
 }
 
-/** @param {Speaker} speaker */
+/** @param {Attribution} attribution */
 function drawSite({ site, link, source_function }) {
   const shared = { className: "site", title: source_function ? `${site}, in ${source_function}` : site };
   return link ? make("a", { ...shared, href: link, target: "_blank", rel: "noreferrer" }, site) : make("span", shared, site);

@@ -20,7 +20,6 @@ const SCRIPTS: [&str; 8] = [
     include_str!("main.js"),
 ];
 
-/// Data that is compressed as it is written.
 pub struct Packer(BufWriter<GzEncoder<Vec<u8>>>);
 
 impl Packer {

@@ -55,36 +55,36 @@ function drawTimeline(contents, index) {
 function drawBar(contents, index, positions, pixels) {
   const log = contents.logs[index];
   const step = Math.ceil((positions.length * SLICE_PIXELS) / pixels);
-  /** @type {{speaker: Speaker, first: number, width: number}[]} */
+  /** @type {{attribution: Attribution, first: number, width: number}[]} */
   const stretches = [];
   for (let start = 0; start < positions.length; start += step) {
     const end = Math.min(start + step, positions.length);
-    /** @type {Map<string, {speaker: Speaker, at: number, lines: number}>} */
+    /** @type {Map<string, {attribution: Attribution, at: number, lines: number}>} */
     const shares = new Map();
     for (let at = start; at < end; at++) {
-      const speaker = contents.speakers[log.speakers[positions[at]]];
-      const share = shares.get(speaker.pass);
+      const attribution = contents.attributions[log.attributions[positions[at]]];
+      const share = shares.get(attribution.pass);
       if (share) share.lines++;
-      else shares.set(speaker.pass, { speaker, at, lines: 1 });
+      else shares.set(attribution.pass, { attribution, at, lines: 1 });
     }
-    let { speaker, at } = [...shares.values()].reduce((a, b) => (b.lines > a.lines ? b : a));
+    let { attribution, at } = [...shares.values()].reduce((a, b) => (b.lines > a.lines ? b : a));
     const last = stretches.at(-1);
-    if (last?.speaker.pass === speaker.pass) {
+    if (last?.attribution.pass === attribution.pass) {
       last.width += end - start;
       continue;
     }
     // The pass may have begun in the slice before.
-    while (at > 0 && contents.speakers[log.speakers[positions[at - 1]]].pass === speaker.pass) at--;
-    stretches.push({ speaker, first: log.numbers[positions[at]], width: end - start });
+    while (at > 0 && contents.attributions[log.attributions[positions[at - 1]]].pass === attribution.pass) at--;
+    stretches.push({ attribution, first: log.numbers[positions[at]], width: end - start });
   }
-  const links = stretches.map(({ speaker, first, width }, at) => {
+  const links = stretches.map(({ attribution, first, width }, at) => {
     const share = width / positions.length;
-    const title = `${speaker.pass}, from line ${first}`;
+    const title = `${attribution.pass}, from line ${first}`;
     const href = hrefIn(index, { line: String(first) });
-    const label = share * pixels >= MIN_LABEL_PIXELS ? speaker.pass : "";
+    const label = share * pixels >= MIN_LABEL_PIXELS ? attribution.pass : "";
     const link = make("a", { href, title, ariaLabel: title, tabIndex: at ? -1 : 0 }, label);
     link.style.width = `${100 * share}%`;
-    return tint(link, speaker.colour);
+    return tint(link, attribution.colour);
   });
   return make("div", { className: "bar" }, ...links);
 }
@@ -106,11 +106,11 @@ function stepAlongBar(event) {
  */
 function drawPasses(contents, index) {
   const log = contents.logs[index];
-  const counts = new Uint32Array(contents.speakers.length);
-  for (const speaker of log.speakers) counts[speaker]++;
+  const counts = new Uint32Array(contents.attributions.length);
+  for (const attribution of log.attributions) counts[attribution]++;
   /** @type {Map<string, {colour: number | null, lines: number, messages: Map<string, number>}>} */
   const passes = new Map();
-  contents.speakers.forEach(({ pass, colour, message, begins_message }, at) => {
+  contents.attributions.forEach(({ pass, colour, message, begins_message }, at) => {
     if (counts[at] === 0) return;
     const row = passes.get(pass) ?? { colour, lines: 0, messages: new Map() };
     passes.set(pass, row);

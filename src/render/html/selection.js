@@ -13,7 +13,7 @@ class Selected {
     this.pattern = search
       ? new RegExp(search.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll("\n", " "), /\p{Lu}/u.test(search) ? "g" : "gi")
       : null;
-    const speakers = contents.speakers.map((it) => !pass || it.pass === pass);
+    const attributions = contents.attributions.map((it) => !pass || it.pass === pass);
     const scopes = contents.scopes.map((it) => !name || it.function === name);
     const inRewrite = rewrite ? linesOfRewrite(log, rewrite) : null;
     const found = this.pattern && contents.texts.having(this.pattern);
@@ -24,7 +24,7 @@ class Selected {
     const [lines, matches] = [new Uint32Array(log.lines), new Uint32Array(found ? log.lines : 0)];
     let [lineCount, matchCount] = [0, 0];
     for (let at = 0; at < log.lines; at++) {
-      if (!speakers[log.speakers[at]] || !scopes[log.scopes[at]] || inRewrite?.[at] === 0) continue;
+      if (!attributions[log.attributions[at]] || !scopes[log.scopes[at]] || inRewrite?.[at] === 0) continue;
       if (found?.[log.texts[at]]) matches[matchCount++] = at;
       else if (onlyMatches) continue;
       lines[lineCount++] = at;

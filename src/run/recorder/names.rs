@@ -1,6 +1,6 @@
 //! Symbols as the names that LLVM's source gives its functions.
 
-use crate::render::demangle::bare_name;
+use crate::ir::demangle::bare_name;
 
 const ANONYMOUS: &str = "(anonymous namespace)::";
 const OPERATOR: &str = "operator";

@@ -24,7 +24,7 @@ impl Recording {
     /// Has `command` load the hook. Its stderr ends only once `command` has been dropped.
     pub fn attach(command: &mut Command) -> io::Result<(Recording, Packets<PipeReader>)> {
         let (stderr, preload) = hooked::attach(command)?;
-        for words in roles::texts("watch") {
+        for words in roles::watched_words() {
             hooked::set_variable(command, wire::WATCH_VARIABLE, words);
         }
         Ok((Recording { preload, progress: Arc::default() }, stderr))

@@ -6,7 +6,7 @@
 use super::packets::{Packets, Piece, addresses};
 use super::symbols::Symbolizer;
 use super::{hooked, wire};
-use crate::analysis::stacks::roles::Role;
+use crate::analysis::stacks::roles::FrameRole;
 use crate::run::padding::padded;
 use crate::sys;
 use anyhow::{Context, bail};
@@ -153,7 +153,7 @@ impl Search {
                 let is_speaker = |&address: &u64| {
                     let stack = self.symbolizer.stack(header.program, std::iter::once(address));
                     stack.is_some_and(|stack| {
-                        stack.frames().any(|frame| !Role::Printer.is_of(frame))
+                        stack.frames().any(|frame| !FrameRole::Printer.is_of(frame))
                     })
                 };
                 self.return_address = addresses(body).find(is_speaker).unwrap_or_default();

@@ -33,7 +33,7 @@ pub struct Progress {
 
 /// A stack that the hook has described.
 struct Described {
-    stack: Option<&'static Stack>,
+    stack: Option<Arc<Stack>>,
     creates_instruction: bool,
     stripped_writer: Option<Arc<Path>>,
 }
@@ -125,7 +125,7 @@ impl Recorder {
         match header.kind {
             wire::TEXT => {
                 let stripped = described.and_then(|known| known.stripped_writer.as_ref());
-                let stack = described.and_then(|known| known.stack);
+                let stack = described.and_then(|known| known.stack.as_ref());
                 let stack = stack.filter(|_| stripped.is_none());
                 if let Some(path) = stripped {
                     self.progress.stripped.get_or_init(|| path.clone());
@@ -144,7 +144,7 @@ impl Recorder {
             wire::STACK => {
                 let stack = self.symbolizer.stack(program, addresses(body));
                 let described = Described {
-                    creates_instruction: stack.is_some_and(roles::creates_instruction),
+                    creates_instruction: stack.as_deref().is_some_and(roles::creates_instruction),
                     stripped_writer: self.symbolizer.stripped_writer(program, addresses(body)),
                     stack,
                 };

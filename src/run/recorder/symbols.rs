@@ -2,8 +2,8 @@
 
 use super::names::source_name;
 use super::packets::addresses;
-use crate::analysis::stacks::roles::Role;
-use crate::input::{Frame, Stack};
+use crate::analysis::stacks::roles::FrameRole;
+use crate::input::{Frame, Stack, StackId};
 use bstr::ByteSlice;
 use object::{Object, ObjectSymbol, SymbolIndex, SymbolKind};
 use rustc_hash::FxHashMap;
@@ -25,7 +25,7 @@ pub struct Symbolizer {
     mappings: FxHashMap<u64, Vec<Mapping>>,
     modules: FxHashMap<Arc<Path>, Option<Module>>,
     /// By the `id` of the caller.
-    stacks: FxHashMap<(Option<usize>, Frame), &'static Stack>,
+    stacks: FxHashMap<(Option<StackId>, Frame), Arc<Stack>>,
 }
 
 impl Symbolizer {
@@ -60,7 +60,7 @@ impl Symbolizer {
         &mut self,
         program: u64,
         returns: impl Iterator<Item = u64>,
-    ) -> Option<&'static Stack> {
+    ) -> Option<Arc<Stack>> {
         let mappings = self.mappings.get(&program)?;
         let mut frames = Vec::new();
         for call in returns.map(|address| address.wrapping_sub(1)) {
@@ -80,10 +80,10 @@ impl Symbolizer {
                 frames.push(Frame { function: Frame::UNNAMED.into(), place: None });
             }
         }
-        let streams = frames.iter().take_while(|frame| Role::Stream.is_of(frame)).count();
-        frames.drain(streams..).rev().fold(None, |caller: Option<&'static Stack>, frame| {
-            let key = (caller.map(|caller| caller.id()), frame.clone());
-            Some(*self.stacks.entry(key).or_insert_with(|| Stack::new(frame, caller)))
+        let streams = frames.iter().take_while(|frame| FrameRole::Stream.is_of(frame)).count();
+        frames.drain(streams..).rev().fold(None, |caller: Option<Arc<Stack>>, frame| {
+            let key = (caller.as_ref().map(|caller| caller.id), frame.clone());
+            Some(self.stacks.entry(key).or_insert_with(|| Stack::new(frame, caller)).clone())
         })
     }
 }

@@ -4,12 +4,12 @@
 //! order in which they began, so only what ran at the same time changes places. A line of a main
 //! thread comes after all that were finished before it. Without workers, nothing changes.
 
-use crate::decode::MAX_LINE_BYTES;
-use crate::input::{LineStacks, Stack};
+use crate::input::{LineStacks, MAX_LINE_BYTES, Stack};
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::mem::take;
+use std::sync::Arc;
 
 /// Past this, the tasks that wait for their turn come out as far as they have got.
 const MAX_HELD_BYTES: usize = 16 << 20;
@@ -64,11 +64,11 @@ pub struct Untangler {
 
 impl Untangler {
     /// `stack` is that of each line that begins in `text`.
-    pub fn write(&mut self, writer: Writer, text: &[u8], stack: Option<&'static Stack>) {
+    pub fn write(&mut self, writer: Writer, text: &[u8], stack: Option<&Arc<Stack>>) {
         for piece in text.lines_with_terminator() {
             let line = self.unfinished.entry(writer).or_default();
             if line.text.is_empty() {
-                line.stacks.printed = stack;
+                line.stacks.printed = stack.cloned();
             }
             line.text.extend_from_slice(piece);
             // The decoder refuses a longer line, once it gets it.
@@ -79,8 +79,8 @@ impl Untangler {
     }
 
     /// The thread has created an instruction.
-    pub fn note_creation(&mut self, writer: Writer, stack: &'static Stack) {
-        self.unfinished.entry(writer).or_default().stacks.created = Some(stack);
+    pub fn note_creation(&mut self, writer: Writer, stack: &Arc<Stack>) {
+        self.unfinished.entry(writer).or_default().stacks.created = Some(stack.clone());
     }
 
     /// The thread waits for other work.
@@ -95,7 +95,7 @@ impl Untangler {
     pub fn end_thread(&mut self, writer: Writer) {
         self.end_task(writer);
         if let Some(line) = self.unfinished.remove(&writer) {
-            self.write(Writer::Main, &line.text, line.stacks.printed);
+            self.write(Writer::Main, &line.text, line.stacks.printed.as_ref());
         }
     }
 

@@ -7,7 +7,7 @@ use imara_diff::{Algorithm, Diff, InternedInput, NoSliderHeuristic};
 use rustc_hash::FxBuildHasher;
 use std::{hash::BuildHasher, ops::Range};
 
-/// Of both sides together, in one run of the algorithm.
+/// One run of Myers' algorithm gets at most so many lines of both sides together.
 const MAX_COMPARED_LINES: usize = 1 << 16;
 /// A longer stretch with no paragraph in common is cut blindly, into pieces of this many lines.
 const PIECE_LINES: usize = 512;
@@ -17,7 +17,6 @@ const PARAGRAPH_LINES: usize = 16;
 /// What the first side has, and what the second has in its place.
 pub type Change = [Range<usize>; 2];
 
-/// The changes, in order.
 pub fn changes([a, b]: [&[u64]; 2]) -> Vec<Change> {
     if a.len() + b.len() <= MAX_COMPARED_LINES {
         return myers(a, b);

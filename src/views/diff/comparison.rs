@@ -4,9 +4,42 @@ use super::order;
 use super::renames::Renames;
 use super::transcript::{Entry, SIDES, Transcript};
 use crate::analysis::decisions::Decision;
+use crate::analysis::{Event, View, Wants};
 use crate::model::{Model, PassId};
 use indexmap::IndexMap;
-use std::sync::Arc;
+use std::{io, sync::Arc};
+
+/// The view that keeps the selected lines and the decisions of two logs.
+#[derive(Default)]
+pub struct Sides {
+    logs: [Transcript; 2],
+    decisions: [Vec<Decision>; 2],
+    ended_logs: usize,
+    pub has_selected: bool,
+}
+
+impl View for Sides {
+    fn wants(&self) -> Wants {
+        Wants::DECISIONS
+    }
+
+    fn take(&mut self, event: Event<'_>) -> io::Result<()> {
+        match event {
+            Event::Line(line) if line.is_selected() => {
+                self.logs[self.ended_logs].push(line);
+                self.has_selected = true;
+            }
+            Event::Decision(decision) => self.decisions[self.ended_logs].push(*decision),
+            Event::LogEnds => {
+                self.decisions[self.ended_logs].sort_by_key(|decision| decision.line);
+                self.logs[self.ended_logs].end();
+                self.ended_logs += 1;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
 
 /// Two logs, with mere order and mere names set aside.
 pub struct Comparison<'m> {
@@ -16,7 +49,7 @@ pub struct Comparison<'m> {
     pub logs: [Transcript; 2],
     pub decisions: [Vec<Decision>; 2],
     pub(super) renames: Renames,
-    /// Lines by pass.
+    /// The number of lines that each pass printed in another order.
     reordered: IndexMap<PassId, u64>,
 }
 
@@ -27,14 +60,8 @@ pub struct Pair<'a> {
 }
 
 impl<'m> Comparison<'m> {
-    /// Both logs must have been decoded with `model`.
-    pub fn new(
-        model: &'m Model,
-        names: [String; 2],
-        mut logs: [Transcript; 2],
-        decisions: [Vec<Decision>; 2],
-        demangle: bool,
-    ) -> Self {
+    pub fn new(model: &'m Model, names: [String; 2], sides: Sides, demangle: bool) -> Self {
+        let Sides { mut logs, decisions, .. } = sides;
         let renames = Renames::between(&logs);
         renames.apply(&mut logs);
         let reordered = order::remove_reordered(&mut logs);
@@ -46,7 +73,6 @@ impl<'m> Comparison<'m> {
         self.reordered.iter().map(|(&pass, &lines)| (self.model.pass_name(pass), lines))
     }
 
-    /// The functions whose lines differ, by where they start in a log.
     pub fn changed_functions(&self) -> Vec<Pair<'_>> {
         let [a, b] = &self.logs;
         if a.fingerprints(a.entries()).eq(b.fingerprints(b.entries())) {
@@ -74,6 +100,6 @@ impl<'m> Comparison<'m> {
     }
 
     pub fn function_name(&self, name: Option<&Arc<str>>) -> Option<String> {
-        name.map(|name| crate::render::demangle::displayed(name, self.demangle).into_owned())
+        name.map(|name| crate::ir::demangle::displayed(name, self.demangle).into_owned())
     }
 }

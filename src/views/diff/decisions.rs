@@ -3,7 +3,8 @@
 use super::renames::Renames;
 use super::transcript::SIDES;
 use crate::analysis::decisions::{Decision, Pairing};
-use crate::render::{NO_FUNCTION, demangle};
+use crate::ir::demangle;
+use crate::text::NO_FUNCTION;
 use crate::views::why::subject_label;
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -25,7 +26,7 @@ pub struct ChangedDecision<'d> {
     pub outcomes: [Vec<Outcome<'d>>; 2],
 }
 
-/// The most telling comes first.
+/// How a decision changed. The most telling case comes first.
 #[derive(Serialize, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(rename_all = "lowercase")]
 pub enum Change {

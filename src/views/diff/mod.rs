@@ -1,18 +1,15 @@
 //! Compares two logs, function by function.
 
-mod align;
+pub mod align;
 mod comparison;
 mod decisions;
 mod fingerprint;
 mod order;
-mod page;
 mod parting;
 mod renames;
-mod report;
+pub mod report;
 mod transcript;
-mod unified;
 
-pub use comparison::Comparison;
+pub use comparison::{Comparison, Sides};
 pub use report::Report;
-pub use transcript::Transcript;
-pub use unified::write_unified;
+pub use transcript::{Entry, SIDES};

@@ -35,7 +35,6 @@ pub fn remove_reordered(logs: &mut [Transcript; 2]) -> IndexMap<PassId, u64> {
     reordered
 }
 
-/// What a stretch holds, whatever the order.
 #[derive(PartialEq, Eq, Hash)]
 struct Contents<'a> {
     pass: PassId,

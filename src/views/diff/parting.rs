@@ -4,7 +4,6 @@ use super::transcript::{Entry, SIDES, Transcript};
 
 /// A point after which two sequences of lines differ.
 pub struct Parting<'a> {
-    /// The last lines that both have.
     pub before: Vec<&'a Entry>,
     /// The next lines of each side; none where it has ended.
     pub after: [Vec<&'a Entry>; 2],
@@ -17,7 +16,6 @@ pub struct Parting<'a> {
 const LINES_BEFORE: usize = 2;
 const LINES_AFTER: usize = 4;
 
-/// Where the text first differs.
 pub fn in_text<'a>(logs: &[Transcript; 2], lines: &[Vec<&'a Entry>; 2]) -> Option<Parting<'a>> {
     let common = common_length(logs, lines);
     parting_at(logs, lines, [common; 2])

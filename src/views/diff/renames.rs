@@ -2,7 +2,7 @@
 
 use super::fingerprint::fingerprint;
 use super::transcript::{Entry, SIDES, Transcript};
-use crate::render::demangle::{bare_name, demangled, without_tags};
+use crate::ir::demangle::{bare_name, demangled, without_tags};
 use aho_corasick::{AhoCorasick, MatchKind};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
@@ -14,7 +14,6 @@ const MIN_LINES_OF_A_TWIN: usize = 50;
 /// A part of a name that is this long is masked wherever it stands: Numba builds other symbols from it.
 const DISTINCTIVE_BYTES: usize = 16;
 
-/// A function's lines, by its name.
 type Functions<'t> = IndexMap<Arc<str>, Vec<&'t Entry>>;
 
 /// The name in the first log, by the name in the second.
@@ -56,7 +55,6 @@ impl Renames {
         self.0.get(name).map_or(name, |name| name)
     }
 
-    /// Each function's name in each log.
     pub fn pairs(&self) -> impl Iterator<Item = [&str; 2]> {
         self.0.iter().map(|(second, first)| [&**first, &**second])
     }
@@ -114,7 +112,6 @@ impl Mask {
         AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(names).ok().map(Mask)
     }
 
-    /// `None` for a line that has none of the names.
     fn fingerprint(&self, text: &[u8]) -> Option<u64> {
         let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
         let (mut masked, mut copied) = (Vec::new(), 0);

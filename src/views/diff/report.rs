@@ -4,35 +4,32 @@ use super::comparison::{Comparison, Pair};
 use super::decisions::{self, ChangedDecision};
 use super::parting::{self, Parting};
 use super::transcript::{Attribution, Entry, SIDES, Transcript};
-use crate::render::{Source, demangle};
+use crate::ir::demangle;
+use crate::views::Source;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 use std::{cmp::Reverse, hash::Hash};
 
-/// The differences between two logs, the most telling first.
 #[derive(Serialize)]
 pub struct Report<'a> {
-    pub(super) logs: &'a [String; 2],
-    pub(super) decisions: Vec<ChangedDecision<'a>>,
-    /// `None` if the logs do not differ.
-    pub(super) first: Option<FirstDifference<'a>>,
-    pub(super) functions: Vec<ChangedFunction<'a>>,
-    pub(super) passes: Vec<ChangedPass<'a>>,
-    pub(super) messages: Vec<ChangedMessage<'a>>,
-    pub(super) reordered: Vec<ReorderedPass<'a>>,
-    /// Each function's name in each log.
-    pub(super) renamed: Vec<[String; 2]>,
+    pub logs: &'a [String; 2],
+    pub decisions: Vec<ChangedDecision<'a>>,
+    pub first: Option<FirstDifference<'a>>,
+    pub functions: Vec<ChangedFunction<'a>>,
+    pub passes: Vec<ChangedPass<'a>>,
+    pub messages: Vec<ChangedMessage<'a>>,
+    pub reordered: Vec<ReorderedPass<'a>>,
+    pub renamed: Vec<[String; 2]>,
     #[serde(skip)]
-    pub(super) demangle: bool,
+    pub demangle: bool,
     /// How many rows each table of the page has at most.
     #[serde(skip)]
-    pub(super) top: usize,
+    pub top: usize,
 }
 
-/// The earliest point at which the logs part.
 #[derive(Serialize)]
-pub(super) struct FirstDifference<'a> {
+pub struct FirstDifference<'a> {
     #[serde(flatten)]
     pub at: Point<'a>,
     pub common: Vec<QuotedLine<'a>>,
@@ -41,8 +38,7 @@ pub(super) struct FirstDifference<'a> {
 
 /// A line that one log has where the other has something else.
 #[derive(Serialize)]
-pub(super) struct Point<'a> {
-    /// The index of that log.
+pub struct Point<'a> {
     pub log: usize,
     #[serde(flatten)]
     pub quoted: QuotedLine<'a>,
@@ -52,14 +48,14 @@ pub(super) struct Point<'a> {
 }
 
 #[derive(Serialize)]
-pub(super) struct QuotedLine<'a> {
+pub struct QuotedLine<'a> {
     pub line: u64,
     pub text: String,
     pub pass: Option<&'a str>,
 }
 
 #[derive(Serialize)]
-pub(super) struct ChangedFunction<'a> {
+pub struct ChangedFunction<'a> {
     pub change: Change,
     #[serde(flatten)]
     pub at: Point<'a>,
@@ -67,7 +63,7 @@ pub(super) struct ChangedFunction<'a> {
 
 #[derive(Serialize, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Change {
+pub enum Change {
     /// Another sequence of sites.
     Path,
     Removed,
@@ -77,20 +73,20 @@ pub(super) enum Change {
 }
 
 #[derive(Serialize)]
-pub(super) struct ChangedPass<'a> {
+pub struct ChangedPass<'a> {
     pub pass: Option<&'a str>,
     pub lines: [u64; 2],
 }
 
 #[derive(Serialize)]
-pub(super) struct ChangedMessage<'a> {
+pub struct ChangedMessage<'a> {
     pub pass: &'a str,
     pub message: String,
     pub count: [u64; 2],
 }
 
 #[derive(Serialize)]
-pub(super) struct ReorderedPass<'a> {
+pub struct ReorderedPass<'a> {
     pub pass: &'a str,
     pub lines: u64,
 }
@@ -137,12 +133,10 @@ impl<'a> Report<'a> {
         }
     }
 
-    /// Whether there is a difference other than mere order and names.
     pub fn differs(&self) -> bool {
         self.first.is_some()
     }
 
-    /// Keeps the first `rows` of each list.
     pub fn truncate(&mut self, rows: usize) {
         self.decisions.truncate(rows);
         self.functions.truncate(rows);

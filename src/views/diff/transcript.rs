@@ -24,15 +24,12 @@ pub struct Transcript {
     attributions: IndexSet<Attribution, FxBuildHasher>,
 }
 
-/// One line of a transcript.
 pub struct Entry {
-    /// The line's number in the log.
     pub number: u64,
     text: u32,
     attribution: u32,
 }
 
-/// Who printed a line. Many lines share one.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Attribution {
     pub pass: Option<PassId>,
@@ -74,26 +71,23 @@ impl Transcript {
         self.entries.push(Entry { number: line.number, text, attribution: attribution as u32 });
     }
 
-    /// Frees what only `push` needs.
     pub fn end(&mut self) {
         self.text_ids = FxHashMap::default();
     }
 
-    /// In the order of the log.
     pub fn entries(&self) -> &[Entry] {
         &self.entries
     }
 
-    /// The line as the compiler wrote it.
     pub fn text(&self, entry: &Entry) -> &[u8] {
         self.texts.text(&self.texts.lines()[entry.text as usize])
     }
 
-    pub(super) fn fingerprint(&self, entry: &Entry) -> u64 {
+    pub fn fingerprint(&self, entry: &Entry) -> u64 {
         *self.texts.lines()[entry.text as usize]
     }
 
-    pub(super) fn fingerprints<'e>(
+    pub fn fingerprints<'e>(
         &self,
         entries: impl IntoIterator<Item = &'e Entry>,
     ) -> impl Iterator<Item = u64> {
@@ -101,25 +95,23 @@ impl Transcript {
     }
 
     /// Replaces the fingerprint of each text for which `new` gives one.
-    pub(super) fn refingerprint(&mut self, new: impl Fn(&[u8]) -> Option<u64>) {
+    pub fn refingerprint(&mut self, new: impl Fn(&[u8]) -> Option<u64>) {
         self.texts.revise(|fingerprint, text| *fingerprint = new(text).unwrap_or(*fingerprint));
     }
 
-    pub(super) fn retain(&mut self, is_wanted: impl FnMut(&Entry) -> bool) {
+    pub fn retain(&mut self, is_wanted: impl FnMut(&Entry) -> bool) {
         self.entries.retain(is_wanted);
     }
 
-    /// Who printed the line.
     pub fn attribution(&self, entry: &Entry) -> &Attribution {
         &self.attributions[entry.attribution as usize]
     }
 
-    pub(super) fn is_blank(&self, entry: &Entry) -> bool {
+    pub fn is_blank(&self, entry: &Entry) -> bool {
         self.text(entry).trim_ascii().is_empty()
     }
 
-    /// The lines of each function that `other` does not name.
-    pub(super) fn functions_not_in(&self, other: &Transcript) -> IndexMap<Arc<str>, Vec<&Entry>> {
+    pub fn functions_not_in(&self, other: &Transcript) -> IndexMap<Arc<str>, Vec<&Entry>> {
         let known: FxHashSet<_> = other.attributions.iter().map(|it| &it.ir_function).collect();
         let lone = self.attributions.iter().map(|it| &it.ir_function);
         let lone: Vec<_> =
@@ -134,7 +126,7 @@ impl Transcript {
     }
 
     /// Gives functions new names, which the log must not have already.
-    pub(super) fn rename(&mut self, new_name: impl Fn(&str) -> Option<Arc<str>>) {
+    pub fn rename(&mut self, new_name: impl Fn(&str) -> Option<Arc<str>>) {
         let renamed = self.attributions.drain(..).map(|it| Attribution {
             ir_function: it.ir_function.as_deref().and_then(&new_name).or(it.ir_function),
             ..it
@@ -143,7 +135,7 @@ impl Transcript {
     }
 
     /// The lines of each function, the functions in order of first appearance.
-    pub(super) fn by_function(&self) -> IndexMap<Compilation, Vec<&Entry>> {
+    pub fn by_function(&self) -> IndexMap<Compilation, Vec<&Entry>> {
         let mut groups = IndexMap::<_, Vec<&Entry>, FxBuildHasher>::default();
         for entry in self.entries() {
             let Attribution { run, ir_function, .. } = self.attribution(entry);

@@ -1,15 +1,15 @@
 //! Says who printed a line, or each line of a piece of a log.
 
 pub mod one_line;
-mod page;
-mod report;
+pub mod report;
 
+use crate::analysis::AnalysedLine;
 use crate::analysis::filter::Filter;
-use crate::decode::{Line, PrintedBy, Sink};
+use crate::analysis::selection::{FilterResults, Selection};
+use crate::analysis::{Event, View};
+use crate::decode::{Line, PrintedBy};
+use crate::ir::demangle;
 use crate::model::{Candidate, Model, OriginId, PassId};
-use crate::render::demangle;
-use crate::views::View;
-use crate::views::source_tree::SourceTree;
 use aho_corasick::{AhoCorasick, PatternID};
 use bstr::ByteSlice;
 use indexmap::IndexMap;
@@ -23,7 +23,6 @@ struct Sample {
     lines: u64,
     certain: bool,
     ir_function: Option<Arc<str>>,
-    /// The decoder's choice.
     choice: Option<Candidate>,
 }
 
@@ -31,7 +30,7 @@ struct Sample {
 pub struct Explainer<'m> {
     model: &'m Model,
     filter: Filter<'m>,
-    /// The longest have the lowest numbers.
+    /// Finds the words that callers hand to sites. The longest have the lowest numbers.
     handed_words: AhoCorasick,
     visible_lines: u64,
     /// The candidates for the first line, which are the answer if it stays alone.
@@ -43,7 +42,7 @@ pub struct Explainer<'m> {
 type SampleKey = (Option<(PassId, OriginId)>, Option<PatternID>);
 
 impl<'m> Explainer<'m> {
-    /// `filter` selects among the lines of a piece, and among the candidates for a lone line.
+    /// `filter` selects among the candidates for a lone line.
     pub fn new(model: &'m Model, filter: Filter<'m>) -> Self {
         let handed_words = AhoCorasick::new(model.handed_words()).expect("the words are few");
         Explainer {
@@ -56,17 +55,16 @@ impl<'m> Explainer<'m> {
         }
     }
 
-    /// Whether there was nothing but white space.
     pub fn is_empty(&self) -> bool {
         self.visible_lines == 0
     }
 
-    /// An answer for each site, in the order in which they first spoke. With a `tree`, each quotes C++.
-    pub fn report(self, tree: Option<&SourceTree>, demangle: bool) -> Report<'m> {
+    /// An answer for each site, in the order in which they first spoke.
+    pub fn report(&mut self, demangle: bool) -> Report<'m> {
         let (model, mut report) = (self.model, Report::default());
-        let found = match self.alone.filter(|_| self.visible_lines == 1) {
+        let found = match self.alone.take().filter(|_| self.visible_lines == 1) {
             Some(alone) => vec![alone],
-            None => self.samples.into_values().map(|sample| sample.among_others(model)).collect(),
+            None => self.samples.drain(..).map(|(_, sample)| sample.among_others(model)).collect(),
         };
         for (sample, candidates, basis) in found {
             let function = sample.ir_function.as_ref();
@@ -77,15 +75,15 @@ impl<'m> Explainer<'m> {
                 ir_function: function.map(|name| demangle::displayed(name, demangle).into_owned()),
                 certain: sample.certain,
                 basis,
-                candidates: report.candidates(model, &candidates, tree),
-                callers: report.callers(model, &sample.text, candidates.first(), tree),
+                candidates: report::candidates(model, &candidates),
+                callers: report::callers(model, &sample.text, candidates.first()),
             };
             report.answers.push(answer);
         }
         report
     }
 
-    fn judge_alone(&mut self, line: &Line<'_>) -> (Sample, Vec<Candidate>, Basis) {
+    fn judge_alone(&mut self, line: &AnalysedLine<'_>) -> (Sample, Vec<Candidate>, Basis) {
         let (mut candidates, mut basis) = (self.model.candidates(line.text), Basis::Text);
         if candidates.is_empty() {
             (candidates, basis) = (self.model.candidates_for_fragment(line.text), Basis::Fragment);
@@ -98,35 +96,42 @@ impl<'m> Explainer<'m> {
             let (site, origin) = (self.model.site_of(candidate.origin), candidate.origin);
             let is_selected = |&pass: &PassId| {
                 let printed_by = PrintedBy::Site { site, origin, message: None, pass: Some(pass) };
-                self.filter.matches(&Line { printed_by, ..*line })
+                self.filter
+                    .judge(&Line { printed_by, ..**line }, line.stack().map(|it| &**it))
+                    .select_line()
+                    && !line.annotations.filters.contains(FilterResults::OTHER_RULE)
             };
             candidate.passes.retain(is_selected);
             !candidate.passes.is_empty()
         });
         (Sample { lines: 1, certain, ..Sample::of(line) }, candidates, basis)
     }
-}
 
-impl Sink for Explainer<'_> {
-    fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
+    fn line(&mut self, line: &AnalysedLine<'_>) {
         if line.text.trim().is_empty() {
-            return Ok(());
+            return;
         }
         self.visible_lines += 1;
         if self.visible_lines == 1 {
             self.alone = Some(self.judge_alone(line));
         }
-        if self.filter.matches(line) {
+        if line.is_selected() {
             let text = if line.begins_message { line.text } else { &[] };
             let words = self.handed_words.find_overlapping_iter(text).map(|it| it.pattern()).min();
             let key = (line.pass().zip(line.origin()), words);
             self.samples.entry(key).or_insert_with(|| Sample::of(line)).lines += 1;
         }
-        Ok(())
     }
 }
 
-impl View for Explainer<'_> {}
+impl View for Explainer<'_> {
+    fn take(&mut self, event: Event<'_>) -> io::Result<()> {
+        if let Event::Line(line) = event {
+            self.line(line);
+        }
+        Ok(())
+    }
+}
 
 impl Sample {
     /// The decoder's choice and, unless that is certain, the other sites that print such text.

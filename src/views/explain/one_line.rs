@@ -2,49 +2,39 @@
 
 use super::{Explainer, report};
 use crate::analysis::stacks::roles::rule_in;
-use crate::decode::{Line, Sink, TableStep, Verdict};
+use crate::analysis::table_step::{StepResult, TableStep};
+use crate::analysis::{Event, View};
 use crate::input::Stack;
-use crate::render::counted;
-use crate::render::page::{self, Block};
-use crate::views::View;
-use crate::views::show::{Caller, callers_in};
-use crate::views::source_tree::SourceTree;
-use anstyle::Style;
+use crate::views::{Caller, callers_in};
 use serde::Serialize;
-use std::io;
+use std::{io, sync::Arc};
 
-/// An early check is shared by thousands of patterns. JSON has them all.
-const MAX_PATTERNS: usize = 8;
-
-/// The view that looks at one line.
 pub struct OneLine<'m> {
     explainer: Explainer<'m>,
     number: u64,
-    /// The line has come.
     is_found: bool,
-    stack: Option<&'static Stack>,
+    stack: Option<Arc<Stack>>,
     match_table: Option<TableEntry>,
 }
 
-/// The answer of `explain`, and more.
 #[derive(Serialize)]
 pub struct Report<'m> {
     #[serde(flatten)]
     pub site: report::Report<'m>,
     /// The rewriting function that was at work.
-    rule: Option<&'static str>,
-    stack: Option<Vec<Caller<'static>>>,
-    match_table: Option<TableEntry>,
+    pub rule: Option<&'m str>,
+    pub stack: Option<Vec<Caller<'m>>>,
+    pub match_table: Option<TableEntry>,
 }
 
 #[derive(Serialize)]
-struct TableEntry {
-    table: String,
-    check: String,
-    failed: bool,
-    matched: bool,
-    /// Those with the fewest checks come first.
-    patterns: Vec<String>,
+pub struct TableEntry {
+    pub table: String,
+    pub check: String,
+    pub failed: bool,
+    pub matched: bool,
+    /// The patterns that were being tried, those with the fewest checks first.
+    pub patterns: Vec<String>,
 }
 
 impl<'m> OneLine<'m> {
@@ -52,92 +42,48 @@ impl<'m> OneLine<'m> {
         OneLine { explainer, number, is_found: false, stack: None, match_table: None }
     }
 
-    /// `None` if the log has no such line.
-    pub fn report(mut self, tree: Option<&SourceTree>, demangle: bool) -> Option<Report<'m>> {
+    pub fn report(&mut self, demangle: bool) -> Option<Report<'_>> {
         // The line's neighbours have decided, so it is not judged as if it stood alone.
         self.explainer.alone = None;
+        let stack = self.stack.as_deref();
         self.is_found.then(|| Report {
-            site: self.explainer.report(tree, demangle),
-            rule: self.stack.and_then(rule_in).map(|frame| &*frame.function),
-            stack: self.stack.map(callers_in),
-            match_table: self.match_table,
+            site: self.explainer.report(demangle),
+            rule: stack.and_then(rule_in).map(|frame| &*frame.function),
+            stack: stack.map(callers_in),
+            match_table: self.match_table.take(),
         })
     }
 }
 
-impl Sink for OneLine<'_> {
-    fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
-        if line.number != self.number {
-            return Ok(());
+impl View for OneLine<'_> {
+    fn take(&mut self, event: Event<'_>) -> io::Result<()> {
+        if let Event::Line(line) = event
+            && line.number == self.number
+        {
+            (self.is_found, self.stack) = (true, line.stack().cloned());
+            self.match_table = line.table_step().map(TableEntry::of);
+            self.explainer.line(line);
         }
-        (self.is_found, self.stack) = (true, line.stacks.printed);
-        self.match_table = line.table_step.map(TableEntry::of);
-        self.explainer.line(line)
+        Ok(())
     }
 }
 
-impl View for OneLine<'_> {}
-
 impl TableEntry {
-    fn of(step: &TableStep<'_>) -> TableEntry {
-        let mut patterns: Vec<_> = step.patterns.iter().collect();
+    fn of(step: &TableStep) -> TableEntry {
+        let mut patterns: Vec<_> = step.patterns().iter().collect();
         patterns.sort_by_key(|pattern| pattern.checks);
         TableEntry {
-            table: step.table.to_owned(),
+            table: step.table.to_string(),
             check: step.check(),
-            failed: step.verdict == Verdict::Fails,
-            matched: step.verdict == Verdict::Completes,
+            failed: step.result == StepResult::Fails,
+            matched: step.result == StepResult::Completes,
             patterns: patterns.iter().map(|pattern| pattern.text.clone()).collect(),
-        }
-    }
-
-    fn push_blocks(&self, page: &mut Vec<Block>) {
-        let field = |label, value: &str| Block::Field(label, value.to_owned(), Style::new());
-        page.push(field("match table", &self.table));
-        page.push(field(if self.failed { "failed check" } else { "table entry" }, &self.check));
-        let patterns = counted(self.patterns.len() as u64, "pattern");
-        page.push(Block::Caption(match (self.patterns.len(), self.failed, self.matched) {
-            (0, ..) => "No alternative is left here.".to_owned(),
-            (_, true, _) => format!("This ruled out {patterns}:"),
-            (_, _, true) => "The pattern that passed the table's checks:".to_owned(),
-            _ => format!("It was trying {patterns}:"),
-        }));
-        let shown = self.patterns.iter().take(MAX_PATTERNS);
-        page.extend(shown.map(|pattern| Block::Code(pattern.clone(), Style::new())));
-        if let rest @ 1.. = self.patterns.len().saturating_sub(MAX_PATTERNS) {
-            page.push(Block::Code(
-                format!("and {rest} more, which --format json lists"),
-                Style::new(),
-            ));
         }
     }
 }
 
 impl Report<'_> {
-    /// Whether anything is known of the line.
     pub fn is_found(&self) -> bool {
         self.site.is_found() || self.stack.is_some() || self.match_table.is_some()
-    }
-}
-
-impl page::Report for Report<'_> {
-    fn page(&self) -> Vec<Block> {
-        let mut page = self.site.page();
-        let captioned = page.iter().position(|block| matches!(block, Block::Caption(_)));
-        let source_and_rivals = page.split_off(captioned.unwrap_or(page.len()));
-        page.extend(
-            self.rule.map(|rule| Block::Field("rule at work", rule.to_owned(), Style::new())),
-        );
-        self.match_table.iter().for_each(|entry| entry.push_blocks(&mut page));
-        if let Some(callers) = &self.stack {
-            page.push(Block::Caption("Its stack:".to_owned()));
-            page.extend(callers.iter().map(|caller| {
-                let place =
-                    caller.file.zip(caller.line).map(|(file, line)| format!("  {file}:{line}"));
-                Block::Code(caller.function.to_owned() + &place.unwrap_or_default(), Style::new())
-            }));
-        }
-        page.extend(source_and_rivals);
-        page
     }
 }

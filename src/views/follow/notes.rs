@@ -1,13 +1,12 @@
 //! Says where a lineage breaks off, and which flag would carry it on.
 
 use crate::analysis::lineage::{Direction, Found, Lineage, Start, Step};
-use crate::analysis::rewrites::Notation;
-use crate::render::grouped;
+use crate::ir::Notation;
+use crate::text::grouped;
 
 const ADD_LINKS: &str = "-print-isel-input -dag-dump-verbose, which `run --links` adds";
 const ADD_POSITIONS: &str = "compile with -g, or give MLIR --mlir-print-debuginfo";
 
-/// Notes on the lineages that were found.
 pub fn about(found: &Found, direction: Direction) -> Vec<String> {
     let mut notes = Vec::new();
     for lineage in &found.lineages {
@@ -34,7 +33,6 @@ pub fn about(found: &Found, direction: Direction) -> Vec<String> {
     notes
 }
 
-/// Why nothing is followed, if nothing is.
 pub fn complaint(found: &Found, start: &Start, is_filtered: bool) -> Option<String> {
     let selected = if is_filtered { " that the filters select" } else { "" };
     found.lineages.is_empty().then(|| match start {
@@ -67,7 +65,7 @@ fn breaks(lineage: &Lineage, direction: Direction) -> impl Iterator<Item = Strin
     let (has_ir, has_dag, has_machine) =
         (has(Notation::Ir), has(Notation::Dag), has(Notation::Machine));
     let stops =
-        |(step, leads_on): &(&Step, bool)| !leads_on && !step.is_repeated && step.end.is_none();
+        |(step, leads_on): &(&Step, bool)| !leads_on && !step.repeated && step.end.is_none();
     steps.iter().zip(leads_on).filter(stops).filter_map(move |(step, _)| match (direction, step.notation) {
         (Direction::Forward, Notation::Ir) if lineage.has_back_end && !has_dag && !has_machine => {
             Some(format!("Nothing links this IR to the DAG. That needs {ADD_LINKS}."))

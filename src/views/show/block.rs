@@ -1,31 +1,29 @@
 //! `--block`.
 
-use super::stage::{Backlog, Next, Role, Stage};
-use crate::analysis::filter::Filter;
+use super::widener::{Backlog, Next, Visibility, Widener};
+use crate::analysis::AnalysedLine as Line;
+use crate::analysis::selection::FilterResults;
 use crate::analysis::tags;
-use crate::decode::Line;
 use crate::model::{Model, PassId, SiteId};
 use bstr::ByteSlice;
 use std::{io, mem, sync::Arc};
 
 /// Nothing marks the end of a pass's last block. It has ended if other passes print this many
 /// lines in a row. Analyses do not count: a pass may ask for one in the middle of a decision.
-const MAX_STRAY_LINES: usize = 64;
+const MAX_INTERPOSED_LINES: usize = 64;
 
 /// Widens each selected line to its block or, outside any block, to its message.
 pub struct Blocks<'m> {
     model: &'m Model,
-    /// For `--exclude-pass`, which holds inside a block too.
-    filter: Filter<'m>,
     block: Option<Opening>,
     last_site: Option<SiteId>,
     /// The block or message has a selected line, so its lines need not be held.
     is_shown: bool,
     held: Backlog,
     /// Lines of other passes, which are in the block only if its pass goes on after them.
-    strays: Backlog,
-    /// Those of them that count towards `MAX_STRAY_LINES`.
-    stray_lines: usize,
+    interposed: Backlog,
+    /// How many interposed lines count towards `MAX_INTERPOSED_LINES`.
+    interposed_lines: usize,
 }
 
 struct Opening {
@@ -53,74 +51,83 @@ impl Opening {
 }
 
 impl<'m> Blocks<'m> {
-    /// Outside any block, to begin with.
-    pub fn new(model: &'m Model, filter: Filter<'m>) -> Self {
+    pub fn new(model: &'m Model) -> Self {
         Blocks {
             model,
-            filter,
             block: None,
             last_site: None,
             is_shown: false,
             held: Backlog::default(),
-            strays: Backlog::default(),
-            stray_lines: 0,
+            interposed: Backlog::default(),
+            interposed_lines: 0,
         }
     }
 
-    /// Adds a line to the block or message.
-    fn extend(&mut self, line: &Line<'_>, role: Role, next: &mut Next<'_>) -> io::Result<()> {
-        self.is_shown |= role == Role::Selected;
+    fn extend(
+        &mut self,
+        line: &Line<'_>,
+        shown: Visibility,
+        next: &mut Next<'_>,
+    ) -> io::Result<()> {
+        self.is_shown |= shown == Visibility::Selected;
         if !self.is_shown {
-            return self.held.hold(line, role, next);
+            return self.held.hold(line, shown, next);
         }
-        let mut widen = |line: &Line<'_>, role| match role {
-            Role::Hidden if !self.filter.excludes(line.pass()) => next(line, Role::Context),
-            _ => next(line, role),
+        // `--exclude-pass` holds inside a block too.
+        let mut widen = |line: &Line<'_>, shown| match shown {
+            Visibility::Hidden
+                if !line.annotations.filters.contains(FilterResults::EXCLUDED_PASS) =>
+            {
+                next(line, Visibility::Context)
+            }
+            _ => next(line, shown),
         };
         self.held.release(&mut widen)?;
-        widen(line, role)
+        widen(line, shown)
     }
 
-    /// Ends the block or message. Its strays turn out to be messages outside it.
+    /// Ends the block or message. Its interposed lines turn out to be messages outside it.
     fn close(&mut self, next: &mut Next<'_>) -> io::Result<()> {
         self.block = None;
         self.is_shown = false;
         self.held.release(next)?;
-        self.replay_strays(Self::push, next)
+        self.replay_interposed(Self::push, next)
     }
 
-    fn replay_strays(
+    fn replay_interposed(
         &mut self,
-        take: fn(&mut Self, &Line<'_>, Role, &mut Next<'_>) -> io::Result<()>,
+        take: fn(&mut Self, &Line<'_>, Visibility, &mut Next<'_>) -> io::Result<()>,
         next: &mut Next<'_>,
     ) -> io::Result<()> {
-        if self.strays.is_empty() {
+        if self.interposed.is_empty() {
             return Ok(());
         }
-        self.stray_lines = 0;
-        mem::take(&mut self.strays).release(&mut |line, role| take(self, line, role, next))
+        self.interposed_lines = 0;
+        mem::take(&mut self.interposed).release(&mut |line, shown| take(self, line, shown, next))
     }
 }
 
-impl Stage for Blocks<'_> {
-    fn push(&mut self, line: &Line<'_>, role: Role, next: &mut Next<'_>) -> io::Result<()> {
+impl Widener for Blocks<'_> {
+    fn push(&mut self, line: &Line<'_>, shown: Visibility, next: &mut Next<'_>) -> io::Result<()> {
         if let Some(block) = &self.block {
             let is_member = match line.text.trim().is_empty() {
-                true => self.strays.is_empty(),
+                true => self.interposed.is_empty(),
                 false => line.pass().is_some_and(|pass| block.is_carried_on_by(pass, self.model)),
             };
-            // Strays that overflowed would overtake the lines of the block.
-            let is_too_long_to_hold = !is_member && !self.strays.has_room_for(line);
-            if block.is_ended_by(line) || self.stray_lines == MAX_STRAY_LINES || is_too_long_to_hold
+            // Interposed lines that overflowed would overtake the lines of the block.
+            let is_too_long_to_hold = !is_member && !self.interposed.has_room_for(line);
+            if block.is_ended_by(line)
+                || self.interposed_lines == MAX_INTERPOSED_LINES
+                || is_too_long_to_hold
             {
                 self.close(next)?;
             } else if is_member {
-                self.replay_strays(Self::extend, next)?;
-                return self.extend(line, role, next);
+                self.replay_interposed(Self::extend, next)?;
+                return self.extend(line, shown, next);
             } else {
                 let file = line.origin().map_or("", |origin| self.model.origin(origin).file);
-                self.stray_lines += usize::from(!tags::ANALYSIS_FILE.is_on(file.as_bytes()));
-                return self.strays.hold(line, role, next);
+                self.interposed_lines += usize::from(!tags::ANALYSIS_FILE.is_on(file.as_bytes()));
+                return self.interposed.hold(line, shown, next);
             }
         }
         if line.begins_message || line.site().is_none() || line.site() != self.last_site {
@@ -133,16 +140,16 @@ impl Stage for Blocks<'_> {
             ir_function: line.ir_function.cloned(),
             running_pass: line.running_pass.cloned(),
         });
-        self.extend(line, role, next)
+        self.extend(line, shown, next)
     }
 
     fn finish(&mut self, next: &mut Next<'_>) -> io::Result<()> {
-        // The second time for the message that the strays began.
+        // The second time for the message that the interposed began.
         self.close(next)?;
         self.close(next)
     }
 
     fn hurry(&mut self, next: &mut Next<'_>) -> io::Result<()> {
-        self.replay_strays(Self::extend, next)
+        self.replay_interposed(Self::extend, next)
     }
 }

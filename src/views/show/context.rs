@@ -1,10 +1,9 @@
 //! `-A`, `-B` and `-C`.
 
-use super::stage::{Backlog, Next, Role, Stage};
-use crate::decode::Line;
+use super::widener::{Backlog, Next, Visibility, Widener};
+use crate::analysis::AnalysedLine as Line;
 use std::io;
 
-/// Shows the lines around those that are shown.
 pub struct Context {
     before: usize,
     after: usize,
@@ -13,24 +12,23 @@ pub struct Context {
 }
 
 impl Context {
-    /// So many lines on each side.
     pub fn new(before: usize, after: usize) -> Context {
         Context { before, after, still_after: 0, held: Backlog::default() }
     }
 }
 
-impl Stage for Context {
-    fn push(&mut self, line: &Line<'_>, role: Role, next: &mut Next<'_>) -> io::Result<()> {
-        if role != Role::Hidden {
-            self.held.release(&mut |line, _| next(line, Role::Context))?;
+impl Widener for Context {
+    fn push(&mut self, line: &Line<'_>, shown: Visibility, next: &mut Next<'_>) -> io::Result<()> {
+        if shown != Visibility::Hidden {
+            self.held.release(&mut |line, _| next(line, Visibility::Context))?;
             self.still_after = self.after;
-            return next(line, role);
+            return next(line, shown);
         }
         if self.still_after > 0 {
             self.still_after -= 1;
-            return next(line, Role::Context);
+            return next(line, Visibility::Context);
         }
-        self.held.hold(line, role, next)?;
+        self.held.hold(line, shown, next)?;
         self.held.release_oldest(self.held.len().saturating_sub(self.before), next)
     }
 

@@ -1,153 +1,86 @@
-//! The lines themselves.
+//! Which lines `show` shows.
 //!
-//! The filter gives each line a role. Stages, one for each option in use, then change roles, and
-//! may hold lines back to do so. Every line reaches the printer, in order, so that it can count
-//! the hidden ones.
+//! The filters give each line its visibility. Wideners, one for each option in use, then change
+//! that, and may hold lines back to do so. Every line comes out, in order, so that the hidden ones
+//! can be counted.
 
 mod block;
-mod callers;
 mod context;
-mod gap;
-mod heading;
-mod margin;
 mod nested;
-mod options;
-mod printer;
-mod record;
-mod stage;
 mod value;
+mod widener;
 
-pub use callers::{Caller, callers_in};
-pub use options::{LineFormat, Options};
+pub use widener::{Next, Visibility};
 
-use crate::analysis::alarm::Errors;
-use crate::analysis::filter::Filter;
-use crate::decode::{Line, Sink};
-use crate::model::Model;
-use crate::render::output::Output;
-use crate::views::View;
-use printer::{Printer, Rows};
-use stage::{Next, Role, Stage};
-use std::io::{self, Write};
+use crate::analysis::{AnalysedLine as Line, selection::FilterResults};
+use crate::model::{Model, PassId};
+use std::io;
+use widener::Widener;
 
-/// The view that prints lines.
+/// What to show besides the selected lines, or in their place.
+pub struct Widening<'a> {
+    /// The passes of `--nested`, for whose sake other passes' lines are kept.
+    pub nested_in: &'a [PassId],
+    pub values: &'a [String],
+    pub to_blocks: bool,
+    pub lines_before: usize,
+    pub lines_after: usize,
+}
+
 pub struct Show<'a> {
-    /// Once it has seen a log, it can say why it selected nothing.
-    pub filter: Filter<'a>,
-    /// Then `--pass` is the first stage's business, not the filter's.
-    is_nested: bool,
-    stages: Vec<Box<dyn Stage + 'a>>,
-    pub printer: Printer<'a>,
-    /// Watches a log of which a filter may swallow an error.
-    errors: Option<Errors>,
-    /// Those errors, for stderr.
-    pub error_reports: Vec<String>,
+    /// The filters that a widener applies in its own way.
+    waived: FilterResults,
+    wideners: Vec<Box<dyn Widener + 'a>>,
 }
 
 impl<'a> Show<'a> {
-    /// A view that writes to `output`.
-    pub fn new(
-        model: &'a Model,
-        filter: Filter<'a>,
-        options: &'a Options,
-        format: LineFormat,
-        demangle: bool,
-        output: Output,
-    ) -> Self {
-        let before = options.before_context.or(options.context).unwrap_or(0);
-        let after = options.after_context.or(options.context).unwrap_or(0);
-        let chosen = filter.chosen_passes();
-        let is_filtered = !filter.selects_everything() || !options.value.is_empty();
-        let is_nested = options.nested && !chosen.is_empty();
-        let mut stages: Vec<Box<dyn Stage>> = Vec::new();
-        if is_nested {
-            stages.push(Box::new(nested::Nested::new(model, &chosen)));
+    pub fn new(model: &'a Model, widening: Widening<'a>) -> Self {
+        let Widening { nested_in, values, to_blocks, lines_before, lines_after } = widening;
+        let mut show = Show { waived: FilterResults::empty(), wideners: Vec::new() };
+        if !nested_in.is_empty() {
+            show.waived = FilterResults::OTHER_PASS;
+            show.wideners.push(Box::new(nested::Nested::new(model, nested_in)));
         }
-        if !options.value.is_empty() {
-            stages.push(Box::new(value::Values::new(&options.value)));
+        if !values.is_empty() {
+            show.wideners.push(Box::new(value::Values::new(values)));
         }
-        if options.block {
-            stages.push(Box::new(block::Blocks::new(model, filter.clone())));
+        if to_blocks {
+            show.wideners.push(Box::new(block::Blocks::new(model)));
         }
-        if before > 0 || after > 0 {
-            stages.push(Box::new(context::Context::new(before, after)));
+        if lines_before > 0 || lines_after > 0 {
+            show.wideners.push(Box::new(context::Context::new(lines_before, lines_after)));
         }
-        let only_passes = if stages.is_empty() { &chosen[..] } else { &[] };
-        let rows = Rows::new(model, format, options, only_passes, demangle, output.screen());
-        let has_headings = is_filtered && format == LineFormat::Text;
-        let headings = has_headings.then(|| heading::Headings::new(&options.value, demangle));
-        let mut printer = Printer::new(model, rows, headings, output);
-        printer.callers = options.stack.then(Default::default);
-        let errors = is_filtered.then(Errors::default);
-        Show { filter, is_nested, stages, printer, errors, error_reports: Vec::new() }
+        show
     }
 
-    /// Lets each stage in turn hand on what it holds.
-    fn drain(
-        &mut self,
-        release: fn(&mut dyn Stage, &mut Next<'_>) -> io::Result<()>,
-    ) -> io::Result<()> {
-        let mut stages = &mut self.stages[..];
-        while let [stage, later @ ..] = stages {
-            release(stage.as_mut(), &mut |line, role| {
-                pass_on(later, &mut self.printer, line, role)
-            })?;
-            stages = later;
+    pub fn is_plain(&self) -> bool {
+        self.wideners.is_empty()
+    }
+
+    pub fn line(&mut self, line: &Line<'_>, output: &mut Next<'_>) -> io::Result<()> {
+        let is_selected = (line.annotations.filters - self.waived).select_line();
+        let shown = if is_selected { Visibility::Selected } else { Visibility::Hidden };
+        pass_on(&mut self.wideners, output, line, shown)
+    }
+
+    /// Hands on what would be shown if the log ended here. Unless it `has_ended`, it may go on.
+    pub fn drain(&mut self, has_ended: bool, output: &mut Next<'_>) -> io::Result<()> {
+        let mut wideners = &mut self.wideners[..];
+        while let [widener, later @ ..] = wideners {
+            let next: &mut Next<'_> = &mut |line, shown| pass_on(later, output, line, shown);
+            if has_ended { widener.finish(next) } else { widener.hurry(next) }?;
+            wideners = later;
         }
         Ok(())
     }
 }
 
 fn pass_on(
-    stages: &mut [Box<dyn Stage + '_>],
-    printer: &mut Printer<'_>,
+    wideners: &mut [Box<dyn Widener + '_>],
+    output: &mut Next<'_>,
     line: &Line<'_>,
-    role: Role,
+    shown: Visibility,
 ) -> io::Result<()> {
-    match stages {
-        [] => printer.line(line, role),
-        [stage, later @ ..] => {
-            stage.push(line, role, &mut |line, role| pass_on(later, printer, line, role))
-        }
-    }
-}
-
-impl Sink for Show<'_> {
-    fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
-        if let Some(errors) = &mut self.errors {
-            errors.observe(line);
-        }
-        let is_selected = match self.is_nested {
-            true => self.filter.matches_but_for_pass(line),
-            false => self.filter.matches(line),
-        };
-        let role = if is_selected { Role::Selected } else { Role::Hidden };
-        pass_on(&mut self.stages, &mut self.printer, line, role)
-    }
-}
-
-impl View for Show<'_> {
-    fn begin_log(&mut self, name: Option<&str>) -> io::Result<()> {
-        self.printer.begin_log(name);
-        Ok(())
-    }
-
-    fn end_log(&mut self) -> io::Result<()> {
-        if let Some(errors) = &mut self.errors {
-            self.error_reports.extend(std::mem::take(errors).finish().reports());
-        }
-        self.drain(|stage, next| stage.finish(next))?;
-        self.printer.end_log()
-    }
-
-    fn is_live(&self) -> bool {
-        self.printer.is_terminal
-    }
-
-    fn pause(&mut self, quiet: bool) -> io::Result<()> {
-        if quiet && self.is_live() {
-            self.drain(|stage, next| stage.hurry(next))?;
-        }
-        if quiet || self.is_live() { self.printer.output.flush() } else { Ok(()) }
-    }
+    let [widener, later @ ..] = wideners else { return output(line, shown) };
+    widener.push(line, shown, &mut |line, shown| pass_on(later, output, line, shown))
 }

@@ -1,8 +1,9 @@
 //! `--value`.
 
-use super::stage::{Backlog, Next, Role, Stage};
+use super::widener::{Backlog, Next, Visibility, Widener};
+use crate::analysis::AnalysedLine as Line;
+use crate::analysis::allocator::{AllocatorAction, AllocatorStep};
 use crate::analysis::tags;
-use crate::decode::Line;
 use crate::model::SiteId;
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
@@ -18,7 +19,6 @@ const MAX_REGISTER_BYTES: usize = 32;
 pub struct Values<'a> {
     names: &'a [String],
     pieces: Pieces,
-    /// The run and the IR function within which `pieces` hold.
     scope: (u32, Option<Arc<str>>),
     site: Option<SiteId>,
     message: Backlog,
@@ -27,7 +27,6 @@ pub struct Values<'a> {
 }
 
 impl<'a> Values<'a> {
-    /// For the values of `--value`.
     pub fn new(names: &'a [String]) -> Self {
         Values {
             names,
@@ -47,8 +46,8 @@ impl<'a> Values<'a> {
     }
 }
 
-impl Stage for Values<'_> {
-    fn push(&mut self, line: &Line<'_>, role: Role, next: &mut Next<'_>) -> io::Result<()> {
+impl Widener for Values<'_> {
+    fn push(&mut self, line: &Line<'_>, shown: Visibility, next: &mut Next<'_>) -> io::Result<()> {
         if line.begins_message || line.site() != self.site {
             self.end_message(next)?;
             self.site = line.site();
@@ -58,19 +57,21 @@ impl Stage for Values<'_> {
             self.scope = (line.run, line.ir_function.cloned());
             self.pieces = Pieces::default();
         }
-        self.pieces.follow(line.body(), self.names);
+        if let Some(step) = &line.annotations.allocator {
+            self.pieces.follow(step, self.names);
+        }
         self.is_dump |= line.pass().is_none()
             || self.message.len() == MAX_MESSAGE_LINES
             || tags::FUNCTION_DUMP.is_on(line.body())
             || tags::BLOCK_DUMP.is_on(line.body());
         if self.is_dump {
             self.message.release_if(false, next)?;
-            return next(line, Role::Hidden);
+            return next(line, Visibility::Hidden);
         }
         self.names_value = self.names_value
             || self.names.iter().any(|name| names(line.text, name.as_bytes()))
             || self.pieces.are_named_in(line.text);
-        self.message.hold(line, role, &mut |line, _| next(line, Role::Hidden))
+        self.message.hold(line, shown, &mut |line, _| next(line, Visibility::Hidden))
     }
 
     fn finish(&mut self, next: &mut Next<'_>) -> io::Result<()> {
@@ -87,36 +88,19 @@ impl Stage for Values<'_> {
 #[derive(Default)]
 struct Pieces {
     followed: FxHashSet<Vec<u8>>,
-    /// The allocator is considering a followed register.
-    is_splitting: bool,
-    evicted: FxHashSet<Vec<u8>>,
-    spilled: Vec<u8>,
 }
 
 impl Pieces {
-    fn follow(&mut self, text: &[u8], names: &[String]) {
-        if self.followed.len() + self.evicted.len() > MAX_FOLLOWED_REGISTERS
-            || !text.contains(&b'%')
-        {
-            return;
-        }
-        let named =
-            |tag: &tags::Tag| tag.part(text).filter(|name| name.len() <= MAX_REGISTER_BYTES);
-        let is_followed = |register: &[u8]| {
-            self.followed.contains(register) || names.iter().any(|name| name.as_bytes() == register)
+    fn follow(&mut self, step: &AllocatorStep, names: &[String]) {
+        let (whole, piece) = match step.action {
+            AllocatorAction::Queues => (&step.text, &step.register),
+            AllocatorAction::Original => (&step.register, &step.text),
+            _ => return,
         };
-        if let Some(register) = named(&tags::CONSIDERS) {
-            self.is_splitting = is_followed(register);
-            self.evicted.clear();
-        } else if let Some(register) = named(&tags::SPILLS) {
-            register.clone_into(&mut self.spilled);
-        } else if named(&tags::NAMES_ORIGINAL).is_some_and(is_followed) {
-            self.followed.insert(self.spilled.clone());
-        } else if self.is_splitting {
-            // What is queued is a new piece, unless it was evicted.
-            self.evicted.extend(named(&tags::EVICTS).map(<[u8]>::to_vec));
-            let piece = named(&tags::QUEUES).filter(|register| !self.evicted.contains(*register));
-            self.followed.extend(piece.map(<[u8]>::to_vec));
+        let has_room =
+            self.followed.len() < MAX_FOLLOWED_REGISTERS && piece.len() <= MAX_REGISTER_BYTES;
+        if has_room && (names.contains(whole) || self.followed.contains(whole.as_bytes())) {
+            self.followed.insert(piece.clone().into_bytes());
         }
     }
 
@@ -129,7 +113,6 @@ impl Pieces {
     }
 }
 
-/// Whether `text` has `name` as a whole.
 fn names(text: &[u8], name: &[u8]) -> bool {
     text.find_iter(name).any(|at| {
         let starts_inside = match (name, &text[..at]) {

@@ -2,19 +2,18 @@
 
 use crate::decode::Line;
 use crate::model::Model;
-use crate::render::fit;
+use crate::text::fit;
 use bstr::ByteSlice;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Serialize;
 use std::ops::Range;
 
-/// Of one message. Further ones are only counted.
+/// A message keeps so many fillings. Further ones are only counted.
 const MAX_FILLINGS: usize = 100;
 const MAX_KEPT_BYTES: usize = 16 << 20;
 const MAX_HOLE_WIDTH: usize = 200;
 
-/// One way in which a message's holes were filled.
 #[derive(Debug, Serialize)]
 pub struct Filling<'a> {
     /// One for each hole of the message's first line; `None` for all the ways that were not kept,
@@ -37,7 +36,6 @@ struct Fillings {
 }
 
 impl Holes {
-    /// Takes a selected line, which is counted in `cell`.
     pub fn add(&mut self, cell: usize, line: &Line<'_>, model: &Model) {
         let Some(message) = line.message().filter(|_| line.begins_message) else { return };
         // The prefix of a file's own macro is part of its messages.
@@ -66,7 +64,6 @@ impl Holes {
         }
     }
 
-    /// Those of the message in `cell`, commonest first.
     pub fn of(&self, cell: usize) -> Vec<Filling<'_>> {
         let Some(Fillings { kept, others }) = self.messages.get(&cell) else {
             return Vec::new();

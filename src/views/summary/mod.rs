@@ -1,117 +1,86 @@
 //! The summary: counts of lines by pass, message or function, after any alarms.
 
 mod holes;
-mod options;
-mod report;
 mod rows;
 mod tally;
 
-pub use options::Options;
+pub use holes::Filling;
+pub use rows::{Row, Subject, has_words};
+pub use tally::{Counts, Totals};
 
-use crate::analysis::alarm::{Alarm, Watch};
-use crate::analysis::filter::{ADD_MARKERS, Filter};
-use crate::decode::{Line, Sink};
-use crate::model::{Model, Release};
-use crate::render::table::TableFormat;
-use crate::views::View;
-use options::Grouping;
-use report::Report;
+use crate::analysis::alarm::{Alarm, AlarmKind};
+use crate::analysis::{Event, View, Wants};
+use crate::ir::demangle;
+use crate::model::Model;
 use std::io;
 use tally::Tally;
 
-/// The view that counts lines.
-pub struct Summary<'a> {
-    model: &'a Model,
-    filter: Filter<'a>,
-    options: &'a Options,
-    grouping: Grouping,
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Grouping {
+    Pass,
+    Message,
+    Function,
+    SourceFunction,
+    RunningPass,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    Lines,
+    Appearance,
+}
+
+pub struct Summary<'m> {
+    model: &'m Model,
     demangle: bool,
-    /// Selected or not.
-    lines: u64,
-    tally: Tally,
     log_name: Option<String>,
-    watch: Watch<'a>,
-    alarms: Vec<Alarm<'a>>,
+    pub lines: u64,
+    pub tally: Tally,
+    pub alarms: Vec<Alarm>,
 }
 
-impl<'a> Summary<'a> {
-    /// An empty summary. Fails if the options do not go together.
-    pub fn new(
-        model: &'a Model,
-        filter: Filter<'a>,
-        options: &'a Options,
-        demangle: bool,
-    ) -> anyhow::Result<Self> {
-        let grouping = options.grouping(filter.has_chosen_passes())?;
-        Ok(Summary {
-            model,
-            filter,
-            options,
-            grouping,
-            demangle,
-            lines: 0,
-            tally: Tally::new(grouping, options.expand),
-            log_name: None,
-            watch: Watch::new(model),
-            alarms: Vec::new(),
-        })
+impl<'m> Summary<'m> {
+    /// If `expand`, it also collects what fills the holes of messages.
+    pub fn new(model: &'m Model, grouping: Grouping, expand: bool, demangle: bool) -> Self {
+        let tally = Tally::new(grouping, expand);
+        Summary { model, demangle, log_name: None, lines: 0, tally, alarms: Vec::new() }
     }
 
-    /// Whether any line has been selected.
-    pub fn has_selected(&self) -> bool {
-        self.tally.cells().next().is_some()
-    }
-
-    /// The filter, which has seen the logs.
-    pub fn filter(&self) -> &Filter<'a> {
-        &self.filter
-    }
-
-    /// Why the rows say so little, if the logs lack what they are grouped by.
-    pub fn hint(&self) -> Option<String> {
-        let lacks_markers = self.grouping == Grouping::RunningPass
-            && self.has_selected()
-            && !self.tally.has_names();
-        lacks_markers.then(|| format!("the log names no running pass: {ADD_MARKERS}"))
-    }
-
-    /// The result. Its page ends with `release_note`, which says what release `llvm` is.
-    pub fn report(
-        &self,
-        llvm: Option<Release>,
-        release_note: Option<String>,
-        format: TableFormat,
-    ) -> Report<'_> {
-        let Summary { model, grouping, demangle, lines, .. } = *self;
-        // Programs expect one row whose pass is null.
-        let apart = format != TableFormat::Json;
-        let mut rows = rows::of(&self.tally, model, grouping, self.options.sort, demangle, apart);
-        let rest = rows.split_off(self.options.top.unwrap_or(usize::MAX).min(rows.len()));
-        let totals = self.tally.totals();
-        Report { alarms: &self.alarms, lines, llvm, rows, rest, totals, grouping, release_note }
+    /// With `sets_unknown_apart`, unknown lines do not share the row of those of no pass.
+    pub fn rows(&self, order: Order, sets_unknown_apart: bool) -> Vec<Row<'_>> {
+        rows::of(&self.tally, self.model, order, self.demangle, sets_unknown_apart)
     }
 }
 
-impl Sink for Summary<'_> {
-    fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
-        self.lines += 1;
-        self.watch.observe(line);
-        if self.filter.matches(line) {
-            self.tally.add(line, self.model);
+impl View for Summary<'_> {
+    fn wants(&self) -> Wants {
+        Wants::ALARMS
+    }
+
+    fn take(&mut self, event: Event<'_>) -> io::Result<()> {
+        match event {
+            Event::LogBegins(name) => self.log_name = name.map(str::to_owned),
+            Event::Line(line) => {
+                self.lines += 1;
+                if line.is_selected() {
+                    self.tally.add(line, self.model);
+                }
+            }
+            Event::Alarm(alarm) => {
+                self.alarms.push(displayed(*alarm, self.log_name.clone(), self.demangle))
+            }
+            _ => {}
         }
         Ok(())
     }
 }
 
-impl View for Summary<'_> {
-    fn begin_log(&mut self, name: Option<&str>) -> io::Result<()> {
-        self.log_name = name.map(str::to_owned);
-        Ok(())
+/// `alarm` with the name of its log, and its function as the user asked to see it.
+pub fn displayed(mut alarm: Alarm, log: Option<String>, demangle: bool) -> Alarm {
+    if let AlarmKind::Crash { ir_function: Some(name), .. }
+    | AlarmKind::Cycle { ir_function: Some(name), .. } = &mut alarm.kind
+    {
+        *name = demangle::displayed(name, demangle).into_owned();
     }
-
-    fn end_log(&mut self) -> io::Result<()> {
-        let watch = std::mem::replace(&mut self.watch, Watch::new(self.model));
-        self.alarms.extend(watch.finish(self.model, self.log_name.as_deref(), self.demangle));
-        Ok(())
-    }
+    Alarm { log, ..alarm }
 }

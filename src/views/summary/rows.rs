@@ -1,22 +1,22 @@
 //! The rows of a summary, which are also its JSON.
 
 use super::holes::Filling;
-use super::options::{Grouping, Order};
 use super::tally::{Counts, Key, Tally};
+use super::{Grouping, Order};
+use crate::ir::demangle;
 use crate::model::Model;
-use crate::render::{Source, demangle};
+use crate::views::Source;
 use indexmap::IndexMap;
 use serde::Serialize;
 use std::{borrow::Cow, cmp::Reverse, hash::Hash};
 
-/// The lines that have one subject.
 #[derive(Debug, Serialize)]
 pub struct Row<'a> {
     #[serde(flatten)]
     pub subject: Subject<'a>,
     #[serde(flatten)]
     pub counts: Counts,
-    /// Where its subject has no pass, none could be told.
+    /// The row has no pass only because none could be told.
     #[serde(skip)]
     pub is_unknown: bool,
 }
@@ -34,7 +34,7 @@ pub enum Subject<'a> {
         message: Option<String>,
         #[serde(skip)]
         example: Option<&'a str>,
-        /// The same, if the row has nothing else to go by.
+        /// The example again, if the row has nothing else to go by.
         #[serde(rename = "example", skip_serializing_if = "Option::is_none")]
         stand_in: Option<&'a str>,
         #[serde(flatten)]
@@ -59,15 +59,14 @@ pub enum Subject<'a> {
 
 type Cell = (Key, Counts);
 
-/// The rows of `tally`, in `order`.
 pub fn of<'a>(
     tally: &'a Tally,
     model: &'a Model,
-    grouping: Grouping,
     order: Order,
     demangle: bool,
     sets_unknown_apart: bool,
 ) -> Vec<Row<'a>> {
+    let grouping = tally.grouping;
     let cells = tally.cells().map(|(key, counts)| {
         (Key { is_unknown: key.is_unknown && sets_unknown_apart, ..key }, counts)
     });
@@ -120,7 +119,7 @@ pub fn of<'a>(
     rows
 }
 
-/// In the order of first appearance.
+/// The cells of each group, with the groups in the order of first appearance.
 fn grouped<G: Hash + Eq>(
     cells: impl Iterator<Item = Cell>,
     group: impl Fn(Key) -> G,

@@ -1,7 +1,7 @@
 //! Counting lines, at the finest grain that a grouping needs.
 
+use super::Grouping;
 use super::holes::{Filling, Holes};
-use super::options::Grouping;
 use crate::decode::Line;
 use crate::model::{MessageId, Model, OriginId, PassId};
 use indexmap::{IndexMap, IndexSet};
@@ -11,19 +11,16 @@ use std::{hash::BuildHasher, iter::Sum, sync::Arc};
 
 /// Once names and their counts take this much, new names share one row.
 const MAX_NAMED_BYTES: usize = 48 << 20;
-/// A cell, with its share of the hash table.
+/// The size of a cell, with its share of the hash table.
 const CELL_BYTES: usize = 96;
 const MAX_EXAMPLES: usize = 50_000;
 const OPENING_WORDS: usize = 3;
 const MAX_EXAMPLE_BYTES: usize = 200;
 
-/// What is counted.
 #[derive(Debug, Default, Clone, Copy, Serialize)]
 pub struct Counts {
     pub lines: u64,
-    /// Executions of a site.
     pub messages: u64,
-    /// Lines whose pass cannot be relied on.
     pub uncertain: u64,
 }
 
@@ -37,14 +34,13 @@ impl Sum for Counts {
     }
 }
 
-/// Over all the selected lines.
+/// The sums over all the selected lines.
 #[derive(Debug, Default)]
 pub struct Totals {
     pub all: Counts,
     pub lines_of_no_pass: u64,
 }
 
-/// An IR function or a running pass.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Name {
     #[default]
@@ -66,9 +62,8 @@ pub struct Key {
     pub is_unknown: bool,
 }
 
-/// The cells, in the order of their first lines.
 pub struct Tally {
-    grouping: Grouping,
+    pub grouping: Grouping,
     cells: IndexMap<Key, Counts, FxBuildHasher>,
     /// Most lines go where the line before went.
     last_cell: Option<(Key, usize)>,
@@ -95,7 +90,6 @@ impl Tally {
         }
     }
 
-    /// Counts a selected line.
     #[inline]
     pub fn add(&mut self, line: &Line<'_>, model: &Model) {
         let mut key = Key { pass: line.pass(), is_unknown: line.is_unknown(), ..Key::default() };
@@ -134,19 +128,16 @@ impl Tally {
         }
     }
 
-    /// The cells, in the order of their first lines.
     pub fn cells(&self) -> impl Iterator<Item = (Key, Counts)> {
         self.cells.iter().map(|(key, counts)| (*key, *counts))
     }
 
-    /// The sums of the cells.
     pub fn totals(&self) -> Totals {
         let of_no_pass = self.cells().filter(|(key, _)| key.pass.is_none() && !key.is_unknown);
         let lines_of_no_pass = of_no_pass.map(|(_, counts)| counts.lines).sum();
         Totals { all: self.cells.values().copied().sum(), lines_of_no_pass }
     }
 
-    /// The text of a name.
     pub fn name(&self, name: Name) -> Option<&str> {
         match name {
             Name::Unknown => None,
@@ -155,7 +146,6 @@ impl Tally {
         }
     }
 
-    /// Whether any line had a name.
     pub fn has_names(&self) -> bool {
         !self.names.is_empty()
     }

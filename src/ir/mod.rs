@@ -1,0 +1,11 @@
+//! The one reader of what compilers print of a program: IR, DAG nodes, machine IR, MLIR and names.
+
+#[cfg(feature = "cli")]
+mod brief;
+#[cfg(feature = "cli")]
+pub mod demangle;
+mod notation;
+#[cfg(feature = "cli")]
+pub mod short;
+
+pub use notation::*;

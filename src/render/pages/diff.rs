@@ -1,0 +1,174 @@
+//! The differences for people.
+
+use crate::ir::demangle;
+use crate::render::page::{self, Block, SIGNS};
+use crate::render::table::{Cell, Column, Table};
+use crate::text::{NO_FUNCTION, counted, grouped};
+use crate::views::diff::SIDES;
+use crate::views::diff::report::{Change, FirstDifference, Point, QuotedLine, Report};
+
+impl page::Report for Report<'_> {
+    fn page(&self) -> Vec<Block> {
+        let mut page = Vec::new();
+        self.decisions(&mut page);
+        match &self.first {
+            None => page.push(Block::Sentence("The logs do not differ.".into())),
+            Some(first) => self.first_difference(&mut page, first),
+        }
+        self.functions(&mut page);
+        self.counts(&mut page);
+        let title = "The same lines in another order, which is no difference:";
+        let rows =
+            self.reordered.iter().map(|row| vec![Cell::pass(row.pass), grouped(row.lines).into()]);
+        self.table(&mut page, title, &[Column::name("pass"), Column::number("lines")], rows);
+        self.renames(&mut page);
+        page
+    }
+}
+
+impl Report<'_> {
+    fn decisions(&self, page: &mut Vec<Block>) {
+        if self.decisions.is_empty() {
+            return;
+        }
+        page.extend([Block::Sentence("Decisions that changed:".into()), Block::Blank]);
+        for changed in self.decisions.iter().take(self.top) {
+            page.push(Block::Heading(changed.sentence(self.demangle), String::new()));
+            for side in SIDES {
+                let Some(example) = changed.example(side) else { continue };
+                let reason = example.reason.as_deref().unwrap_or(&example.verdict);
+                let lines = format!("{}-{}", example.line, example.last_line);
+                page.push(Block::Compared(Some(side), format!("{lines}  {reason}")));
+            }
+        }
+        page.extend(self.more(self.decisions.len(), "more decision"));
+        page.push(Block::Blank);
+    }
+
+    fn renames(&self, page: &mut Vec<Block>) {
+        if !self.renamed.is_empty() {
+            let title = Block::Sentence("Renamed, which is no difference:".into());
+            page.extend([Block::Blank, title, Block::Blank]);
+        }
+        for names in self.renamed.iter().take(self.top) {
+            page.extend(
+                SIDES.map(|side| {
+                    Block::Compared(Some(side), demangle::shortened(&names[side]).into())
+                }),
+            );
+        }
+        page.extend(self.more(self.renamed.len(), "more function"));
+    }
+
+    fn more(&self, count: usize, noun: &str) -> Option<Block> {
+        let more = count.checked_sub(self.top).filter(|&more| more > 0)?;
+        Some(Block::Sentence(format!("and {} (see --top)", counted(more as u64, noun))))
+    }
+
+    fn first_difference(&self, page: &mut Vec<Block>, first: &FirstDifference<'_>) {
+        let at = &first.at;
+        let function = at
+            .ir_function
+            .as_ref()
+            .map(|name| format!(", on function {}", demangle::shortened(name)));
+        let pass = at.quoted.pass.unwrap_or("lines of no pass");
+        let function = function.unwrap_or_default();
+        page.push(Block::Sentence(format!("The logs first differ in {pass}{function}")));
+        if at.source.file.is_some() {
+            page.push(Block::Sentence(format!("at {}", at.source.site_and_function())));
+        }
+        page.push(Block::Blank);
+
+        let quoted = || first.common.iter().chain(first.next.iter().flatten());
+        let number_width = quoted().map(|quoted| quoted.line.to_string().len()).max().unwrap_or(0);
+        let pass_width = quoted().map(|quoted| quoted.pass.unwrap_or("").len()).max().unwrap_or(0);
+        let row = |QuotedLine { line, text, pass }: &QuotedLine<'_>| {
+            format!("{line:>number_width$}  {:pass_width$}  {text}", pass.unwrap_or(""))
+        };
+        page.extend(SIDES.map(|side| Block::Compared(Some(side), self.logs[side].clone())));
+        page.extend(first.common.iter().map(|quoted| Block::Compared(None, row(quoted))));
+        for (side, next) in first.next.iter().enumerate() {
+            page.extend(next.iter().map(|quoted| Block::Compared(Some(side), row(quoted))));
+            if next.is_empty() {
+                page.push(Block::Compared(Some(side), "(the log ends)".into()));
+            }
+        }
+    }
+
+    fn functions(&self, page: &mut Vec<Block>) {
+        let name = |at: &Point<'_>| {
+            Cell::from(demangle::shortened(at.ir_function.as_deref().unwrap_or(NO_FUNCTION)))
+        };
+        let with =
+            |change| self.functions.iter().filter(move |it| it.change == change).map(|it| &it.at);
+        let row = |at: &Point<'_>| {
+            vec![
+                name(at),
+                Cell::from(format!("{}{}", SIGNS[at.log], at.quoted.line))
+                    .leading_to(at.log, at.quoted.line),
+                Cell::pass_or_none(at.quoted.pass),
+                at.quoted.text.trim().into(),
+                at.source.site().into(),
+            ]
+        };
+        let columns = [
+            Column::name("function"),
+            Column::number("line"),
+            Column::name("pass"),
+            Column::text("text"),
+            Column::whole("site").beneath_if_narrow(),
+        ];
+        let path = with(Change::Path).map(row);
+        self.table(page, "Where the compiler first took another path:", &columns, path);
+        for (change, log) in [(Change::Removed, "first"), (Change::Added, "second")] {
+            let rows = with(change).map(|at| {
+                vec![
+                    name(at),
+                    Cell::from(at.quoted.line.to_string()).leading_to(at.log, at.quoted.line),
+                ]
+            });
+            let columns = [Column::text("function"), Column::number("line")];
+            self.table(page, &format!("Only in the {log} log:"), &columns, rows);
+        }
+        let values = with(Change::Values).map(row);
+        self.table(page, "The same path, with other values:", &columns, values);
+    }
+
+    fn counts(&self, page: &mut Vec<Block>) {
+        let [first, second, change] = ["first", "second", "change"].map(Column::number);
+        let columns = [Column::name("pass"), first, second, change, Column::text("message")];
+        let row = |pass, [a, b]: [u64; 2], message: &str| {
+            let change = format!("{}{}", SIGNS[usize::from(b > a)], grouped(a.abs_diff(b)));
+            let [a, b, change] = [grouped(a), grouped(b), change].map(Cell::from);
+            vec![Cell::pass_or_none(pass), a, b, change, message.trim().into()]
+        };
+        let passes = self.passes.iter().map(|it| row(it.pass, it.lines, ""));
+        self.table(page, "Lines of each pass:", &columns[..4], passes);
+        let messages = self.messages.iter().map(|it| row(Some(it.pass), it.count, &it.message));
+        self.table(page, "Messages:", &columns, messages);
+    }
+
+    fn table(
+        &self,
+        page: &mut Vec<Block>,
+        title: &str,
+        columns: &[Column],
+        rows: impl Iterator<Item = Vec<Cell>>,
+    ) {
+        let mut rows = rows.peekable();
+        if rows.peek().is_none() {
+            return;
+        }
+        let mut table = Table::new(columns.iter().copied());
+        rows.by_ref().take(self.top).for_each(|row| table.push(row));
+        page.extend([
+            Block::Blank,
+            Block::Sentence(title.into()),
+            Block::Blank,
+            Block::Table(table),
+        ]);
+        if let more @ 1.. = rows.count() as u64 {
+            page.push(Block::Sentence(format!("and {} (see --top)", counted(more, "more row"))));
+        }
+    }
+}

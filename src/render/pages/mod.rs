@@ -1,0 +1,11 @@
+//! The page that people read for each view's result.
+
+pub mod alarms;
+mod diff;
+mod explain;
+pub mod follow;
+pub mod rewrites;
+mod scores;
+pub mod summary;
+pub mod unified;
+pub mod why;

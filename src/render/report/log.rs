@@ -1,0 +1,113 @@
+//! What a report says about one log.
+
+use super::decisions;
+use super::lines::Lines;
+use super::rewrites::{RewriteIndex, Spans};
+use crate::analysis::{alarm::Alarm, decisions::Decision};
+use crate::render::{links, page::Block, pages::alarms, table::Table};
+use crate::text::{counted, grouped};
+use crate::views::{dumps::Dumps, runs::Runs, summary::displayed};
+use indexmap::IndexSet;
+use serde::Serialize;
+
+/// A test suite's log has a command for each test, and as many errors.
+const MAX_COMMANDS: usize = 5;
+const MAX_ALARMS: usize = 20;
+
+#[derive(Default)]
+pub struct Log {
+    pub name: String,
+    pub all_lines: u64,
+    pub lines: Lines,
+    pub runs: Runs,
+    pub alarms: Vec<Alarm>,
+    pub decisions: Vec<Decision>,
+    pub rewrites: RewriteIndex,
+    pub dumps: Dumps,
+}
+
+/// `LogHead` of `render/html/data.js`.
+#[derive(Serialize)]
+pub struct LogHead {
+    name: String,
+    lines: usize,
+    facts: Vec<Block>,
+    alarms: Vec<AlarmPage>,
+    decisions: Vec<Block>,
+    rewrite_table: Table,
+    rewrites: Vec<Spans>,
+    dumps: Vec<[usize; 2]>,
+}
+
+#[derive(Serialize)]
+struct AlarmPage {
+    line: u64,
+    page: Vec<Block>,
+}
+
+impl Log {
+    /// It is the report's first log or its second, by `index`.
+    pub fn finish(
+        mut self,
+        index: usize,
+        demangle: bool,
+        is_one_of_two: bool,
+        filters: &str,
+        command: Option<&str>,
+    ) -> LogHead {
+        let mut facts = self.facts(filters, command);
+        if is_one_of_two {
+            facts.insert(0, Block::Heading(self.name.clone(), String::new()));
+        }
+        let log = is_one_of_two.then(|| self.name.clone());
+        let found: Vec<_> =
+            self.alarms.into_iter().map(|it| displayed(it, log.clone(), demangle)).collect();
+        let (shown, rest) = found.split_at(found.len().min(MAX_ALARMS));
+        let mut alarms: Vec<_> = shown
+            .iter()
+            .map(|alarm| AlarmPage { line: alarm.line, page: alarms::page(alarm) })
+            .collect();
+        if let Some(next) = rest.first() {
+            let title = format!("More errors, from line {} on.", next.line);
+            alarms.push(AlarmPage { line: next.line, page: vec![Block::Warning(title)] });
+        }
+        self.decisions.sort_by_key(|decision| decision.line);
+        let (rewrite_table, rewrites) = self.rewrites.finish();
+        LogHead {
+            name: self.name,
+            lines: self.lines.count,
+            facts,
+            alarms,
+            decisions: decisions::page(&self.decisions, index, demangle),
+            rewrite_table,
+            rewrites,
+            dumps: self.dumps.ranges().iter().map(|dump| [dump.start, dump.end]).collect(),
+        }
+    }
+
+    fn facts(&self, filters: &str, command: Option<&str>) -> Vec<Block> {
+        let mut commands: IndexSet<_> =
+            self.runs.iter().filter_map(|run| run.command.as_deref()).collect();
+        if commands.is_empty() {
+            commands.insert(command.unwrap_or("not in the log"));
+        }
+        let shown = commands.iter().take(MAX_COMMANDS);
+        let mut facts: Vec<_> = shown.map(|&words| Block::Fact("Command", words.into())).collect();
+        if let more @ 1.. = commands.len().saturating_sub(MAX_COMMANDS) {
+            facts.push(Block::Fact("", format!("and {} more", grouped(more as u64))));
+        }
+        let releases: IndexSet<_> = self.runs.iter().map(links::release_in_words).collect();
+        facts.extend(releases.into_iter().map(|release| Block::Fact("Release", release)));
+        let all = counted(self.all_lines, "line");
+        facts.push(Block::Fact(
+            "Log",
+            match filters {
+                "" => all,
+                _ => {
+                    format!("{} of {all}, selected by {filters}", grouped(self.lines.count as u64))
+                }
+            },
+        ));
+        facts
+    }
+}
