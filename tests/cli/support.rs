@@ -119,6 +119,12 @@ pub fn skipped_without(program: &str) -> bool {
     skipped_unless(Command::new("sh").args(["-c", "command -v \"$0\"", program]), program)
 }
 
+/// `clang`, or else Debian's `clang-19`. Without either, the test is to return.
+pub fn clang() -> Option<&'static str> {
+    let is_installed = Command::new("clang").arg("--version").output().is_ok();
+    if is_installed { Some("clang") } else { Some("clang-19").filter(|it| !skipped_without(it)) }
+}
+
 /// The Python of `PASSTRACE_TEST_PYTHON`, or `python3`. Without `module`, the test is to return.
 pub fn python_with(module: &str) -> Option<String> {
     let python = std::env::var("PASSTRACE_TEST_PYTHON").unwrap_or_else(|_| "python3".into());

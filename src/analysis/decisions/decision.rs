@@ -18,8 +18,15 @@ pub struct Decision {
     pub verdict: String,
     /// `None` if the log gives none.
     pub reason: Option<String>,
-    /// Where the subject is in the user's source.
+    /// Where the subject is in the user's source, as `file:line`.
     pub position: Option<String>,
+    /// The column of `position`, counted from 1.
+    pub column: Option<u32>,
+    pub cause: Option<Cause>,
+    /// The variable of the user's source that the subject holds.
+    pub variable: Option<String>,
+    /// A change to the source or the flags that is known to turn this refusal.
+    pub hint: Option<String>,
     #[serde(serialize_with = "as_text")]
     pub ir_function: Option<Arc<str>>,
     pub pass: String,
@@ -34,6 +41,15 @@ pub struct Decision {
     pub tried: Vec<Attempt>,
     #[serde(skip)]
     pub pairing: Pairing,
+}
+
+/// What lies behind a decision's reason, such as the store that may overwrite a load.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct Cause {
+    pub text: String,
+    /// Where the cause is in the user's source, as `file:line`.
+    pub position: Option<String>,
+    pub column: Option<u32>,
 }
 
 /// How `diff` matches a decision with its counterpart in another log.

@@ -11,7 +11,7 @@ mod spills;
 #[cfg(test)]
 mod tests;
 
-pub use decision::{Attempt, Decision, Pairing};
+pub use decision::{Attempt, Cause, Decision, Pairing};
 
 /// Fails if one of a catalog's `decision` rows is no rule.
 pub fn check_rules(rows: &[String]) -> Result<(), crate::Error> {
