@@ -1,7 +1,9 @@
 //! Reads `catalog/rules.txt`.
 
 use crate::catalog::fields::{Cause, Fields, entries};
-use crate::catalog::tables::rules::{Cue, Form, Interruption, Stage, TextKind};
+use crate::catalog::tables::rules::{
+    Cue, Form, Interruption, MarkerKind, PassScope, PipelineEvent, Stage, TextKind,
+};
 use crate::catalog::tables::{CatalogId, Merger, MessageId, PassId, Printer, SiteId};
 use crate::catalog::{Output, Template};
 
@@ -33,7 +35,11 @@ impl Merger {
                 };
                 *site = self.site_of_no_pass(name, Some(kind));
             }
-            "resumes" => self.tables.rules.resuming.push(*site),
+            "free-text" => self.tables.rules.free_text.push(*site),
+            "resumes" => {
+                self.tables.rules.resuming.push(*site);
+                self.tables.rules.free_text.push(*site);
+            }
             "say" => output.messages.push(fields.message()?),
             "call" => output.calls.push(fields.call()?),
             "run" => self.cue(&mut fields, |_| Cue::Run)?,
@@ -69,14 +75,40 @@ impl Merger {
             "dump-signatures" => self.tables.rules.dump_signatures = strings(&mut fields)?,
             "function" => self.cue(&mut fields, Cue::Function)?,
             "other-function" => self.cue(&mut fields, |_| Cue::OtherFunction)?,
-            keyword @ ("marker" | "inner-marker") => {
-                let (pass_hole, keeps_function) = (fields.number()?, keyword == "inner-marker");
-                self.cue(&mut fields, |message| Cue::Marker {
-                    message,
-                    pass_hole,
-                    keeps_function,
-                })?;
+            "one-function" => self.cue(&mut fields, Cue::OneFunction)?,
+            "marker" => self.marker(&mut fields, MarkerKind::Plain)?,
+            "call-graph-marker" => self.marker(&mut fields, MarkerKind::CallGraph)?,
+            "inner-marker" => self.marker(&mut fields, MarkerKind::Inner)?,
+            "failure-marker" => self.marker(&mut fields, MarkerKind::Failed)?,
+            "end-of-pass" => self.cue(&mut fields, |_| Cue::EndOfPass)?,
+            "follows-reasons" => self.cue(&mut fields, |_| Cue::FollowsReasons)?,
+            "pipeline" => {
+                let event = match fields.word() {
+                    "manager-starts" => PipelineEvent::ManagerStarts,
+                    "list-prepared" => PipelineEvent::ListPrepared,
+                    "begins" => PipelineEvent::Begins,
+                    "fails" => PipelineEvent::Fails,
+                    "adaptor-ends" => PipelineEvent::AdaptorEnds,
+                    "manager-ends" => PipelineEvent::ManagerEnds,
+                    _ => return Err("unknown event of a pipeline"),
+                };
+                self.cue(&mut fields, |message| Cue::Pipeline(event, message))?;
             }
+            "prints" => {
+                let rule = (fields.word().to_owned(), self.pass_list(fields.word()));
+                self.tables.rules.printed_by.push(rule);
+            }
+            "scope" => {
+                let scope = match fields.word() {
+                    "module-unless-named" => PassScope::ModuleUnlessNamed,
+                    "inliner" => PassScope::Inliner,
+                    "analysis" => PassScope::Analysis,
+                    _ => return Err("unknown scope"),
+                };
+                let passes = self.pass_list(fields.word());
+                self.tables.rules.scopes.extend(passes.into_iter().map(|pass| (pass, scope)));
+            }
+            "debug-flags" => self.tables.rules.debug_flags = strings(&mut fields)?,
             "target-line" => {
                 let target = self.target(fields.word());
                 self.cue(&mut fields, |_| Cue::Target(target))?;
@@ -149,6 +181,11 @@ impl Merger {
         let (message, pattern) = self.message(&Template::parse(&fields.string()?));
         self.tables[pattern].cue = Some(cue(message));
         Ok(())
+    }
+
+    fn marker(&mut self, fields: &mut Fields, kind: MarkerKind) -> Result<(), Cause> {
+        let pass_hole = fields.number()?;
+        self.cue(fields, |message| Cue::Marker { message, pass_hole, kind })
     }
 
     fn pass_list(&mut self, names: &str) -> Vec<PassId> {

@@ -49,6 +49,8 @@ pub struct HeldLine {
     pub author: Author,
     pub begins: bool,
     pub is_sure: bool,
+    /// It is counted among the unknown lines.
+    pub is_unexplained: bool,
 }
 
 impl HeldLine {
@@ -194,6 +196,7 @@ impl Backlog {
             author: Author { site: UNKNOWN_SITE, message: None, statement: None },
             begins: false,
             is_sure: false,
+            is_unexplained: false,
         });
         (self.line_start, self.searched) = (end, end);
     }

@@ -13,6 +13,8 @@ pub struct CurrentAuthor {
     is_sure: bool,
     /// The path has not rested on guesses since the last line that was well explained.
     is_supported: bool,
+    /// The site began against the odds, and no other has printed since.
+    was_surprise: bool,
     /// The last author that did not interrupt another.
     outer: Author,
     continuation: Continuation,
@@ -34,6 +36,7 @@ impl CurrentAuthor {
         author: NOBODY,
         is_sure: false,
         is_supported: false,
+        was_surprise: false,
         outer: NOBODY,
         continuation: Continuation::Own,
         state: UNKNOWN_SITE,
@@ -53,7 +56,14 @@ impl CurrentAuthor {
     /// Takes any other line with text.
     #[inline]
     pub fn take(&mut self, step: &Step, is_doubted: bool) {
-        self.is_supported = step.supports_path.unwrap_or(self.is_supported);
+        // Foreign text that matches a message by chance matches it as well when it is repeated.
+        let is_repeat = self.was_surprise && step.begins && step.site == self.state;
+        if !is_repeat {
+            self.is_supported = step.supports_path.unwrap_or(self.is_supported);
+            if step.begins {
+                self.was_surprise = step.supports_path == Some(false);
+            }
+        }
         if step.begins || step.site != self.state {
             let author = Author { site: step.site, message: step.message, statement: None };
             self.begin(author, step.interruption.map_or(Continuation::Own, Continuation::Outer));

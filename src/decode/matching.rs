@@ -8,7 +8,7 @@ use super::shape_cache::Key;
 use super::stated::Statements;
 use super::trellis::{Scored, Trellis};
 use crate::catalog::tables::{Cue, Printer};
-use crate::model::{ClassId, Model};
+use crate::model::{ClassId, Command, Model};
 use regex::bytes::Regex;
 use std::collections::VecDeque;
 
@@ -20,7 +20,7 @@ const MAGIC_NUMBERS: [&[u8]; 4] =
     [b"BC\xc0\xde", b"\xde\xc0\x17\x0b", b"\x7fELF", b"\xcf\xfa\xed\xfe"];
 
 pub struct Matching<'m> {
-    model: &'m Model,
+    pub model: &'m Model,
     prefix: Prefix,
     classes: Classes<'m>,
     votes: Votes<'m>,
@@ -48,7 +48,7 @@ impl<'m> Matching<'m> {
             classes: Classes::new(model),
             statements: Statements::new(model),
             trellis: Trellis::new(model, votes.setting),
-            runs: VecDeque::from([votes.begin_run(1, b"")]),
+            runs: VecDeque::from([votes.begin_run(1, Command::default())]),
             votes,
             keys: Vec::new(),
             guesses: Vec::new(),
@@ -143,10 +143,14 @@ impl<'m> Matching<'m> {
         let Some((id, class)) = id.zip(class) else { return Content::Blank };
         self.recognised_lines += u64::from(is_recognised);
         if matches!(class.cue, Some(Cue::Run)) {
-            if number == 1 {
-                self.runs.clear();
+            let command = Command::read(self.model, text);
+            // A process prints each option that it sets later as a command line of its own.
+            if command.turns_debug_on || !self.current_run().command.turns_debug_on {
+                if number == 1 {
+                    self.runs.clear();
+                }
+                self.runs.push_back(self.votes.begin_run(number, command));
             }
-            self.runs.push_back(self.votes.begin_run(number, text));
         }
         self.votes.count(class, self.runs.back_mut().expect("never empty"));
         self.votes.setting.stated_before = self.statements.note_unstated();

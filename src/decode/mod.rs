@@ -15,7 +15,9 @@ mod matching;
 
 mod current_author;
 mod names;
+mod pipelines;
 mod prefix;
+mod reasons;
 mod setting;
 mod shape_cache;
 mod spans;
@@ -30,12 +32,13 @@ pub use line::{Line, PrintedBy, Sink};
 pub use setting::ReleaseFit;
 pub use trellis::Scored;
 
-use crate::catalog::Error;
+use crate::catalog::{Error, tables::Cue};
 use crate::model::{Model, Release};
 use attribution::Attributor;
 use backlog::{Backlog, Content};
 use current_author::CurrentAuthor;
 use matching::Matching;
+use reasons::{claim_complaints, claim_reason};
 use tracker::Tracker;
 
 /// A site is settled when between one and four times this many lines have followed.
@@ -193,7 +196,7 @@ impl<'m> Decoder<'m> {
 
     /// Settles the sites of all but the last `keep` lines with text.
     fn settle(&mut self, keep: usize) {
-        let mut choices = self.matching.trellis.settle(keep);
+        let mut choices = self.matching.trellis.settle(keep).peekable();
         let first = self.unsettled;
         let (lines, bytes) = self.backlog.lines_mut(first..self.backlog.numbers().end);
         let mut settled = 0;
@@ -216,7 +219,8 @@ impl<'m> Decoder<'m> {
             if let Some(id) = line.author.statement {
                 let statement = &self.matching.statements.seen(id).statement;
                 let begun = line.author.message.filter(|_| line.begins);
-                self.tracker.observe_stated(number, statement.matched(text), step, begun, cue);
+                let said = (statement.pass, begun);
+                self.tracker.observe_stated(number, statement.matched(text), step, said, cue);
                 self.author.state(line.author, statement);
             } else {
                 self.tracker.observe(number, text, step, cue);
@@ -225,8 +229,14 @@ impl<'m> Decoder<'m> {
                 lines[index].begins = step.begins;
             }
             self.author.claim(&mut lines[from..=index]);
-            if is_unexplained && !self.matching.statements.claim_reason(&mut lines[index..]) {
-                self.findings.unknown_lines += 1;
+            let next = choices.peek().map(|&choice| self.matching.trellis.step(choice));
+            let is_reason = (is_unexplained || !lines[index].begins)
+                && claim_reason(&mut lines[index..], next, &self.matching.statements);
+            lines[index].is_unexplained = is_unexplained && !is_reason;
+            self.findings.unknown_lines += u64::from(lines[index].is_unexplained);
+            if cue == Some(Cue::FollowsReasons) {
+                self.findings.unknown_lines -=
+                    claim_complaints(&mut lines[..=index], self.matching.model);
             }
         }
         self.unsettled += settled as u64;

@@ -9,9 +9,10 @@ const MISS: u32 = 2;
 /// Each earlier run counts 1 against the releases that fit it worse, up to this. One run decides a
 /// tie, and three outweigh a chance match.
 const MAX_CARRIED: u32 = 3;
-/// Releases mostly add messages. So a log in which this many files speak, and none says anything
-/// new, is taken for the oldest of the releases that have all its messages.
+/// Releases mostly add messages. So a release is passed over in a log where this many files print,
+/// if it added messages to this many of them and the log holds none.
 const FILES_OF_A_WIDE_LOG: usize = 32;
+const MANY_CHANGED_FILES: u32 = 3;
 /// A target is shown by this many of its messages, or by a triple.
 const SHOWING_VOTES: u32 = 2;
 /// A build is from no release if this many of its stated places are in none. A release's own
@@ -62,6 +63,8 @@ struct Contender {
     /// The evidence against this release: from this run, and carried from the earlier ones.
     own: u32,
     carried: u32,
+    /// The files that have printed, and to which this release added a message.
+    changed_files: u32,
 }
 
 /// Collects the evidence. A message counts at most once a run, however often it is printed.
@@ -72,6 +75,7 @@ pub struct Votes<'m> {
     contenders: Vec<Contender>,
     targets: FxHashMap<TargetId, u32>,
     files_heard: FxHashSet<FileId>,
+
     /// For each pattern, the first line of the last run in which it counted.
     counted_in: Vec<u64>,
     /// The sites and helpers that have voted in this run, each with the catalogs that it voted for.
@@ -87,6 +91,7 @@ impl<'m> Votes<'m> {
             catalogs: model.catalogs_of(release),
             own: 0,
             carried: 0,
+            changed_files: 0,
         };
         let contenders: Vec<_> = model.possible_releases().iter().map(contender).collect();
         let setting =
@@ -105,8 +110,7 @@ impl<'m> Votes<'m> {
         }
     }
 
-    /// `command` is the line that opens the run, or empty.
-    pub fn begin_run(&mut self, first_line: u64, command: &[u8]) -> Run {
+    pub fn begin_run(&mut self, first_line: u64, command: Command) -> Run {
         let least = self.best(0, Contender::total).next().map_or(0, Contender::total);
         for contender in &mut self.contenders {
             let most = (contender.carried + 1).min(MAX_CARRIED);
@@ -115,7 +119,7 @@ impl<'m> Votes<'m> {
         self.targets.clear();
         self.voters.clear();
         self.unknown_places = 0;
-        let command = Command::read(self.model, command);
+
         let target = command.target;
         self.targets.extend(target.map(|target| (target, SHOWING_VOTES)));
         self.setting = Setting { releases: self.likely_catalogs(), target, stated_before: None };
@@ -140,7 +144,8 @@ impl<'m> Votes<'m> {
                 (run.target, self.setting.target) = (Some(target), Some(target));
             }
         }
-        if vote.file.is_some_and(|file| self.files_heard.insert(file)) {
+        if let Some(file) = vote.file.filter(|&file| self.files_heard.insert(file)) {
+            self.count_changes(file);
             run.verdict = self.verdict();
         }
         self.count_catalogs(vote.printer, vote.catalogs, run);
@@ -152,6 +157,15 @@ impl<'m> Votes<'m> {
         self.unknown_places += u32::from(!is_known);
         self.count_catalogs(Some(site), if is_known { exact } else { having }, run);
         run.verdict = self.verdict();
+    }
+
+    fn count_changes(&mut self, file: FileId) {
+        for index in 1..self.contenders.len() {
+            let [new, old] = [index - 1, index].map(|index| self.contenders[index].catalogs);
+            let is_added = |catalogs: CatalogSet| catalogs.overlaps(new) && !catalogs.overlaps(old);
+            let is_changed = self.model.catalogs_of_messages(file).any(is_added);
+            self.contenders[index - 1].changed_files += u32::from(is_changed);
+        }
     }
 
     fn count_catalogs(&mut self, printer: Option<Printer>, catalogs: CatalogSet, run: &mut Run) {
@@ -177,14 +191,18 @@ impl<'m> Votes<'m> {
     }
 
     fn verdict(&self) -> ReleaseGuess {
-        let best = || self.best(0, Contender::total).map(|contender| contender.release);
+        let best = || self.best(0, Contender::total);
         let is_wide = self.files_heard.len() >= FILES_OF_A_WIDE_LOG;
+        // The best all have the log's messages, so it holds none that any but the oldest added.
+        let is_passed_over = |one: &Contender| is_wide && one.changed_files >= MANY_CHANGED_FILES;
+        let older = |newer, older| if is_passed_over(newer) { older } else { newer };
         let fit = best().next().zip(best().last()).map(|(newest, oldest)| ReleaseFit {
-            assumed: if is_wide { oldest } else { newest },
-            newest,
-            oldest,
+            assumed: best().fold(newest, older).release,
+            newest: newest.release,
+            oldest: oldest.release,
             is_between_releases: self.unknown_places >= MIN_UNKNOWN_PLACES,
-            is_up_to_date: self.contenders[0].release == newest && self.contenders[0].own <= MISS,
+            is_up_to_date: self.contenders[0].release == newest.release
+                && self.contenders[0].own <= MISS,
         });
         ReleaseGuess { fit, is_clear: self.best(MISS, |contender| contender.own).count() <= 1 }
     }

@@ -1,7 +1,7 @@
 //! The lines that state their pass. They need no automaton: only the few messages that may be
 //! printed under their prefix are tried.
 
-use super::backlog::{Author, HeldLine, StatementId};
+use super::backlog::{Author, StatementId};
 use super::shape_cache::{Key, ShapeCache};
 use crate::catalog::tables::constants::evidence::WEAK;
 use crate::catalog::tables::rules::Form;
@@ -83,16 +83,6 @@ impl<'m> Statements<'m> {
     #[inline]
     pub fn note_unstated(&mut self) -> Option<SiteId> {
         self.latest.take().map(|author| author.site).filter(|&site| site != STATED_SITE)
-    }
-
-    /// Gives the first of `lines` to the pass that the second states, if that has a reason before it.
-    pub fn claim_reason(&self, lines: &mut [HeldLine]) -> bool {
-        let [reason, next, ..] = lines else { return false };
-        let has_reason = |&id: &_| next.begins && self.seen(id).statement.has_reason_before;
-        let Some(id) = next.author.statement.filter(has_reason) else { return false };
-        reason.author = Author { site: STATED_SITE, message: None, statement: Some(id) };
-        (reason.begins, reason.is_sure) = (true, false);
-        true
     }
 
     /// Who printed the next stated line, and whether it begins a message.

@@ -3,9 +3,11 @@
 use super::compiled::Model;
 use super::matcher::Match;
 use super::observation::Observation;
+use crate::catalog::Release;
 use crate::catalog::tables::constants::evidence::{NEARLY_BEST, STRONG};
 use crate::catalog::tables::{
-    CUT_SITE, CatalogSet, Cue, FileId, PatternId, Printer, STATED_SITE, Signature, Tables, TargetId,
+    CUT_SITE, CatalogSet, Cue, FileId, Identity, PatternEntry, PatternId, Printer, STATED_SITE,
+    Signature, Tables, TargetId,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
@@ -89,7 +91,8 @@ impl Vote {
             Cue::Releases(first, last) => Some((tables.llvm_catalogs(first..=last), pattern)),
             _ => None,
         });
-        let known = best().fold(CatalogSet::default(), |set, entry| set.union(entry.catalogs));
+        let known =
+            best().fold(CatalogSet::default(), |set, entry| set.union(may_print(tables, entry)));
         let (catalogs, witness) = ruled.or(line.best().map(|(pattern, _)| (known, pattern)))?;
         let printers = &tables[witness].printers;
         let spells = |target: TargetId| {
@@ -108,4 +111,21 @@ impl Vote {
         };
         (!catalogs.is_empty() || target.is_some()).then_some(vote)
     }
+}
+
+/// The catalogs whose releases may print a pattern. The extractor does not reach every helper in
+/// every release, so a later catalog that lacks a helper altogether says nothing against its words.
+fn may_print(tables: &Tables, entry: &PatternEntry) -> CatalogSet {
+    let mut catalogs = entry.catalogs;
+    for &printer in entry.printers.iter().filter(|printer| printer.site().is_none()) {
+        let says = tables.emits(printer).says.iter();
+        let having = says.fold(CatalogSet::default(), |set, say| set.union(say.catalogs));
+        if let Some(last) = having.foremost().filter(|&last| entry.catalogs.contains(last))
+            && let Identity::BuiltIn { project, release } = &tables[last]
+            && project == Identity::LLVM
+        {
+            catalogs = catalogs.union(tables.llvm_catalogs(*release..=Release::MAX));
+        }
+    }
+    catalogs
 }

@@ -12,11 +12,16 @@ pub struct Command {
     pub text: String,
     pub target: Option<TargetId>,
     pub is_unoptimised: bool,
+    pub turns_debug_on: bool,
 }
 
 impl Command {
     pub fn read(model: &Model, line: &[u8]) -> Command {
         let rules = &model.tables.rules;
+        let turns_debug_on = line.split(|byte| b" =\t".contains(byte)).any(|word| {
+            let name = word.strip_prefix(b"--").or(word.strip_prefix(b"-"));
+            rules.debug_flags.iter().any(|flag| name == Some(flag.as_bytes()))
+        });
         let line = String::from_utf8_lossy(&line[..line.len().min(MAX_COMMAND_BYTES)]);
         let is_flag = |word: &str| rules.target_flags.iter().any(|flag| flag == word);
         let words = line.split([' ', '=']);
@@ -25,6 +30,7 @@ impl Command {
         let is_there = |flag: &String| line.split(' ').any(|word| word == flag);
         Command {
             text: squeezed(&line),
+            turns_debug_on,
             target: rules.target_words.iter().find(|rule| is_named(&rule.0)).map(|rule| rule.1),
             is_unoptimised: rules.unoptimised_flags.iter().any(is_there),
         }

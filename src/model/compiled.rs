@@ -223,6 +223,18 @@ impl Model {
         self.tables.rules.nested_in(pass)
     }
 
+    /// For each message of a file, the catalogs that have it.
+    pub fn catalogs_of_messages(&self, file: FileId) -> impl Iterator<Item = CatalogSet> {
+        let says = self.tables[file].sites.iter().flat_map(|&site| &self.tables[site].emits.says);
+        says.map(|say| self.tables[say.pattern].catalogs)
+    }
+
+    /// The passes that are known to print while the pass of this marker's name runs.
+    pub fn passes_printed_by(&self, running_pass: &str) -> &[PassId] {
+        let mut rules = self.tables.rules.printed_by.iter();
+        rules.find(|(name, _)| running_pass.starts_with(name)).map_or(&[], |(_, passes)| passes)
+    }
+
     /// The name that the rules give a site of no pass.
     pub fn name_of_no_pass(&self, site: SiteId) -> &str {
         &self.tables[self.tables[self.tables[site].file].path]

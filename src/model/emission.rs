@@ -51,7 +51,7 @@ impl<'m> Emitter<'m> {
         }
         let worded = self.by_source(site, line, is_first).map(|found| ways.own_message(found));
         let in_report =
-            tables.rules.resuming.contains(&site).then(|| ways.line_of_a_report()).flatten();
+            tables.rules.free_text.contains(&site).then(|| ways.line_of_a_report()).flatten();
         [in_report, ways.by_signature(), ways.line_of_any_dump(), ways.seen_message(worded), worded]
             .into_iter()
             .flatten()

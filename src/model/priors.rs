@@ -186,8 +186,16 @@ impl Priors {
         let by_files = if files.0 == files.1 {
             CHANGE_WITHIN_FILE
         } else {
-            let leaving = rate(self.files[files.0.0 as usize].left, CHANGE_BETWEEN_FILES);
-            let entering = rate(self.files[files.1.0 as usize].entered, CHANGE_BETWEEN_FILES);
+            // A pass that prints on behalf of another comes and goes many times in one function.
+            let is_nested =
+                |site| tables.likeliest_pass(site).is_some_and(|it| tables.rules.is_nested(it));
+            let default = if is_nested(from) || is_nested(to) {
+                CHANGE_WITHIN_FILE
+            } else {
+                CHANGE_BETWEEN_FILES
+            };
+            let leaving = rate(self.files[files.0.0 as usize].left, default);
+            let entering = rate(self.files[files.1.0 as usize].entered, default);
             rate(self.between_files.get(&files).copied().unwrap_or_default(), leaving.max(entering))
         };
         let seen = tables[from]

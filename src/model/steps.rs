@@ -11,7 +11,7 @@ use crate::catalog::tables::constants::transition::{
 use crate::catalog::tables::constants::{
     emission::END_TOO_EARLY, function::MODULE_SHARE, prior::*, search::*,
 };
-use crate::catalog::tables::rules::Interruption;
+use crate::catalog::tables::rules::{Interruption, PassScope};
 use crate::catalog::tables::*;
 use crate::catalog::{FUNCTION_HOLE, LineRole};
 use rustc_hash::FxHashMap;
@@ -43,6 +43,8 @@ pub struct Step {
     pub is_nested: bool,
     /// The site prints a report of no pass, which debug output may interrupt.
     pub resumes: bool,
+    /// The pass prints a reason, in any words, on the line before.
+    pub has_reason_before: bool,
     /// The message that the line matches, or with which the site is known to begin.
     pub message: Option<MessageId>,
     /// The chance that the IR function changed just before, if `begins`.
@@ -57,6 +59,7 @@ pub struct Step {
     /// `function_change` rests on enough counts.
     pub is_change_known: bool,
     pub in_module: bool,
+    pub scope: PassScope,
 }
 
 #[derive(Clone, Copy)]
@@ -232,15 +235,16 @@ impl<'m> Steps<'m> {
 
         let pass = tables.likeliest_pass(site);
         let interruption = pass.and_then(|pass| tables.rules.interruption(pass));
-        let is_nested_pass = |pass| tables.rules.nested.iter().any(|rule| rule.1.contains(&pass));
+
         let step = Step {
             site,
             file: tables[site].is_in_source().then_some(tables[site].file),
             pass,
             interruption,
             resumes: tables.rules.resuming.contains(&site),
+            has_reason_before: pass.is_some_and(|pass| tables.rules.reason_before.contains(&pass)),
             is_nested: !tables[site].catalogs.overlaps(tables.counted_catalogs)
-                && pass.is_some_and(is_nested_pass),
+                && pass.is_some_and(|pass| tables.rules.is_nested(pass)),
             message: emission.message,
             function_change,
             newlines_before: emission.role.newlines_before,
@@ -261,6 +265,7 @@ impl<'m> Steps<'m> {
                 _ => None,
             },
             is_change_known: times_seen >= 3,
+            scope: pass.map(|pass| tables.rules.scope(pass)).unwrap_or_default(),
             in_module: counts.is_some_and(|counts| {
                 counts.in_module as f32 > MODULE_SHARE * counts.lines.first as f32
             }),

@@ -10,20 +10,67 @@ pub enum Cue {
     Run,
     /// A part of the log was left out.
     Cut,
+    /// The pass manager has finished, or a module pass has.
     EndOfPasses,
+    /// A function pass has finished.
+    EndOfPass,
+    Pipeline(PipelineEvent, MessageId),
+    /// The unknown lines just before are the reasons for this error.
+    FollowsReasons,
     /// The function hole names the IR function.
     Function(MessageId),
+    /// The same, unless the hole has several words: they are then several functions.
+    OneFunction(MessageId),
     /// The message's function hole names a function other than the one being compiled.
     OtherFunction,
     /// A marker. One hole has the running pass, and the function hole, if any, what it runs on.
     Marker {
         message: MessageId,
         pass_hole: u32,
-        keeps_function: bool,
+        kind: MarkerKind,
     },
     Target(TargetId),
     /// Only the releases from the first to the second print such a line.
     Releases(Release, Release),
+}
+
+/// What a marker says of its pass.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum MarkerKind {
+    /// It begins on a function or a module.
+    Plain,
+    /// It begins on a part of the call graph.
+    CallGraph,
+    /// It begins on a part of the function that was marked before.
+    Inner,
+    /// It has failed.
+    Failed,
+}
+
+/// Which function a pass's lines are about, where no marker says so.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum PassScope {
+    /// The one being compiled.
+    #[default]
+    Current,
+    /// The whole module, unless the pass has just named a function.
+    ModuleUnlessNamed,
+    /// The caller, for which it has its callees analysed.
+    Inliner,
+    /// Whichever the pass that asked for it chose.
+    Analysis,
+}
+
+/// What MLIR's pass manager says of its pipelines.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum PipelineEvent {
+    ManagerStarts,
+    ListPrepared,
+    /// The second hole has the number of its passes.
+    Begins,
+    Fails,
+    AdaptorEnds,
+    ManagerEnds,
 }
 
 /// The kinds of text that no debug macro prints.
@@ -73,6 +120,8 @@ pub struct Rules {
     pub text_kinds: Vec<Option<TextKind>>,
     /// The sites of no pass that go on after debug output has interrupted them.
     pub resuming: Vec<SiteId>,
+    /// The sites of no pass whose later lines may say anything. All that resume are among them.
+    pub free_text: Vec<SiteId>,
     /// The command lines that ask for the output of such a site.
     pub announcements: Vec<(PatternId, SiteId)>,
     /// A file's name and the start of a message.
@@ -80,6 +129,11 @@ pub struct Rules {
     /// A file's name and its likely passes, likeliest first.
     pub file_passes: Vec<(String, Vec<PassId>)>,
     pub nested: Vec<(PassId, Vec<PassId>)>,
+    pub scopes: Vec<(PassId, PassScope)>,
+    /// The beginnings of running passes' names, each with the passes that print for it.
+    pub printed_by: Vec<(String, Vec<PassId>)>,
+    /// The flags, without dashes, that turn the debug output on.
+    pub debug_flags: Vec<String>,
     pub stages: Vec<Stage>,
     /// The message with which each match table's run begins.
     pub next_executor: Option<MessageId>,
@@ -109,6 +163,14 @@ impl Rules {
 
     pub fn nested_in(&self, pass: PassId) -> &[PassId] {
         self.nested.iter().find(|rule| rule.0 == pass).map_or(&[], |rule| &rule.1)
+    }
+
+    pub fn is_nested(&self, pass: PassId) -> bool {
+        self.nested.iter().any(|rule| rule.1.contains(&pass))
+    }
+
+    pub fn scope(&self, pass: PassId) -> PassScope {
+        self.scopes.iter().find(|rule| rule.0 == pass).map(|rule| rule.1).unwrap_or_default()
     }
 
     pub fn interruption(&self, pass: PassId) -> Option<Interruption> {

@@ -1,3 +1,5 @@
+mod markers;
+mod no_pass;
 mod setting;
 mod stated;
 
@@ -106,13 +108,10 @@ fn a_function_holds_from_its_leading_blank_line_until_the_next_run() {
 }
 
 #[test]
-fn a_marker_gives_the_function_whatever_a_message_says() {
-    let log =
-        "Running pass: SpillPass on main (12 instructions)\n\nSpilling in helper\n\tremat: 32r\n";
+fn a_marker_gives_the_function_of_lines_that_name_none() {
+    let log = "Running pass: SpillPass on main (12 instructions)\n\tremat: 32r\n";
     assert_snapshot!(check(SPILLER, log), @r#"
     - @main | Running pass: SpillPass on main (12 instructions)
-    spill:2 @main |
-    spill:2 @main | Spilling in helper
     spill:3 @main |   remat: 32r
     "#);
 }
@@ -315,4 +314,18 @@ fn the_result_does_not_depend_on_how_the_bytes_are_cut() {
     for size in [1, 77, 4096] {
         assert!(in_reads_of(size) == whole, "reads of {size} bytes differ");
     }
+}
+
+/// What `part` says of each line of `log`, with the built-in catalogs.
+fn each_line(log: &str, part: impl Fn(&Line<'_>) -> String) -> Vec<String> {
+    let model = Model::new(CatalogChoice::default()).unwrap();
+    let mut parts = Vec::new();
+    let mut sink = |line: &Line<'_>| {
+        parts.push(part(line));
+        Ok(())
+    };
+    let mut decoder = Decoder::new(&model, None);
+    decoder.feed(log.as_bytes(), &mut sink).unwrap();
+    decoder.finish(&mut sink).unwrap();
+    parts
 }

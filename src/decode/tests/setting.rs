@@ -45,15 +45,8 @@ fn a_targets_message_is_certain_only_with_evidence_of_that_target() {
 
 #[test]
 fn a_rule_tells_releases_apart_that_share_another_projects_catalog() {
-    let model = Model::new(CatalogChoice::default()).unwrap();
-    let range = |log: &str| {
-        let (mut decoder, mut sink) = (Decoder::new(&model, None), |_: &Line<'_>| Ok(()));
-        decoder.feed(log.as_bytes(), &mut sink).unwrap();
-        let fit = decoder.finish(&mut sink).unwrap().fits[0];
-        fit.oldest..=fit.newest
-    };
-    assert_eq!(range("G_FADD (opcode 172): 1 type index, 0 imm indices\n"), 19..=19);
-    assert_eq!(*range("Apply terminal rule for: %3\n").start(), 22);
+    assert_eq!(releases_of("G_FADD (opcode 172): 1 type index, 0 imm indices\n"), (19, 19));
+    assert_eq!(releases_of("Apply terminal rule for: %3\n").0, 22);
 }
 
 #[test]
@@ -78,4 +71,28 @@ fn each_run_has_its_own_release() {
     assert_ne!(decode(&model, &of_19).lines().last(), decode(&model, &of_13).lines().last());
     let joined = decode(&model, &format!("{of_19}{of_13}"));
     assert_eq!(joined, decode(&model, &of_19) + &decode(&model, &of_13));
+}
+
+/// The oldest and the newest release that `log` fits.
+fn releases_of(log: &str) -> (u32, u32) {
+    let model = Model::new(CatalogChoice::default()).unwrap();
+    let (mut decoder, mut sink) = (Decoder::new(&model, None), |_: &Line<'_>| Ok(()));
+    decoder.feed(log.as_bytes(), &mut sink).unwrap();
+    let fit = decoder.finish(&mut sink).unwrap().fits[0];
+    (fit.oldest, fit.newest)
+}
+
+#[test]
+fn a_helper_that_later_catalogs_lack_says_nothing_against_them() {
+    // LLVM 23 prints this too, but its catalog has no `MCFragment::dump`.
+    assert!(releases_of("  Align:16 Fill:0 FillLen:1 MaxBytesToEmit:16 Nops\n").1 >= 23);
+}
+
+#[test]
+fn the_spelling_of_ir_tells_releases_apart() {
+    let visiting = |ir| releases_of(&format!("IC: Visiting:   {ir}\n"));
+    assert_eq!(visiting("call void @llvm.lifetime.start.p0(i64 4, ptr %x)").1, 21);
+    assert_eq!(visiting("call void @llvm.lifetime.start.p0(ptr %x)").0, 22);
+    assert_eq!(visiting("%y = fmul float %x, f0x3FB8AA3B").0, 23);
+    assert_eq!(releases_of("Try combining %2:_(i32) = G_ADD %0:_, %1:_\n").0, 23);
 }
