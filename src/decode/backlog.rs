@@ -54,6 +54,11 @@ pub struct HeldLine {
 }
 
 impl HeldLine {
+    /// Whether its text is all of its bytes but the line end.
+    pub fn is_as_it_came(&self) -> bool {
+        self.text.start == 0 && self.uncoloured.is_none()
+    }
+
     pub fn strip_prefix(&mut self, length: usize) {
         self.text.start += length as u32;
     }
@@ -111,6 +116,11 @@ impl Backlog {
     /// The size of the whole lines from the given one on.
     pub fn bytes_from(&self, number: u64) -> u64 {
         (self.line_start - self.start_of(self.index(number))) as u64
+    }
+
+    /// The size so far of the line that has no end yet.
+    pub fn unfinished_bytes(&self) -> usize {
+        self.bytes.len() - self.line_start
     }
 
     pub fn append(&mut self, bytes: &[u8]) {

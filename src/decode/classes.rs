@@ -58,6 +58,19 @@ impl<'m> Classes<'m> {
         numbers
     }
 
+    pub fn all(&self) -> &[Class] {
+        &self.classes
+    }
+
+    /// The number of a class that another `Classes` found.
+    pub fn adopt(&mut self, class: &Class) -> ClassId {
+        let key = (class.observation.signature, class.matches.clone());
+        *self.by_matches.entry(key).or_insert_with(|| {
+            self.classes.push(class.clone());
+            ClassId(self.classes.len() as u16 - 1)
+        })
+    }
+
     pub fn get(&self, id: ClassId) -> &Class {
         &self.classes[id.0 as usize]
     }

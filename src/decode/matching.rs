@@ -1,5 +1,6 @@
 //! The decoder's first stage: finds each line's text and class, and puts it on the trellis.
 
+use super::ahead::Hints;
 use super::backlog::{Backlog, Content, HeldLine, StatementId};
 use super::classes::{Classes, STATED};
 use super::prefix::Prefix;
@@ -25,8 +26,10 @@ pub struct Matching<'m> {
     classes: Classes<'m>,
     votes: Votes<'m>,
     pub statements: Statements<'m>,
-    /// For each line of the batch, its key and the class that is remembered for that.
-    keys: Vec<Key>,
+    pub hints: Hints,
+    /// For each line of the batch, its class from a hint, or else its key.
+    keys: Vec<Result<ClassId, Key>>,
+    /// The classes that are remembered for those keys.
     guesses: Vec<Option<ClassId>>,
     in_binary: bool,
     pub trellis: Trellis<'m>,
@@ -50,6 +53,7 @@ impl<'m> Matching<'m> {
             trellis: Trellis::new(model, votes.setting),
             runs: VecDeque::from([votes.begin_run(1, Command::default())]),
             votes,
+            hints: Hints::default(),
             keys: Vec::new(),
             guesses: Vec::new(),
             in_binary: false,
@@ -76,6 +80,9 @@ impl<'m> Matching<'m> {
         let held: Vec<&mut ClassId> = held.collect();
         let live = held.iter().map(|class| **class);
         let numbers = with_classes.then(|| self.classes.keep_only(live));
+        if with_classes {
+            self.hints.forget_numbers();
+        }
         let renumber = |id: ClassId| numbers.as_ref().map_or(id, |numbers| numbers[&id]);
         held.into_iter().for_each(|class| *class = renumber(*class));
         self.trellis.forget(|id| (renumber(id), &self.classes.get(renumber(id)).observation));
@@ -102,22 +109,26 @@ impl<'m> Matching<'m> {
         for line in &mut *lines {
             line.strip_prefix(self.prefix.length(self.model, line.text(bytes)));
             line.author.statement = self.statements.identify(line.text(bytes));
+            let is_stated = line.author.statement.is_some();
+            let hint = self.hints.next(!is_stated && line.is_as_it_came(), &mut self.classes);
             let (text, length) = line.text_and_rest(bytes);
-            self.keys.push(Key::of_layout((
-                text,
-                if line.author.statement.is_some() { 0 } else { length },
-            )));
+            self.keys.push(
+                hint.ok_or_else(|| Key::of_layout((text, if is_stated { 0 } else { length }))),
+            );
         }
         // With the look-ups in a loop of their own, the processor's cache misses overlap.
         self.guesses.clear();
-        self.guesses.extend(self.keys.iter().map(|&key| self.classes.remembered(key)));
+        self.guesses.extend(self.keys.iter().map(|key| self.classes.remembered(key.err()?)));
         for (index, line) in lines.iter_mut().enumerate() {
             if let Some(id) = line.author.statement {
                 self.match_stated(numbers.start + index as u64, id, line, bytes);
                 continue;
             }
             let text = line.text(bytes);
-            let class = self.classes.classify(self.keys[index], self.guesses[index], text);
+            let class = match self.keys[index] {
+                Ok(class) => Some(class),
+                Err(key) => self.classes.classify(key, self.guesses[index], text),
+            };
             line.content = self.match_line(numbers.start + index as u64, text, class);
         }
     }

@@ -5,6 +5,7 @@
 //! its IR function and release are known too, it is handed on. Each stage is set off by a count of
 //! lines or bytes, never by the end of a read.
 
+mod ahead;
 mod attribution;
 mod backlog;
 mod beam;
@@ -34,6 +35,7 @@ pub use trellis::Scored;
 
 use crate::catalog::{Error, tables::Cue};
 use crate::model::{Model, Release};
+use ahead::{Ahead, Chunk};
 use attribution::Attributor;
 use backlog::{Backlog, Content};
 use current_author::CurrentAuthor;
@@ -82,6 +84,7 @@ impl Findings {
 
 /// Decodes one log. It does no I/O, and the result does not depend on how the bytes are cut.
 pub struct Decoder<'m> {
+    ahead: Option<Ahead>,
     backlog: Backlog,
     matching: Matching<'m>,
     tracker: Tracker<'m>,
@@ -100,6 +103,7 @@ impl<'m> Decoder<'m> {
     /// finds a prefix by itself. It also removes colour codes, CR and a UTF-8 byte-order mark.
     pub fn new(model: &'m Model, strip_prefix: Option<regex::bytes::Regex>) -> Self {
         Decoder {
+            ahead: None,
             backlog: Backlog::new(),
             matching: Matching::new(model, strip_prefix),
             tracker: Tracker::new(model),
@@ -113,6 +117,15 @@ impl<'m> Decoder<'m> {
         }
     }
 
+    /// Matches lines on a second thread, which changes no result. Call it before `feed`. The
+    /// decoder then lags some reads behind, until `flush` or `finish`.
+    pub fn match_ahead<'s>(&mut self, scope: &'s std::thread::Scope<'s, '_>)
+    where
+        'm: 's,
+    {
+        self.ahead = Ahead::spawn(scope, self.matching.model);
+    }
+
     /// Asks for the candidates of one line.
     pub fn watch(&mut self, line: Option<u64>) {
         self.matching.watched.0 = line.unwrap_or(0);
@@ -121,15 +134,20 @@ impl<'m> Decoder<'m> {
     /// Takes the next bytes, and hands on the lines that are settled. Refuses a line past the
     /// limit; `finish` then still gives the lines before it.
     pub fn feed(&mut self, bytes: &[u8], sink: &mut dyn Sink) -> Result<(), Error> {
-        self.backlog.append(bytes);
-        while self.backlog.cut_batch(self.matching.unmatched)? {
-            self.advance(sink)?;
+        let Some(ahead) = &mut self.ahead else { return self.take(bytes, sink) };
+        if let Some(chunk) = ahead.push(bytes) {
+            self.take_chunk(chunk, sink)?;
+        }
+        // A line past the limit must be refused here, and not as late as in `finish`.
+        if self.backlog.unfinished_bytes() > MAX_LINE_BYTES / 2 {
+            self.catch_up(sink)?;
         }
         Ok(())
     }
 
     /// Hands on every whole line now, the unsettled ones as uncertain. For a pipe gone quiet.
     pub fn flush(&mut self, sink: &mut dyn Sink) -> Result<(), Error> {
+        self.catch_up(sink)?;
         self.matching.match_lines(&mut self.backlog);
         self.settle(self.matching.trellis.undecided());
         let undecided = self.unsettled..self.backlog.numbers().end;
@@ -143,6 +161,7 @@ impl<'m> Decoder<'m> {
 
     /// Ends the log, and hands on the rest.
     pub fn finish(mut self, sink: &mut dyn Sink) -> Result<Findings, Error> {
+        self.catch_up(sink)?;
         self.backlog.cut_last_line();
         self.matching.match_lines(&mut self.backlog);
         self.settle_all();
@@ -158,6 +177,27 @@ impl<'m> Decoder<'m> {
             candidates: self.matching.watched.1,
             ..self.findings
         })
+    }
+
+    fn catch_up(&mut self, sink: &mut dyn Sink) -> Result<(), Error> {
+        while let Some(chunk) = self.ahead.as_mut().and_then(Ahead::pop) {
+            self.take_chunk(chunk, sink)?;
+        }
+        Ok(())
+    }
+
+    fn take_chunk(&mut self, chunk: Chunk, sink: &mut dyn Sink) -> Result<(), Error> {
+        let bytes = self.matching.hints.add(chunk);
+        // After a refusal, the reads that follow are no part of the log.
+        self.take(&bytes, sink).inspect_err(|_| self.ahead = None)
+    }
+
+    fn take(&mut self, bytes: &[u8], sink: &mut dyn Sink) -> Result<(), Error> {
+        self.backlog.append(bytes);
+        while self.backlog.cut_batch(self.matching.unmatched)? {
+            self.advance(sink)?;
+        }
+        Ok(())
     }
 
     fn advance(&mut self, sink: &mut dyn Sink) -> Result<(), Error> {

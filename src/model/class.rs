@@ -13,6 +13,7 @@ use crate::catalog::tables::{
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
 pub struct ClassId(pub u16);
 
+#[derive(Clone)]
 pub struct Class {
     pub observation: Observation,
     pub cue: Option<Cue>,

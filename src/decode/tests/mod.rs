@@ -316,6 +316,44 @@ fn the_result_does_not_depend_on_how_the_bytes_are_cut() {
     }
 }
 
+#[test]
+fn matching_ahead_changes_no_answer() {
+    let model = Model::new(CatalogChoice::default()).unwrap();
+    let plain: String = sample("x86-spills").split_inclusive('\n').take(3000).collect();
+    let odd = format!(
+        "\x1b[1mSROA function: f\x1b[0m\r\n\u{feff}Combining: t1\n[own Own.cpp:1 1] a\n{}\nend",
+        "x".repeat(1 << 17)
+    );
+    let prefixed: String =
+        plain.lines().take(600).map(|line| format!("[rank0]: {line}\r\n")).collect();
+    for log in [plain + &odd, prefixed] {
+        let decode = |is_ahead: bool, read_size: usize| {
+            let mut lines = Vec::new();
+            let mut sink = |line: &Line<'_>| {
+                lines.push(format!("{line:?}"));
+                Ok(())
+            };
+            std::thread::scope(|scope| {
+                let mut decoder = Decoder::new(&model, None);
+                if is_ahead {
+                    decoder.match_ahead(scope);
+                }
+                for (index, bytes) in log.as_bytes().chunks(read_size).enumerate() {
+                    decoder.feed(bytes, &mut sink).unwrap();
+                    if is_ahead && index == 20 {
+                        decoder.forget(true);
+                    }
+                }
+                decoder.finish(&mut sink).unwrap();
+            });
+            lines
+        };
+        let alone = decode(false, log.len());
+        assert_eq!(alone.len(), log.lines().count());
+        assert!(decode(true, 997) == alone && decode(true, log.len()) == alone);
+    }
+}
+
 /// What `part` says of each line of `log`, with the built-in catalogs.
 fn each_line(log: &str, part: impl Fn(&Line<'_>) -> String) -> Vec<String> {
     let model = Model::new(CatalogChoice::default()).unwrap();
