@@ -101,6 +101,7 @@ impl Merger {
             "scope" => {
                 let scope = match fields.word() {
                     "module-unless-named" => PassScope::ModuleUnlessNamed,
+                    "function" => PassScope::Function,
                     "inliner" => PassScope::Inliner,
                     "analysis" => PassScope::Analysis,
                     _ => return Err("unknown scope"),

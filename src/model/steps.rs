@@ -236,6 +236,7 @@ impl<'m> Steps<'m> {
         let pass = tables.likeliest_pass(site);
         let interruption = pass.and_then(|pass| tables.rules.interruption(pass));
 
+        let scope = pass.map(|pass| tables.rules.scope(pass)).unwrap_or_default();
         let step = Step {
             site,
             file: tables[site].is_in_source().then_some(tables[site].file),
@@ -265,10 +266,11 @@ impl<'m> Steps<'m> {
                 _ => None,
             },
             is_change_known: times_seen >= 3,
-            scope: pass.map(|pass| tables.rules.scope(pass)).unwrap_or_default(),
-            in_module: counts.is_some_and(|counts| {
-                counts.in_module as f32 > MODULE_SHARE * counts.lines.first as f32
-            }),
+            scope,
+            in_module: scope != PassScope::Function
+                && counts.is_some_and(|counts| {
+                    counts.in_module as f32 > MODULE_SHARE * counts.lines.first as f32
+                }),
         };
         let end = match interruption {
             Some(Interruption::Always) if emission.evidence >= WEAK => END_TOO_EARLY,

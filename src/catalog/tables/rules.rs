@@ -50,9 +50,11 @@ pub enum MarkerKind {
 /// Which function a pass's lines are about, where no marker says so.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum PassScope {
-    /// The one being compiled.
+    /// The one being compiled, unless the counts show a site to print outside any.
     #[default]
-    Current,
+    Counted,
+    /// The one being compiled, whatever the counts show.
+    Function,
     /// The whole module, unless the pass has just named a function.
     ModuleUnlessNamed,
     /// The caller, for which it has its callees analysed.
