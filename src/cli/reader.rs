@@ -14,6 +14,7 @@ use crate::model::Model;
 use crate::sys::Interrupt;
 use std::io;
 use std::sync::Arc;
+use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
 /// How often a waiting reader looks for Ctrl-C.
@@ -55,6 +56,16 @@ impl LogReader<'_> {
     /// Like `decode`, but a fault of the log is an `Ending`, and no error.
     pub fn read(
         &mut self,
+        input: Input,
+        wants: Wants,
+        sink: &mut EventSink<'_>,
+    ) -> io::Result<(Findings, RewriteFindings, Ending)> {
+        thread::scope(|scope| self.read_in(scope, input, wants, sink))
+    }
+
+    fn read_in<'s>(
+        &'s mut self,
+        scope: &'s Scope<'s, '_>,
         mut input: Input,
         wants: Wants,
         sink: &mut EventSink<'_>,
@@ -64,6 +75,10 @@ impl LogReader<'_> {
         let mut batcher = Batcher::new(stacks);
         let mut decoder = Decoder::new(self.model, self.strip_prefix.clone());
         decoder.watch(self.scored_line);
+        // A pipe's writer is slower than the decoder, and needs the other core.
+        if input.size().is_some() && thread::available_parallelism().is_ok_and(|n| n.get() > 1) {
+            decoder.match_ahead(scope);
+        }
         let filter = Some(&mut self.filter).filter(|filter| !filter.selects_everything());
         let tables = self.match_tables.as_deref().map(MatchTables::reader);
         let mut stage = Stage::new(self.model, wants, filter.map(|filter| filter as _), tables);

@@ -34,6 +34,7 @@ pub use setting::ReleaseFit;
 pub use trellis::Scored;
 
 use crate::catalog::{Error, tables::Cue};
+use crate::input::MAX_LINE_BYTES;
 use crate::model::{Model, Release};
 use ahead::{Ahead, Chunk};
 use attribution::Attributor;
