@@ -37,6 +37,8 @@ bitflags::bitflags! {
         const ALLOCATOR = 1 << 5;
         /// Someone is watching, and would rather have uncertain lines than wait for a quiet pipe.
         const LIVE = 1 << 6;
+        /// With `DECISIONS`, the kinds that are read only on request too.
+        const KINDS_ON_REQUEST = 1 << 7;
     }
 }
 

@@ -73,7 +73,8 @@ impl<'a> Stage<'a> {
     ) -> Self {
         let has_rules = selection.as_ref().is_some_and(|selection| selection.has_rules());
         let decisions = match wants.contains(Wants::DECISIONS) {
-            true => Some(DecisionReader::new(model)),
+            true if wants.contains(Wants::KINDS_ON_REQUEST) => Some(DecisionReader::new(model)),
+            true => Some(DecisionReader::new(model).without_kinds_on_request()),
             false => wants.contains(Wants::ALARMS).then(|| DecisionReader::for_alarms(model)),
         };
         let allocates = wants.intersects(Wants::ALLOCATOR | Wants::DECISIONS);
@@ -231,8 +232,10 @@ impl Readers<'_> {
         annotations.allocator = self.allocator.as_mut().and_then(|allocator| allocator.step(line));
         let line = AnalysedLine { decoded: line, annotations: &annotations };
         // Alarms need no decision that is told only by lines of no pass.
-        let may_decide =
-            self.wants.contains(Wants::DECISIONS) || annotations.is_error || line.pass().is_some();
+        let may_decide = self.wants.contains(Wants::DECISIONS)
+            || annotations.is_error
+            || line.pass().is_some()
+            || self.decisions.as_ref().is_some_and(DecisionReader::has_open_alarm);
         if may_decide && self.decisions.as_mut().is_some_and(|decisions| decisions.line(&line)) {
             self.hand_on_decisions(sink)?;
         }

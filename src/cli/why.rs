@@ -40,7 +40,7 @@ pub struct Args {
 #[derive(Debug, Clone, clap::Args)]
 #[group(id = "why-options")]
 pub struct Options {
-    /// Only these kinds, such as inline, vectorize, unroll, slp, spill or legalize
+    /// Only these kinds, such as inline, vectorize, unroll, licm, spill or legalize; schedule is listed only if named
     #[arg(long, value_name = "KIND", value_delimiter = ',')]
     pub kind: Vec<String>,
     /// Only what was not done
@@ -58,7 +58,9 @@ impl Options {
             let advice = advice.unwrap_or_else(|| format!("; there are {}", known.join(", ")));
             bail!("--kind: no kind of decision is named '{kind}'{advice}");
         }
-        Ok(Why::new(self.kind.clone(), self.missed))
+        let mut why = Why::new(self.kind.clone(), self.missed);
+        why.has_request = self.kind.iter().any(|kind| reader.is_on_request(kind));
+        Ok(why)
     }
 }
 

@@ -13,6 +13,8 @@ const MAX_SUBJECT_WIDTH: usize = 72;
 pub struct Why {
     /// If there are none, every kind is wanted.
     pub kinds: Vec<String>,
+    /// One of `kinds` is read only on request.
+    pub has_request: bool,
     pub only_missed: bool,
     pub decisions: Vec<Listed>,
     pub has_left_out: bool,
@@ -36,7 +38,7 @@ impl Why {
 
 impl View for Why {
     fn wants(&self) -> Wants {
-        Wants::DECISIONS
+        if self.has_request { Wants::DECISIONS | Wants::KINDS_ON_REQUEST } else { Wants::DECISIONS }
     }
 
     fn take(&mut self, event: Event<'_>) -> io::Result<()> {

@@ -84,3 +84,18 @@ fn the_unrollers_simulation_is_no_cycle() {
     };
     assert_eq!(cycle((0..500).map(iteration).collect::<String>()), None);
 }
+
+#[test]
+fn an_erasure_is_no_culprit() {
+    let flip = |from: &str, to: &str| {
+        format!(
+            "IC: Visiting:   %odd = icmp {from} i8 %0, 1\nADD DEFERRED:   %1 = and i8 %bits, 1\n\
+             IC: Old =   %odd = icmp {from} i8 %0, 1\n    New =   <badref> = icmp {to} i8 %1, 1\n\
+             IC: ERASE   %2 = icmp {from} i8 %0, 1\nIC: ERASE   %0 = and i8 %bits, 1\n"
+        )
+    };
+    let found = cycle((flip("eq", "ne") + &flip("ne", "eq")).repeat(100)).unwrap();
+    let shapes: Vec<_> =
+        found["rewrites"].as_array().unwrap().iter().map(|it| &it["shape"]).collect();
+    assert_eq!(shapes, ["icmp → icmp", "icmp → icmp"]);
+}

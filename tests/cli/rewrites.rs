@@ -126,7 +126,7 @@ fn a_pattern_that_is_rolled_back_does_not_unsettle_the_next() {
     let log = r#"Legalizing operation : 'a.x' (0x10) {
   * Pattern : 'a.x -> ()' {
 Trying to match "First"
-    ** Insert  : 'b.y' (0x20)
+    ** Insert  : 'b.y' (0x20) (was detached)
     ** Replace Value : '%0' (in region of 'a.f' (0x1)    ** Replace : 'a.x'(0x10)
 "First" result 1
     Legalizing operation : 'b.y' (0x20) {
@@ -159,4 +159,41 @@ fn a_log_without_rewrites_says_so() {
         passtrace(&["rewrites", "--list", "--format", "json"], "Inline spilling GR64:%1 x\n");
     assert_eq!(outcome.json(), json!({"rewrites": []}));
     assert!(outcome.expect_status(1).stderr.contains("no rewrites"));
+}
+
+#[test]
+fn an_instruction_that_is_modified_and_erased_is_no_result() {
+    let log = "IC: Visiting:   %low = select i1 %less, i32 %a, i32 %b
+IC: Replacing   %low = select i1 %less, i32 %a, i32 %b
+    with   %0 = call i32 @llvm.smin.i32(i32 %a, i32 %b)
+IC: Mod =   %low = select i1 %less, i32 %a, i32 %b
+    New =   %1 = select i1 %less, i32 %a, i32 %b
+IC: ERASE   %1 = select i1 %less, i32 %a, i32 %b
+";
+    let [only] = &listed(&[], log)[..] else { panic!("the erasure is part of the rewrite") };
+    assert_eq!(only["after"], json!(["%0 = call i32 @llvm.smin.i32(i32 %a, i32 %b)"]));
+}
+
+#[test]
+fn the_scalar_passes_give_rewrites() {
+    let log = "  Constant: i32 8 =   %size = mul i32 2, 4
+  Constant: @table = global i32 0 =   %at = phi ptr [ @table, %entry ]
+EarlyCSE CSE LOAD:   %old = load i32, ptr %p, align 4  to:   store i32 %new, ptr %p, align 4
+EarlyCSE DEAD STORE:   store i32 1, ptr %q, align 4  due to:   store i32 2, ptr %q, align 4
+GVN REMOVING NONLOCAL LOAD:   %again = load i32, ptr %p, align 4
+GVN removed:   %0 = load i32, ptr %p, align 4
+GVN removed:   %twice = add i32 %a, %a
+  Check if def 2 = MemoryDef(1) (  store i8 0, ptr %local, align 1) is at the end the function 
+   ... MemoryDef is not accessed until the end of the function
+";
+    let expected = [
+        "mul → (constant)",
+        "phi → …",
+        "load → (value)",
+        "store → (erased)",
+        "load → …",
+        "add → (erased)",
+        "store → (erased)",
+    ];
+    assert_eq!(shapes(&listed(&[], log)), expected);
 }

@@ -1,5 +1,7 @@
 //! `passtrace why`, `--range`, and the decisions in `diff` and in the summary.
 
+mod conversion;
+
 use crate::support::{excerpt, passtrace, records, sample, summary, texts};
 use serde_json::{Value, json};
 
@@ -100,7 +102,8 @@ fn loads_and_stores_of_a_frame() {
 
 #[test]
 fn bundles_unrolled_loops_and_a_silent_inlining_in_llvm_23() {
-    let found = decisions(&[], sample("opt-unrolled.log.xz"));
+    let found =
+        decisions(&["--kind", "inline,vectorize,slp,unroll"], sample("opt-unrolled.log.xz"));
     let done = found.iter().filter(|it| it["done"] == true);
     let done: Vec<_> =
         done.map(|it| json!([it["ir_function"], it["kind"], it["verdict"]])).collect();
@@ -153,6 +156,37 @@ fn a_decision_that_the_log_cuts_off_has_no_outcome() {
         let outcomes: Vec<_> = found.iter().map(|it| (&it["done"], &it["verdict"])).collect();
         assert_eq!(outcomes, [(&Value::Null, &json!("outcome not in the log"))], "{kind}");
     }
+}
+
+#[test]
+fn a_candidate_is_not_refused_while_the_list_of_the_chosen_may_go_on() {
+    let log = text("opt-specialize.log.xz");
+    let cut = &log[..log.find("FnSpecialization: Function reduce , score 517").unwrap()];
+    let done: Vec<_> =
+        decisions(&["--kind", "specialize"], cut).iter().map(|it| it["done"].clone()).collect();
+    assert_eq!(done, [json!(true), Value::Null]);
+}
+
+#[test]
+fn the_legacy_inliner_has_inlined_once_it_goes_on() {
+    let log = "Inliner visiting SCC: draw: 1 call sites.
+    Inlining (cost=5, threshold=225), Call:   call void @dot(i32 %x)
+Inliner visiting SCC: main: 0 call sites.
+";
+    assert_eq!(rows("inline", log), ["draw | dot | true | inlined | cost 5, threshold 225"]);
+}
+
+#[test]
+fn the_schedulers_picks_are_listed_only_on_request() {
+    let log = excerpt(SPILLS, "********** MI Scheduling", 1500);
+    let picks = decisions(&["--kind", "schedule"], &log);
+    assert_eq!(picks.len(), log.matches("\nScheduling SU(").count());
+    let contested = picks.iter().find(|it| it["values"]["heuristic"] == "ORDER").unwrap();
+    assert_eq!(contested["subject"], "SU(2) %0:gr64 = COPY $rdi");
+    let reason =
+        "no heuristic told them apart, so the original order stays; over SU(1) COPY, SU(0) COPY";
+    assert_eq!(contested["reason"], reason);
+    assert!(decisions(&[], &log).iter().all(|it| it["kind"] != "schedule"));
 }
 
 #[test]
@@ -266,6 +300,8 @@ fn a_catalog_adds_the_kind_that_the_docs_show() {
     std::fs::write(&catalog, block("`hoist.catalog`")).unwrap();
     let printed = passtrace(&args, block("`hoist.log`").trim_start()).expect_status(0).stdout;
     assert_eq!(printed.trim(), block("hoist.log` prints").trim());
+    let twice = passtrace(&[&args[..], &args[1..]].concat(), block("`hoist.log`").trim_start());
+    assert_eq!(twice.stdout, printed);
 
     std::fs::write(&catalog, block("`hoist.catalog`").replace(" close ", " shut ")).unwrap();
     passtrace(&args, "").expect_error("unknown keyword");

@@ -35,6 +35,12 @@ def command_of(run_line: str, name: str) -> list[str] | None:
     return [*words, "-debug", "-o", "/dev/null"]
 
 
+def commands_of(file: Path) -> list[list[str]]:
+    """The commands of the test's RUN lines that `command_of` can make."""
+    text = re.sub(r"\\\n.*?RUN:", " ", file.read_text(errors="replace"))
+    return [command for line in re.findall(r"RUN:(.*)", text) if (command := command_of(line, file.name))]
+
+
 def sample(folders: Iterable[Path], count: int, excluded: set[str], seed: str) -> list[TestRun]:
     """One RUN line from each of up to `count` small tests of every folder."""
     chooser = random.Random(seed)
@@ -48,9 +54,7 @@ def sample(folders: Iterable[Path], count: int, excluded: set[str], seed: str) -
                 break
             if file.name in excluded or OTHER_TARGETS.search(f"/{file.relative_to(folder)}") or file.stat().st_size > MAX_TEST_BYTES:
                 continue
-            text = re.sub(r"\\\n.*?RUN:", " ", file.read_text(errors="replace"))
-            commands = [command for line in re.findall(r"RUN:(.*)", text) if (command := command_of(line, file.name))]
-            if commands:
+            if commands := commands_of(file):
                 runs.append(TestRun(file, chooser.choice(commands)))
     chooser.shuffle(runs)
     return runs

@@ -37,9 +37,12 @@ pub fn at_end(recent: &Recent) -> Option<Cycle<'_>> {
     let all = recent.steps_in_scope();
     let repeat = (0..=RAGGED_LINES)
         .find_map(|ragged| repeating_end(recent, &all[..all.len().checked_sub(ragged)?]));
-    repeat
+    let mut cycle = repeat
         .and_then(|(period, steps)| of_lines(recent, period, steps))
-        .or_else(|| of_rewrites(recent, all))
+        .or_else(|| of_rewrites(recent, all))?;
+    // An erasure only clears away what the culprits have left dead.
+    cycle.rewrites.retain(|rewrite| !rewrite.is_erasure());
+    Some(cycle)
 }
 
 /// The cycle that `steps` are, whose lines repeat.

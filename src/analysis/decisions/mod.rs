@@ -1,4 +1,4 @@
-//! The compiler's decisions, read from a log by the rules in `catalog/decisions.txt`.
+//! The compiler's decisions, read from a log by the rules in `catalog/decisions/`.
 
 pub mod conversion;
 mod decision;
@@ -10,6 +10,7 @@ mod rules;
 mod spills;
 #[cfg(test)]
 mod tests;
+mod waiting;
 
 pub use decision::{Attempt, Cause, Decision, Pairing};
 

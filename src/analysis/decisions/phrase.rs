@@ -35,9 +35,13 @@ enum Format {
     Part(&'static Tag),
     /// An instruction without its metadata and the like.
     Instruction,
+    /// A file and a line, as LLVM or MLIR writes them.
+    Position,
+    /// The number of an instruction's `!dbg` metadata.
+    DebugLocation,
 }
 
-static FORMATS: [(&str, Format); 10] = [
+static FORMATS: [(&str, Format); 11] = [
     ("", Format::Whole),
     ("s", Format::Plural),
     ("short", Format::Rounded),
@@ -47,7 +51,8 @@ static FORMATS: [(&str, Format); 10] = [
     ("value", Format::Part(&tags::DEFINED_VALUE)),
     ("opcode", Format::Part(&tags::MACHINE_OPCODE)),
     ("instruction", Format::Instruction),
-    ("position", Format::Part(&tags::SOURCE_POSITION)),
+    ("dbg", Format::DebugLocation),
+    ("position", Format::Position),
 ];
 
 impl Phrase {
@@ -117,12 +122,34 @@ impl Format {
             Format::Instruction => {
                 Format::Part(&tags::BARE_INSTRUCTION).apply(without_metadata(value), scope)
             }
+            Format::Position => match mlir_position(value) {
+                Some(position) => position.into(),
+                None => Format::Part(&tags::SOURCE_POSITION).apply(value, scope),
+            },
+            Format::DebugLocation => {
+                let after =
+                    ["!dbg !", "debug-location !"].iter().find_map(|it| value.split_once(it));
+                after.map_or("", |(_, rest)| leading_digits(rest)).into()
+            }
             Format::Part(tag) => {
                 let part = tag.part(value.as_bytes()).unwrap_or_default();
                 String::from_utf8_lossy(part).trim_matches('"').to_owned().into()
             }
         }
     }
+}
+
+/// The first `"file":line:column` in an MLIR location, as `file:line`.
+fn mlir_position(location: &str) -> Option<String> {
+    location.match_indices("\":").find_map(|(at, _)| {
+        let (_, file) = location[..at].rsplit_once('"')?;
+        let line = leading_digits(&location[at + 2..]);
+        (!["", "0"].contains(&line)).then(|| format!("{file}:{line}"))
+    })
+}
+
+fn leading_digits(text: &str) -> &str {
+    text.split(|character: char| !character.is_ascii_digit()).next().unwrap_or_default()
 }
 
 pub fn rounded(number: &str) -> Option<String> {

@@ -1,10 +1,12 @@
 //! The state machine that one kind's rules drive: its open decisions, and each action's effect.
 
 use super::decision::{Attempt, Decision, NO_OUTCOME};
-use super::phrase::Scope;
-use super::rules::{Action, Effect, Rule, RuleSet};
+use super::phrase::{Phrase, Scope};
+use super::rules::{Action, EACH_WORD, Effect, Rule, RuleSet};
+use super::waiting::{Key, Waiting};
 use crate::analysis::wording::Captures;
 use crate::decode::Line;
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -12,6 +14,7 @@ const NO_SUBJECT: &str = "(unnamed)";
 /// Deeper nesting comes only from threads that write over each other.
 const MAX_DEPTH: usize = 256;
 const MAX_ATTEMPTS: usize = 1000;
+const MAX_LISTED: usize = 8;
 /// A rule may add to a value at each line, so a value is cut here.
 const MAX_VALUE_BYTES: usize = 64 << 10;
 
@@ -28,7 +31,7 @@ pub struct Progress {
     /// The decisions being read, with the innermost last.
     open: Vec<Draft>,
     /// Decisions that have ended, but that a later line may still recall or settle.
-    waiting: Vec<Draft>,
+    waiting: Waiting<Draft>,
     pub found: Vec<Found>,
 }
 
@@ -42,6 +45,8 @@ struct Draft {
     is_hidden: bool,
     waits: bool,
     recalls: bool,
+    /// The key of a `known-as` clause, or empty.
+    known_as: String,
     is_settled: bool,
 }
 
@@ -71,11 +76,32 @@ impl Scope for DraftScope<'_> {
     }
 }
 
+/// Looks a name up in the holes of a line first.
+struct LineScope<'a>(&'a Captures<'a, 'a>, &'a DraftScope<'a>);
+
+impl Scope for LineScope<'_> {
+    fn value(&self, name: &str) -> &str {
+        match self.0.iter().find(|(hole, _)| *hole == name) {
+            Some((_, text)) => str::from_utf8(text).unwrap_or_default(),
+            None => self.1.value(name),
+        }
+    }
+
+    fn remembered(&self, key: &str) -> &str {
+        self.1.remembered(key)
+    }
+}
+
 impl Progress {
-    pub fn allows(&self, rule: &Rule) -> bool {
+    pub fn allows(&self, rule: &Rule, captures: &Captures<'_, '_>) -> bool {
         let needs_draft =
             matches!(rule.action, Action::Note | Action::Close | Action::End | Action::Drop);
-        (!needs_draft || !self.open.is_empty()) && self.conditions_hold(rule, self.open.last())
+        (!needs_draft || !self.open.is_empty())
+            && self.conditions_hold(rule, self.open.last(), Some(captures))
+    }
+
+    pub fn has_open(&self) -> bool {
+        !self.open.is_empty()
     }
 
     pub fn act(&mut self, kind: &RuleSet, matched: &MatchedLine<'_>) {
@@ -101,6 +127,11 @@ impl Progress {
             Action::Decide | Action::Close => self.end(kind, draft, true),
             Action::Context => self.context.extend(draft.values),
             Action::Settle => self.settle(&draft),
+            Action::Release => {
+                self.release();
+                self.context.extend(draft.values);
+            }
+            Action::Retract => self.waiting = Waiting::default(),
             Action::End | Action::Drop | Action::Otherwise => {}
         }
     }
@@ -115,25 +146,59 @@ impl Progress {
     /// Ends one run of the compiler. No state carries over to the next run.
     pub fn end_run(&mut self, kind: &RuleSet) {
         self.end_open(kind, false);
-        let shown = self.waiting.drain(..).filter(|draft| !draft.is_hidden);
-        self.found.extend(shown.map(|draft| (draft.decision, draft.is_selected)));
+        self.release();
         self.context.clear();
         self.remembered.clear();
     }
 
     /// Keeps a failure that another reader has found, for a rule to recall.
     pub fn await_recall(&mut self, (decision, is_selected): Found) {
-        self.waiting.retain(|other| !other.is_hidden || other.decision.subject != decision.subject);
-        self.waiting.push(Draft { decision, is_selected, is_hidden: true, ..Draft::default() });
+        self.file(Draft {
+            decision,
+            is_selected,
+            is_hidden: true,
+            waits: true,
+            ..Draft::default()
+        });
+    }
+
+    /// Lists the failure of `subject` with no outcome, if it still awaits recall.
+    pub fn list_unrecalled(&mut self, kind: &RuleSet, subject: String) {
+        let Some(mut draft) = self.waiting.take_latest(&[Key::Hidden(subject.clone())]) else {
+            return;
+        };
+        let reason = draft.decision.reason.take().unwrap_or_default();
+        draft.set("subject", subject);
+        draft.set("reason", reason);
+        (draft.is_hidden, draft.waits) = (false, false);
+        self.end(kind, draft, false);
+    }
+
+    fn release(&mut self) {
+        let shown = self.waiting.take_all().filter(|draft| !draft.is_hidden);
+        self.found.extend(shown.map(|draft| (draft.decision, draft.is_selected)));
     }
 
     fn scope<'a>(&'a self, draft: Option<&'a Draft>) -> DraftScope<'a> {
         DraftScope { draft, context: &self.context, remembered: &self.remembered }
     }
 
-    fn conditions_hold(&self, rule: &Rule, draft: Option<&Draft>) -> bool {
+    fn conditions_hold(
+        &self,
+        rule: &Rule,
+        draft: Option<&Draft>,
+        holes: Option<&Captures<'_, '_>>,
+    ) -> bool {
         let scope = self.scope(draft);
-        rule.conditions.iter().all(|(name, wanted)| scope.value(name).is_empty() != *wanted)
+        rule.conditions.iter().all(|condition| {
+            let value = scope.value(&condition.name);
+            let expected = condition.text.iter().map(|text| match holes {
+                Some(holes) => text.expand(&LineScope(holes, &scope)),
+                None => text.expand(&scope),
+            });
+            (!value.is_empty() && expected.into_iter().all(|text| text == value))
+                != condition.is_negated
+        })
     }
 
     fn apply(&mut self, rule: &Rule, draft: &mut Draft) {
@@ -141,6 +206,16 @@ impl Progress {
             let scope = self.scope(Some(draft));
             match effect {
                 Effect::Set(name, phrase) => draft.set(name, phrase.expand(&scope)),
+                Effect::Join(name, phrase) => {
+                    let (old, new) = (scope.value(name), phrase.expand(&scope));
+                    let between = if old.is_empty() || new.is_empty() { "" } else { "; " };
+                    draft.set(name, format!("{old}{between}{new}"));
+                }
+                Effect::List { name, words, item } => {
+                    let list = self.list(&words.expand(&scope), item, draft);
+                    draft.set(name, list);
+                }
+                Effect::KnownAs(key) => draft.known_as = key.expand(&scope),
                 Effect::Count(name) => {
                     let count = scope.value(name).parse::<u64>().unwrap_or(0).saturating_add(1);
                     draft.set(name, count.to_string());
@@ -167,28 +242,55 @@ impl Progress {
         }
     }
 
+    /// Expands `item` for each distinct word, and joins the results that are not empty.
+    fn list(&self, words: &str, item: &Phrase, draft: &mut Draft) -> String {
+        let mut items = Vec::new();
+        for word in words.split_whitespace().collect::<IndexSet<_>>() {
+            draft.set(EACH_WORD, word.to_owned());
+            items.push(item.expand(&self.scope(Some(draft))));
+        }
+        items.retain(|item| !item.is_empty());
+        match items.split_at_checked(MAX_LISTED) {
+            Some((first, rest @ [_, ..])) => {
+                format!("{} and {} more", first.join(", "), rest.len())
+            }
+            _ => items.join(", "),
+        }
+    }
+
     fn end(&mut self, kind: &RuleSet, mut draft: Draft, compiler_moved_on: bool) {
         if draft.is_tentative {
             return;
         }
         if compiler_moved_on && draft.decision.done.is_none() {
             let mut defaults = kind.rules.iter().filter(|rule| rule.action == Action::Otherwise);
-            if let Some(rule) = defaults.find(|rule| self.conditions_hold(rule, Some(&draft))) {
+            if let Some(rule) = defaults.find(|rule| self.conditions_hold(rule, Some(&draft), None))
+            {
                 self.apply(rule, &mut draft);
             }
         }
         draft.decision = self.describe(kind, &draft);
-        let has_same_subject = |other: &Draft| other.decision.subject == draft.decision.subject;
-        let earlier = self.waiting.iter().rposition(|other| {
-            (draft.recalls || (draft.is_hidden && other.is_hidden)) && has_same_subject(other)
-        });
-        if let Some(earlier) = earlier.map(|index| self.waiting.remove(index))
-            && draft.recalls
-        {
-            draft.continue_from(earlier);
+        self.file(draft);
+    }
+
+    /// Lists a draft that has ended, or keeps it waiting. It takes the place of any that it continues.
+    fn file(&mut self, mut draft: Draft) {
+        let subject = || draft.decision.subject.clone();
+        let key = match (draft.known_as.is_empty(), draft.is_hidden) {
+            (false, _) => Key::KnownAs(draft.known_as.clone()),
+            (true, true) => Key::Hidden(subject()),
+            (true, false) => Key::Shown(subject()),
+        };
+        if draft.recalls {
+            let keys = [Key::Shown(subject()), Key::Hidden(subject())];
+            if let Some(earlier) = self.waiting.take_latest(&keys) {
+                draft.continue_from(earlier);
+            }
+        } else if !matches!(key, Key::Shown(_)) {
+            self.waiting.take_latest(std::slice::from_ref(&key));
         }
-        if draft.waits {
-            self.waiting.push(draft);
+        if draft.waits || (matches!(key, Key::KnownAs(_)) && !draft.is_hidden) {
+            self.waiting.push(key, draft);
         } else if !draft.is_hidden {
             self.found.push((draft.decision, draft.is_selected));
         }
@@ -217,7 +319,7 @@ impl Progress {
 
     /// Copies the outcome, function and running pass of a `settle` line to the waiting decisions.
     fn settle(&mut self, with: &Draft) {
-        for draft in self.waiting.iter_mut().rev().take_while(|draft| !draft.is_settled) {
+        for draft in self.waiting.latest_first().take_while(|draft| !draft.is_settled) {
             draft.is_settled = true;
             let decision = &mut draft.decision;
             if decision.done.is_none() && with.decision.done.is_some() {

@@ -1,6 +1,6 @@
 //! Hands each line to the kinds of decision whose passes printed it.
 
-use super::conversion;
+use super::conversion::{self, LastFailure};
 use super::decision::Decision;
 use super::near_misses::{self, NearMisses};
 use super::progress::{MatchedLine, Progress};
@@ -9,6 +9,7 @@ use super::spills::{self, Spills};
 use crate::analysis::{AnalysedLine, rewrites::Rewrite};
 use crate::decode::Line;
 use crate::model::{Model, PassId};
+use indexmap::IndexSet;
 use std::borrow::Cow;
 
 /// The hole that holds what another site printed on the same line.
@@ -24,6 +25,7 @@ pub struct DecisionReader<'m> {
     run: u32,
     near_misses: NearMisses,
     spills: Spills,
+    last_failure: Option<LastFailure>,
 }
 
 /// A decision that is over.
@@ -45,8 +47,21 @@ enum PassUse {
 impl<'m> DecisionReader<'m> {
     /// Reads the built-in kinds and those of the user's catalogs, which `check_rules` has passed.
     pub fn new(model: &'m Model) -> Self {
-        let added = model.decision_rows().iter().flat_map(|rows| rules::of_catalog(rows));
+        // One catalog may be named twice.
+        let distinct: IndexSet<_> = model.decision_rows().iter().collect();
+        let added = distinct.into_iter().flat_map(|rows| rules::of_catalog(rows));
         Self::of_kinds(model, rules::built_in().into_iter().chain(added.flatten()).collect())
+    }
+
+    /// Leaves out the kinds that are read only on request. It must come before the first line.
+    pub fn without_kinds_on_request(mut self) -> Self {
+        self.kinds.retain(|(kind, _)| !kind.is_on_request);
+        self
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn is_on_request(&self, name: &str) -> bool {
+        self.kinds.iter().any(|(kind, _)| kind.is_on_request && kind.name == name)
     }
 
     /// Reads only the built-in kinds that an error of the compiler may be about.
@@ -57,22 +72,23 @@ impl<'m> DecisionReader<'m> {
 
     fn of_kinds(model: &'m Model, kinds: Vec<RuleSet>) -> Self {
         let kinds = kinds.into_iter().map(|kind| (kind, Progress::default())).collect();
-        let (uses, run, near_misses, spills) = Default::default();
-        DecisionReader { model, kinds, uses, run, near_misses, spills }
+        let (uses, run, near_misses, spills, last_failure) = Default::default();
+        DecisionReader { model, kinds, uses, run, near_misses, spills, last_failure }
     }
 
     /// Each name once, in the order of the rules.
     #[cfg(feature = "cli")]
     pub fn kind_names(&self) -> Vec<&str> {
         let names = self.kinds.iter().map(|(kind, _)| kind.name.as_str());
-        names.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+        names.collect::<IndexSet<_>>().into_iter().collect()
     }
 
-    /// The passes whose lines tell decisions of the kinds named, or of all kinds.
+    /// The passes whose lines tell decisions of the kinds named, or of all that need no request.
     #[cfg(feature = "cli")]
     pub fn passes(&self, names: &[String]) -> Vec<&str> {
         let kinds = self.kinds.iter().map(|(kind, _)| kind);
-        let kinds = kinds.filter(|kind| names.is_empty() || names.contains(&kind.name));
+        let kinds = kinds
+            .filter(|kind| (names.is_empty() && !kind.is_on_request) || names.contains(&kind.name));
         kinds.flat_map(|kind| &kind.passes).map(String::as_str).collect()
     }
 
@@ -80,12 +96,18 @@ impl<'m> DecisionReader<'m> {
     #[inline]
     pub fn line(&mut self, line: &AnalysedLine<'_>) -> bool {
         self.near_misses.line(line);
+        if line.run == self.run {
+            self.last_failure.take_if(|failure| failure.is_passed_by(line));
+        }
         let pass = line.pass().filter(|_| line.certain);
         let uses = pass.and_then(|pass| self.uses.get(pass.0 as usize)?.as_ref());
         if line.run == self.run && uses.is_some_and(Vec::is_empty) {
             return false;
         }
         self.examine(line, pass, line.annotations.filters.select_decision());
+        if self.last_failure.is_some() && self.has_open_alarm() {
+            self.last_failure = None;
+        }
         if let Some(step) = &line.annotations.allocator
             && pass.is_none_or(|pass| self.model.pass_name(pass) == spills::PASS)
         {
@@ -99,15 +121,30 @@ impl<'m> DecisionReader<'m> {
 
     /// Takes the rewrites that a line has ended.
     pub fn rewrites(&mut self, ended: &[Rewrite]) {
-        for failure in conversion::failures(ended) {
+        let Some(latest) = ended.last() else { return };
+        self.last_failure = None;
+        for failure in conversion::failures(ended, self.model) {
+            let (operation, last_line) = (failure.0.subject.clone(), failure.0.last_line);
+            self.last_failure =
+                (last_line > latest.line).then_some(LastFailure { operation, last_line });
             if let Some((_, progress)) = self.kinds.iter_mut().find(|(kind, _)| kind.is_alarm) {
                 progress.await_recall(failure);
             }
         }
     }
 
+    /// Whether an error has been read, to which lines of no pass may still add.
+    pub fn has_open_alarm(&self) -> bool {
+        self.kinds.iter().any(|(kind, progress)| kind.is_alarm && progress.has_open())
+    }
+
     /// Ends a compiler's run, of which nothing carries over to the next.
     pub fn end_run(&mut self) {
+        if let Some(failure) = self.last_failure.take()
+            && let Some((kind, progress)) = self.kinds.iter_mut().find(|(kind, _)| kind.is_alarm)
+        {
+            progress.list_unrecalled(kind, failure.operation);
+        }
         self.kinds.iter_mut().for_each(|(kind, progress)| progress.end_run(kind));
         self.spills.end_run();
     }
@@ -186,7 +223,8 @@ fn read(
     let wordings = if is_unattributed { &kind.unattributed_wordings } else { &kind.pass_wordings };
     let mut text = Cow::Borrowed(line.body());
     for _ in 0..MAX_GLUED_MESSAGES {
-        let fitting = wordings.matches(&text).find(|(at, _)| progress.allows(&kind.rules[**at]));
+        let fitting =
+            wordings.matches(&text).find(|(at, holes)| progress.allows(&kind.rules[**at], holes));
         let Some((&at, captures)) = fitting else { return };
         progress.act(kind, &MatchedLine { rule: &kind.rules[at], captures, line, is_selected });
         let Some(rest) = captures.get(GLUED_TEXT) else { return };

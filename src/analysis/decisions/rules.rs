@@ -7,7 +7,19 @@ use crate::catalog::fields::{Cause, Fields, entries};
 use crate::catalog::{Error, Release};
 use std::ops::RangeInclusive;
 
-const BUILT_IN: &str = include_str!("../../../catalog/decisions.txt");
+/// The rule files, in the order in which their kinds are listed.
+const BUILT_IN: &[&str] = &[
+    include_str!("../../../catalog/decisions/calls.txt"),
+    include_str!("../../../catalog/decisions/vectorize.txt"),
+    include_str!("../../../catalog/decisions/unroll.txt"),
+    include_str!("../../../catalog/decisions/memory.txt"),
+    include_str!("../../../catalog/decisions/backend.txt"),
+    include_str!("../../../catalog/decisions/schedule.txt"),
+    include_str!("../../../catalog/decisions/failures.txt"),
+];
+
+/// The name that a `list` clause gives to each word in turn.
+pub const EACH_WORD: &str = "each";
 
 /// The rules for one kind of decision. Two sets share a name if two compilers word it differently.
 #[derive(Default)]
@@ -21,6 +33,8 @@ pub struct RuleSet {
     pub values: Vec<String>,
     pub pairing: Pairing,
     pub is_alarm: bool,
+    /// The kind has so many decisions that it is read only if it is asked for by name.
+    pub is_on_request: bool,
     /// The project whose catalogs have the kind's messages, if that is not LLVM.
     pub project: Option<String>,
     pub rules: Vec<Rule>,
@@ -32,13 +46,20 @@ pub struct RuleSet {
 
 pub struct Rule {
     pub action: Action,
-    /// Each `if NAME` as `(NAME, true)`, and each `unless NAME` as `(NAME, false)`.
-    pub conditions: Vec<(String, bool)>,
+    pub conditions: Vec<Condition>,
     pub effects: Vec<Effect>,
     pub wordings: Vec<String>,
     /// The releases whose catalogs have the wordings; `None` if no catalog can show them.
     pub releases: Option<RangeInclusive<Release>>,
     is_diagnostic: bool,
+}
+
+/// `if NAME`, `if NAME=TEXT`, or either with `unless`.
+pub struct Condition {
+    pub name: String,
+    /// The value must be this text, which may use the holes of the line. Otherwise any text will do.
+    pub text: Option<Phrase>,
+    pub is_negated: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,10 +74,12 @@ pub enum Action {
     End,
     Drop,
     Settle,
+    Release,
+    Retract,
     Otherwise,
 }
 
-const ACTIONS: [(&str, Action); 11] = [
+const ACTIONS: [(&str, Action); 13] = [
     ("context", Action::Context),
     ("begin", Action::Begin),
     ("open", Action::Open),
@@ -67,22 +90,28 @@ const ACTIONS: [(&str, Action); 11] = [
     ("end", Action::End),
     ("drop", Action::Drop),
     ("settle", Action::Settle),
+    ("release", Action::Release),
+    ("retract", Action::Retract),
     ("otherwise", Action::Otherwise),
 ];
 
 pub enum Effect {
     Set(String, Phrase),
+    Join(String, Phrase),
+    List { name: String, words: Phrase, item: Phrase },
     Count(String),
     Outcome(bool, Phrase),
     Tried(Phrase, Phrase),
     Remember(Phrase, Phrase),
     Hide(bool),
     Wait,
+    KnownAs(Phrase),
     Recall,
 }
 
 pub fn built_in() -> Vec<RuleSet> {
-    read(entries(BUILT_IN).map(|(row, _)| row)).expect("a test reads the built-in rules")
+    let rows = BUILT_IN.iter().flat_map(|file| entries(file)).map(|(row, _)| row);
+    read(rows).expect("a test reads the built-in rules")
 }
 
 /// The kinds that a catalog's `decision` rows add.
@@ -126,6 +155,7 @@ fn add_row(kinds: &mut Vec<RuleSet>, mut fields: Fields<'_>) -> Result<(), Cause
                 _ => return Err("expected `order` or `count`"),
             }
         }
+        "on-request" => kind.is_on_request = true,
         "alarm" => kind.is_alarm = true,
         "and" => kind.rules.last_mut().ok_or("it comes before any rule")?.extend(&mut fields)?,
         _ => kind.rules.push(Rule::read(keyword, &mut fields)?),
@@ -138,7 +168,7 @@ impl RuleSet {
         if self.passes.is_empty() {
             return Err("it has no `passes`".into());
         }
-        let mut known = vec!["done".to_owned()];
+        let mut known = vec!["done".to_owned(), EACH_WORD.to_owned()];
         for (index, rule) in self.rules.iter().enumerate() {
             for written in &rule.wordings {
                 let wording = Wording::parse(written).map_err(|it| format!("{written:?}: {it}"))?;
@@ -149,7 +179,8 @@ impl RuleSet {
                 self.unattributed_wordings.push(wording, index);
             }
             known.extend(rule.effects.iter().filter_map(|effect| match effect {
-                Effect::Set(name, _) | Effect::Count(name) => Some(name.clone()),
+                Effect::Set(name, _) | Effect::Join(name, _) => Some(name.clone()),
+                Effect::Count(name) | Effect::List { name, .. } => Some(name.clone()),
                 _ => None,
             }));
         }
@@ -186,8 +217,24 @@ impl Rule {
         let phrase = |fields: &mut Fields<'_>| Phrase::parse(&fields.string()?);
         while !fields.0.is_empty() {
             let word = fields.word();
+            // Before a text in quotes, a newer keyword is the name of a value, as older catalogs may have it.
+            let has_name = !fields.0.starts_with('"');
             match word {
-                "if" | "unless" => self.conditions.push((fields.word().to_owned(), word == "if")),
+                "if" | "unless" => {
+                    let written = fields.word();
+                    let (name, text) = written.split_once('=').unzip();
+                    self.conditions.push(Condition {
+                        name: name.unwrap_or(written).to_owned(),
+                        text: text.map(Phrase::parse).transpose()?,
+                        is_negated: word == "unless",
+                    });
+                }
+                "about" if has_name => {
+                    self.set_parts(fields.word(), ["subject", "position", "dbg"])?
+                }
+                "blame" if has_name => {
+                    self.set_parts(fields.word(), ["by", "by_position", "by_dbg"])?
+                }
                 "since" | "until" => {
                     let release = fields.number()?;
                     self.releases = self.releases.take().map(|range| match word {
@@ -200,6 +247,12 @@ impl Rule {
                 _ => self.effects.push(match word {
                     "yes" | "no" => Effect::Outcome(word == "yes", phrase(fields)?),
                     "count" => Effect::Count(fields.word().to_owned()),
+                    "join" if has_name => Effect::Join(fields.word().to_owned(), phrase(fields)?),
+                    "list" if has_name => {
+                        let name = fields.word().to_owned();
+                        Effect::List { name, words: phrase(fields)?, item: phrase(fields)? }
+                    }
+                    "known-as" => Effect::KnownAs(phrase(fields)?),
                     "tried" => Effect::Tried(phrase(fields)?, phrase(fields)?),
                     "remember" => Effect::Remember(phrase(fields)?, phrase(fields)?),
                     "hide" | "show" => Effect::Hide(word == "hide"),
@@ -212,12 +265,24 @@ impl Rule {
         Ok(())
     }
 
+    /// Sets three values to the bare text, the position and the `!dbg` number of an instruction.
+    fn set_parts(&mut self, instruction: &str, names: [&str; 3]) -> Result<(), Cause> {
+        for (name, format) in names.into_iter().zip(["instruction", "position", "dbg"]) {
+            let part = Phrase::parse(&format!("{{{instruction}:{format}}}"))?;
+            self.effects.push(Effect::Set(name.to_owned(), part));
+        }
+        Ok(())
+    }
+
     fn names_read(&self) -> impl Iterator<Item = &str> {
         let in_effects = self.effects.iter().flat_map(|effect| match effect {
-            Effect::Set(_, phrase) | Effect::Outcome(_, phrase) => phrase.names(),
+            Effect::Set(_, phrase) | Effect::Join(_, phrase) => phrase.names(),
+            Effect::Outcome(_, phrase) | Effect::KnownAs(phrase) => phrase.names(),
+            Effect::List { words, item, .. } => [words.names(), item.names()].concat(),
             Effect::Tried(a, b) | Effect::Remember(a, b) => [a.names(), b.names()].concat(),
             _ => Vec::new(),
         });
-        self.conditions.iter().map(|(name, _)| name.as_str()).chain(in_effects)
+        let in_texts = self.conditions.iter().flat_map(|it| &it.text).flat_map(Phrase::names);
+        self.conditions.iter().map(|it| it.name.as_str()).chain(in_texts).chain(in_effects)
     }
 }

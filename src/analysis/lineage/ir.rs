@@ -18,6 +18,8 @@ pub struct Instructions {
     /// Results with no name, by their text less its numbers, until they are next printed.
     fresh: FxHashMap<String, VersionId>,
     round: u64,
+    /// Another pass has run since the round, so a name is no longer proof of identity.
+    is_round_over: bool,
     /// Counts the rounds, the listings and the rewrites that fired.
     changes: u64,
     /// The last listing, unless InstCombine has run since.
@@ -41,9 +43,14 @@ impl Instructions {
     /// Says that other passes may have run.
     pub fn begin_round(&mut self) {
         self.round += 1;
+        self.is_round_over = false;
         self.changes += 1;
         self.fresh.clear();
         self.blocks.clear();
+    }
+
+    pub fn end_round(&mut self) {
+        self.is_round_over = true;
     }
 
     pub fn list(&mut self, graph: &mut Graph, value: &Value) {
@@ -146,6 +153,7 @@ impl Instructions {
         let known = self.known.get(key(value)).and_then(|known| {
             let earlier = Notation::Ir.parts(&known.text);
             let is_sure = match is_named {
+                _ if self.is_round_over => false,
                 true => known.round == self.round,
                 false => known.changes == self.changes && !parts.name.is_empty(),
             };

@@ -27,7 +27,7 @@ pub use start::{Position, Start};
 pub use step::{Fate, Step};
 pub use walk::Direction;
 
-use crate::analysis::rewrites::{Rewrite, Value};
+use crate::analysis::rewrites::{Driver, Rewrite, Value};
 use crate::analysis::wording::Captures;
 use crate::analysis::{AnalysedLine, Event, View, Wants};
 use crate::ir::Notation;
@@ -152,7 +152,14 @@ impl<'m> Tracer<'m> {
                 graph.wanted_line = self.search.wanted_line();
                 operations.rewrite(graph, rewrite);
             }
-            Notation::Ir => self.in_ir(printer).rewrite(rewrite),
+            Notation::Ir => {
+                // Only InstCombine says when it turns to a function.
+                if rewrite.driver != Driver::InstCombine {
+                    self.current = rewrite.ir_function.as_deref().unwrap_or_default().to_owned();
+                    self.in_ir(printer).ir.end_round();
+                }
+                self.in_ir(printer).rewrite(rewrite)
+            }
             _ => self.in_back_end(printer).rewrite(rewrite),
         }
     }

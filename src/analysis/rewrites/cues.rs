@@ -18,7 +18,7 @@ pub enum Cue {
     /// A conversion has found no way to legalise the operation.
     GivesUp,
     Attempts,
-    /// A rewrite begins that cannot fail.
+    /// A rewrite begins that cannot fail. In IR, it replaces the value, even if no result is printed.
     Applies,
     /// A dead value is erased, outside any rewrite.
     Drops,
@@ -39,6 +39,8 @@ pub enum Cue {
     /// Why the attempt fails: the hole `reason`, or the whole line.
     Explains,
     Creates,
+    /// An operation that already exists is put in another place.
+    Moves,
     /// A constant is made, which matters only if it is the result.
     Constant,
     /// A value is replaced; in LLVM, by that of the next `With` or `Concludes`.
@@ -75,6 +77,8 @@ pub struct Rules {
     pub cues: Wordings<Meaning>,
     /// Lines of loops that are sure to end.
     pub bounded: Wordings<()>,
+    /// Lines that follow a conversion's last failure before its error does.
+    pub aftermath: Wordings<()>,
     passes: Vec<(Driver, &'static str)>,
 }
 
@@ -95,6 +99,7 @@ impl Rules {
                     rules.passes.extend(drivers.iter().copied().zip(words));
                 }
                 "drivers" => drivers = words.map(|word| named(word).expect(word)).collect(),
+                "aftermath" => rules.aftermath.push(row.wording(), ()),
                 "bounded" => rules.bounded.push(row.wording(), ()),
                 cue => {
                     let (cue, drivers) = (named(cue).expect(cue), drivers.clone());

@@ -61,6 +61,7 @@ impl Draft {
             running_pass: text.line.and_then(|line| line.running_pass).map(Arc::clone),
             signature: None,
             given_up_at: None,
+            asides: Vec::new(),
             is_selected: false,
         };
         let mut draft = Draft { rewrite, naming: Naming::default(), first_selected_line: None };

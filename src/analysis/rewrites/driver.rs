@@ -12,6 +12,10 @@ pub enum Driver {
     Applicator,
     #[serde(rename = "instcombine")]
     InstCombine,
+    EarlyCse,
+    Gvn,
+    Dse,
+    Sccp,
     DagCombine,
     TypeLegalize,
     VectorLegalize,
@@ -27,7 +31,7 @@ impl Driver {
         use Driver::*;
         match self {
             Greedy | Conversion | Applicator => Notation::Mlir,
-            InstCombine => Notation::Ir,
+            InstCombine | EarlyCse | Gvn | Dse | Sccp => Notation::Ir,
             DagCombine | TypeLegalize | VectorLegalize | DagLegalize | DagSelect => Notation::Dag,
             GlobalCombine | GlobalLegalize | GlobalSelect => Notation::Machine,
         }

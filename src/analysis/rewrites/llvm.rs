@@ -61,7 +61,8 @@ impl LlvmReader {
         let value = text.value(printed.unwrap_or_default());
         match (meaning.cue, own_driver) {
             (Cue::Enters | Cue::Attempts | Cue::Applies, _) => {
-                let rewrite = &mut self.begin(driver, text, value.clone(), done).draft.rewrite;
+                let open = self.begin(driver, text, value.clone(), done);
+                let rewrite = &mut open.draft.rewrite;
                 rewrite.action = meaning.action;
                 rewrite.tried = meaning.cue != Cue::Enters;
                 rewrite.fired = meaning.cue == Cue::Applies;
@@ -70,6 +71,9 @@ impl LlvmReader {
                         .effects
                         .push(Effect::Replaced { old: value, new: Some(text.value(result)) });
                     self.close(done);
+                } else if rewrite.fired && driver.notation() == Notation::Ir {
+                    rewrite.effects.push(Effect::Replaced { old: value, new: None });
+                    open.is_concluded = true;
                 }
             }
             (Cue::Drops, _) | (Cue::Erases, None) => {
@@ -165,6 +169,10 @@ impl Open {
         rewrite.action = meaning.action.or(rewrite.action);
         match meaning.cue {
             Cue::Tries => rewrite.tried = true,
+            Cue::Succeeds if notation == Notation::Ir => {
+                rewrite.effects.push(Effect::Erased(rewrite.before.clone()));
+                rewrite.fired = true;
+            }
             Cue::Succeeds => rewrite.fired = true,
             Cue::Explains => {
                 rewrite.tried = true;
@@ -254,6 +262,18 @@ impl Open {
         if self.last_erased.replace(value.text.clone()).is_some_and(|last| last == value.text)
             && rewrite.driver == Driver::GlobalCombine
         {
+            return true;
+        }
+        // InstCombine prints an instruction as modified, and only then finds it dead.
+        let is_erased =
+            |it: &Effect| matches!(it, Effect::Changed { new, .. } if new.text == value.text);
+        if notation == Notation::Ir
+            && let Some(index) = rewrite.effects.iter().rposition(is_erased)
+        {
+            rewrite.effects[index] = Effect::Erased(rewrite.before.clone());
+            if !rewrite.effects.iter().any(|it| matches!(it, Effect::Replaced { .. })) {
+                rewrite.action = Some(ERASE);
+            }
             return true;
         }
         let is_subject = match notation {

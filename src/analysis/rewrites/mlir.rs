@@ -4,12 +4,14 @@
 use super::cues::{Cue, Meaning};
 use super::draft::{Draft, MAX_EFFECTS, Text};
 use super::driver::Driver;
-use super::rewrite::{ERASE, Effect, Rewrite, Value};
+use super::rewrite::{Aside, ERASE, Effect, Rewrite, Value};
 use crate::analysis::wording::Captures;
 use crate::ir::Notation;
 
 /// Deeper than this, the outer blocks must have lost their ends.
 const MAX_DEPTH: usize = 128;
+const MAX_ASIDES: usize = 16;
+const MAX_ASIDE_BYTES: usize = 500;
 
 #[derive(Default)]
 pub struct MlirReader {
@@ -61,6 +63,9 @@ impl MlirReader {
     /// Takes a line that has no cue: it may print the operation that was just entered.
     #[inline]
     pub fn other(&mut self, text: &Text<'_>) {
+        if self.is_in_conversion() {
+            self.keep_aside(text);
+        }
         let Some(Block { draft, kind: BlockKind::Operation, .. }) = self.blocks.last_mut() else {
             return;
         };
@@ -131,6 +136,7 @@ impl MlirReader {
                 }
             }
             Cue::Ends => self.end_fold(),
+            Cue::Moves => {}
             cue => self.record(cue, operation(text, holes)),
         }
         if self.blocks.len() > MAX_DEPTH {
@@ -144,6 +150,20 @@ impl MlirReader {
         self.end_fold();
         self.close_from(0);
         self.release(done);
+    }
+
+    fn keep_aside(&mut self, text: &Text<'_>) {
+        let line = text.line.filter(|line| line.certain && line.begins_message);
+        let Some((pass, block)) = line.and_then(|line| line.pass()).zip(self.blocks.last_mut())
+        else {
+            return;
+        };
+        let asides = &mut block.draft.rewrite.asides;
+        if asides.len() == MAX_ASIDES {
+            asides.remove(0);
+        }
+        let start = &text.body[..text.body.len().min(MAX_ASIDE_BYTES)];
+        asides.push(Aside { pass, text: String::from_utf8_lossy(start).trim().to_owned() });
     }
 
     fn innermost_kind(&self) -> Option<BlockKind> {
@@ -228,7 +248,21 @@ impl MlirReader {
         rewrite.rolled_back = rewrite.fired && !succeeded;
         rewrite.reason = rewrite.reason.take().or(reason);
         rewrite.last_line = text.number;
+        let undoes = (!succeeded && rewrite.driver == Driver::Conversion).then_some(rewrite.line);
+        self.close_from(index + 1);
+        if let Some(first_line) = undoes {
+            self.roll_back_since(first_line);
+        }
         self.close_from(index);
+    }
+
+    /// A conversion that gives an attempt up also undoes the rewrites of the operations that it made.
+    fn roll_back_since(&mut self, line: u64) {
+        let inside = self.held.iter_mut().rev().take_while(|rewrite| rewrite.line > line);
+        for rewrite in inside.filter(|rewrite| rewrite.took_effect()) {
+            rewrite.rolled_back = true;
+            rewrite.reason = Some("undone with the pattern that made its operation".to_owned());
+        }
     }
 
     fn leave(&mut self, text: &Text<'_>, action: Option<&'static str>) {
@@ -304,9 +338,13 @@ fn conclude(mut draft: Draft) -> Rewrite {
     if !rewrite.fired {
         return draft.finish(&[]);
     }
-    let mut is_replaced = false;
+    // Once the subject is gone, a new operation may get its address.
+    let (mut is_replaced, mut is_gone) = (false, false);
     for effect in &rewrite.effects {
         match effect {
+            // Moving an operation prints the same message as making it.
+            Effect::Created(new) if rewrite.after.iter().any(|it| it.address == new.address) => {}
+            Effect::Created(new) if new.address == rewrite.before.address && !is_gone => {}
             Effect::Created(new) => rewrite.after.push(new.clone()),
             Effect::Changed { new, .. } if new.address == rewrite.before.address => {
                 if rewrite.after.iter().all(|made| made.address != new.address) {
@@ -314,12 +352,14 @@ fn conclude(mut draft: Draft) -> Rewrite {
                 }
             }
             Effect::Changed { .. } => {}
-            Effect::Replaced { .. } => is_replaced = true,
-            Effect::Erased(old) => rewrite.after.retain(|made| made.address != old.address),
+            Effect::Replaced { old, .. } | Effect::Erased(old) => {
+                let is_erased = matches!(effect, Effect::Erased(_));
+                is_replaced |= !is_erased;
+                is_gone |= is_erased && old.address == rewrite.before.address;
+                rewrite.after.retain(|made| made.address != old.address);
+            }
         }
     }
-    let erases_subject =
-        |it: &Effect| matches!(it, Effect::Erased(old) if old.address == rewrite.before.address);
     // The last operation is most often the one that takes the old one's place.
     let mut made: Vec<String> = Vec::new();
     for name in rewrite.after.iter().rev().map(opcode) {
@@ -329,7 +369,7 @@ fn conclude(mut draft: Draft) -> Rewrite {
     }
     if made.is_empty() && is_replaced {
         made.push(crate::ir::A_VALUE.to_owned());
-    } else if made.is_empty() && rewrite.effects.iter().any(erases_subject) {
+    } else if made.is_empty() && is_gone {
         rewrite.action = Some(ERASE);
     }
     draft.finish(&made.iter().map(String::as_str).collect::<Vec<_>>())

@@ -100,6 +100,11 @@ impl Rewrites {
     }
 }
 
+/// Whether MLIR may print `body` between a failure that ends a conversion and the error about it.
+pub fn is_conversion_aftermath(body: &[u8]) -> bool {
+    RULES.aftermath.matches(body).next().is_some()
+}
+
 /// Whether `body` is a line of a loop that is sure to end.
 pub fn is_of_bounded_loop(body: &[u8]) -> bool {
     RULES.bounded.matches(body).next().is_some()

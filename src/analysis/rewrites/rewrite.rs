@@ -1,6 +1,7 @@
 //! A rewrite as a plain value.
 
 use super::driver::Driver;
+use crate::model::PassId;
 use serde::{Serialize, Serializer};
 use std::ops::Deref;
 use std::sync::Arc;
@@ -47,8 +48,18 @@ pub struct Rewrite {
     /// The line at which a conversion gave up on the operation that this visit is of.
     #[serde(skip)]
     pub given_up_at: Option<u64>,
+    /// The last messages with no cue that were printed straight inside this block of a conversion.
+    #[serde(skip)]
+    pub asides: Vec<Aside>,
     #[serde(skip)]
     pub is_selected: bool,
+}
+
+/// A message that some pass printed during a rewrite, and that may say why the rewrite failed.
+#[derive(Debug, Clone)]
+pub struct Aside {
+    pub pass: PassId,
+    pub text: String,
 }
 
 /// A value as one line prints it. It reads as its text.
@@ -79,6 +90,11 @@ pub enum Effect {
 }
 
 impl Rewrite {
+    /// Whether it only removes dead code. An MLIR pattern that erases is a rule like any other.
+    pub fn is_erasure(&self) -> bool {
+        self.action == Some(ERASE) && self.rule.is_none()
+    }
+
     pub fn took_effect(&self) -> bool {
         self.fired && !self.rolled_back
     }
