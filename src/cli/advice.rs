@@ -28,7 +28,8 @@ const NOT_LLVM: &str = "warning: this does not look like LLVM's -debug output \
                         (which goes to stderr, so a pipe needs `2>&1`)";
 const INTERLEAVED: &str = "warning: the lines of several threads or processes are interleaved, so \
                            some have the wrong pass: use --mlir-disable-threading, or make -j1";
-const SILENT_TOOL: &str = "the tool printed no -debug output: does this command run any LLVM pass?";
+const SILENT_TOOL: &str = "the tool printed no -debug output";
+const RUNS_A_PASS: &str = "does this command run any LLVM pass?";
 
 #[derive(Debug, Default)]
 pub struct Advice {
@@ -77,17 +78,23 @@ impl Advice {
         // The text of a pass that no catalog has may also fit some message, badly.
         let doubted = unknown.max(self.uncertain_lines.saturating_sub(findings.renamed_lines));
         let is_much_unknown = doubted >= MANY_UNKNOWN_LINES && doubted * MUCH_UNKNOWN >= self.lines;
-        let unless_run = |hint: &str| if self.is_stderr { SILENT_TOOL } else { hint }.to_owned();
         if self.lines == 0 {
             if matches!(ending, Ending::Whole) {
-                hints.push(unless_run(EMPTY));
+                hints.push(match self.is_stderr {
+                    true => format!("{SILENT_TOOL}: {RUNS_A_PASS}"),
+                    false => EMPTY.to_owned(),
+                });
             }
         } else if self.carriage_returns > self.lines && !self.binary {
             return vec![LONE_CR.to_owned()];
         } else if self.refused_debug {
             hints.push(NO_ASSERTIONS.to_owned());
+        } else if self.is_stderr {
+            if !self.has_pass {
+                hints.push(format!("{SILENT_TOOL}, only other text: {RUNS_A_PASS}"));
+            }
         } else if !self.has_pass || is_chance || recognised * MUCH_UNKNOWN < unknown {
-            hints.push(unless_run(NOT_LLVM));
+            hints.push(NOT_LLVM.to_owned());
         }
         if self.mixed_lines > RECOGNISED_BY_CHANCE {
             hints.push(INTERLEAVED.to_owned());

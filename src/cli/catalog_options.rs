@@ -11,7 +11,7 @@ use crate::sys;
 use anyhow::Context;
 use clap::ValueHint;
 use std::env;
-use std::fs::{self, File};
+use std::fs;
 use std::mem::ManuallyDrop;
 use std::path::{self, Path, PathBuf};
 
@@ -78,7 +78,7 @@ impl CatalogArgs {
         for path in &self.catalog {
             let name = || path.display().to_string();
             let text =
-                read_catalog_text(File::open(path).with_context(name)?).with_context(name)?;
+                read_catalog_text(sys::open_input(path).with_context(name)?).with_context(name)?;
             texts.push((path, text.into_bytes()));
         }
         for checkout in &checkouts {

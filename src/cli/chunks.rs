@@ -9,6 +9,10 @@ use std::{thread, time::Duration};
 const CHUNK_BYTES: usize = 128 << 10;
 /// The buffers go round between the threads, so this bounds what is read ahead.
 const BUFFERS: usize = 4;
+/// After a read of less than this, a pipe is left to fill for `PAUSE`. LLVM makes a `write` of each
+/// `<<`, and to wake us for each would cost it more than the write itself.
+const SMALL_READ_BYTES: usize = 32 << 10;
+const PAUSE: Duration = Duration::from_millis(3);
 
 /// What came of waiting for input.
 pub enum Arrival<'a> {
@@ -73,7 +77,10 @@ fn read_all(
     filled: &Sender<io::Result<Chunk>>,
 ) -> io::Result<()> {
     let position = Cell::new(0);
-    let mut reader = unpack(Counted(input.open()?, &position))?;
+    // `run` has a reader of its own on the pipe.
+    let is_pipe = input.size().is_none() && !input.is_stderr();
+    let stream = Stream { bytes: input.open()?, position: &position, is_pipe, is_drained: false };
+    let mut reader = unpack(stream)?;
     let fresh = (0..BUFFERS).map(|_| vec![0; CHUNK_BYTES]);
     for mut buffer in fresh.chain(emptied) {
         let length = reader.read(&mut buffer)?;
@@ -85,18 +92,28 @@ fn read_all(
     Ok(())
 }
 
-/// Counts the bytes that pass, and reads on after a signal.
-struct Counted<'a, R>(R, &'a Cell<u64>);
+/// Counts the bytes that pass, lets a slow pipe fill, and reads on after a signal.
+struct Stream<'a, R> {
+    bytes: R,
+    position: &'a Cell<u64>,
+    is_pipe: bool,
+    /// The last read took all that the pipe held, and that was little.
+    is_drained: bool,
+}
 
-impl<R: Read> Read for Counted<'_, R> {
+impl<R: Read> Read for Stream<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            match self.0.read(buffer) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                result => {
-                    return result.inspect(|&length| self.1.set(self.1.get() + length as u64));
-                }
-            }
+        if self.is_pipe && self.is_drained {
+            thread::sleep(PAUSE);
         }
+        let length = loop {
+            match self.bytes.read(buffer) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                result => break result?,
+            }
+        };
+        self.is_drained = (1..SMALL_READ_BYTES.min(buffer.len())).contains(&length);
+        self.position.set(self.position.get() + length as u64);
+        Ok(length)
     }
 }

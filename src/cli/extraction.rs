@@ -1,15 +1,20 @@
 //! What the user is told while a tree is extracted, by `catalog build` or for `--checkout`.
 
 use super::status::tell;
-use crate::checkout::{Cache, Checkout, Survey};
-use crate::extract::{Note, STEPS_PER_FILE};
+use crate::checkout::{Cache, Checkout, Survey, is_monorepo};
+use crate::extract::{Extracted, Note, STEPS_PER_FILE};
+use crate::model::{CatalogChoice, Model, OriginId};
+use crate::sys;
 use crate::text::grouped;
 use anyhow::{Context, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
+use rustc_hash::FxHashSet;
 
 const MISSED_SHOWN: usize = 3;
 /// This many files take some seconds to extract.
 const MANY_FILES: usize = 1000;
+/// If more files than this have changed at once, that was a pull and no edit.
+const MOST_EDITED_FILES: usize = 20;
 
 /// The text of each of the checkout's catalogs, brought up to date. What was skipped or missed in
 /// a file is told once, when the file is new or has changed.
@@ -22,6 +27,8 @@ pub fn catalogs_of(checkout: &Checkout, cache: &Cache) -> anyhow::Result<Vec<Vec
     }
     let (mut texts, mut missed) = (Vec::new(), Vec::new());
     for project in projects {
+        // A file whose catalog is cached is not opened, and is an input all the same.
+        project.sources.iter().try_for_each(|source| sys::check_input(&source.location))?;
         let survey = Survey::of(project, cache);
         let text = survey.cached_catalog().unwrap_or_else(|| {
             if survey.files_read >= MANY_FILES {
@@ -33,13 +40,32 @@ pub fn catalogs_of(checkout: &Checkout, cache: &Cache) -> anyhow::Result<Vec<Vec
             bar.finish_and_clear();
             let notes = survey.project.unreadable.iter().chain(&extracted.skipped);
             notes.for_each(|note| tell(note.to_string()));
-            missed.extend(extracted.missed);
+            missed.extend(users_own(&survey, extracted));
             text
         });
         texts.push(text);
     }
     warn_of_missed(&missed, false);
     Ok(texts)
+}
+
+/// The missed statements that may be the user's. LLVM's own source has hundreds, so in llvm-project
+/// these are those of a file that was just edited, or that has sites and is in no built-in catalog.
+fn users_own(survey: &Survey<'_>, extracted: Extracted) -> Vec<Note> {
+    let Extracted { catalog, mut missed, .. } = extracted;
+    let is_llvm = survey.project.identity[0].parent().is_some_and(is_monorepo);
+    let is_edit = survey.files_read <= MOST_EDITED_FILES.min(survey.project.sources.len() / 2);
+    if missed.is_empty() || !is_llvm || is_edit {
+        return missed;
+    }
+    let Ok(model) = Model::new(CatalogChoice::default()) else { return missed };
+    let origins = (0..model.origin_count()).map(|index| OriginId(index as _));
+    let known: FxHashSet<_> = origins.map(|origin| model.origin(origin).file).collect();
+    let with_sites = catalog.files.iter().filter(|file| !file.sites.is_empty());
+    let (old, new): (Vec<_>, Vec<_>) = with_sites.partition(|file| known.contains(&*file.path));
+    // With no file in common, no built-in catalog is of this project, and none can tell.
+    missed.retain(|note| !old.is_empty() && new.iter().any(|file| file.path == note.path));
+    missed
 }
 
 pub fn progress_bar(files: usize) -> ProgressBar {

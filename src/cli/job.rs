@@ -6,6 +6,7 @@ use super::{
     advice::Advice,
     options::{CatalogArgs, ReadingArgs},
 };
+use crate::analysis::alarm::AlarmKind;
 use crate::analysis::filter::Filter;
 use crate::analysis::stage::RewriteFindings;
 use crate::analysis::{Event, View};
@@ -53,14 +54,23 @@ impl Outcome {
         let several = inputs.len() > 1;
         for input in inputs {
             let name = input.name().to_owned();
-            let mut advice = Advice::new(&input);
+            let (mut advice, shown) = (Advice::new(&input), input.shown.clone());
             view.take(Event::LogBegins(several.then_some(&name)))?;
-            let (findings, rewrites, ending) = reader.read(input, view.wants(), &mut |event| {
-                if let Event::Line(line) = event {
-                    advice.observe(line);
-                }
-                view.take(event)
-            })?;
+            let (findings, rewrites, ending) =
+                reader.read(input, view.wants(), &mut |mut event| {
+                    match (&mut event, &shown) {
+                        (Event::Line(line), _) => advice.observe(line),
+                        (Event::Alarm(alarm), Some(shown)) => {
+                            if let AlarmKind::Crash { error, .. } | AlarmKind::Error { error, .. } =
+                                &mut alarm.kind
+                            {
+                                shown.shorten(error);
+                            }
+                        }
+                        _ => {}
+                    }
+                    view.take(event)
+                })?;
             view.take(Event::LogEnds)?;
             outcome.rewrites.has_any |= rewrites.has_any;
             outcome.rewrites.has_overlaps |= rewrites.has_overlaps;

@@ -22,6 +22,7 @@ pub mod reader;
 mod report;
 mod rewrites;
 mod run;
+mod session;
 mod show;
 mod status;
 mod stop;

@@ -1,7 +1,11 @@
-//! The one check, for every command, that nothing written replaces an input or another output.
+//! The check, before any command starts, that nothing written replaces an input or another output.
+//!
+//! The arguments do not name every input. So the outputs are also declared to `sys`, which refuses to
+//! open one as an input later.
 
-use crate::input::stacks_file::path_beside;
+use crate::input::stacks_file::{find_beside, path_beside};
 use crate::render::output::{folder, follow_links};
+use crate::run::arguments;
 use crate::sys;
 use anyhow::bail;
 use clap::ArgMatches;
@@ -39,15 +43,18 @@ pub fn refuse(mut matches: &ArgMatches) -> anyhow::Result<()> {
         }
     }
     // Stacks are kept beside their log.
-    inputs.extend(inputs.clone().iter().map(|log| path_beside(log)));
+    let stdin = sys::file_size(io::stdin()).and_then(|_| sys::path_of_stdin());
+    inputs.extend(inputs.clone().iter().chain(&stdin).filter_map(|log| find_beside(log)));
     if let (Ok(Some(log)), Ok(Some(true))) =
         (matches.try_get_one::<PathBuf>("save"), matches.try_get_one("stacks"))
     {
-        outputs.push(("the stacks".to_owned(), path_beside(log)));
+        outputs.push(("the stacks".to_owned(), path_beside(&follow_links(log)?)));
     }
     let command = matches.try_get_many::<OsString>("command").into_iter().flatten().flatten();
     let command: Vec<_> = command.collect();
-    inputs.extend(command.iter().flat_map(|word| files_in(word)));
+    // The compiler opens these, and not passtrace.
+    let words: Vec<_> = command.iter().map(|&word| word.clone()).collect();
+    inputs.extend(words.iter().chain(&arguments::expanded(&words)).flat_map(files_in));
 
     let mut written = Vec::new();
     let uses_stdout = !command.is_empty() || outputs.is_empty();
@@ -80,6 +87,11 @@ pub fn refuse(mut matches: &ArgMatches) -> anyhow::Result<()> {
     for (input, identity) in files.chain(stdin) {
         if let Some((name, _)) = written.iter().find(|(_, output)| *output == identity) {
             bail!("{name} would overwrite {input}: one file is both the input and the output");
+        }
+    }
+    for (name, identity) in written {
+        if let Identity::Existing(file) = identity {
+            sys::declare_output(name, file);
         }
     }
     Ok(())

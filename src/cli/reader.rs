@@ -2,6 +2,7 @@
 
 use super::chunks::{Arrival, Chunks};
 use super::progress::Progress;
+use super::status::tell;
 use crate::analysis::batcher::Batcher;
 use crate::analysis::filter::Filter;
 use crate::analysis::stage::{EventSink, RewriteFindings, Stage};
@@ -71,7 +72,10 @@ impl LogReader<'_> {
         sink: &mut EventSink<'_>,
     ) -> io::Result<(Findings, RewriteFindings, Ending)> {
         let name = input.name().to_owned();
-        let stacks = input.take_stacks().map_err(|error| io::Error::other(format!("{error:#}")))?;
+        let stacks = input.take_stacks().unwrap_or_else(|fault| {
+            tell(format!("warning: {fault:#}; the log is read without stacks"));
+            None
+        });
         let mut batcher = Batcher::new(stacks);
         let mut decoder = Decoder::new(self.model, self.strip_prefix.clone());
         decoder.watch(self.scored_line);

@@ -3,22 +3,23 @@
 use super::browse::Browsing;
 use super::job::Job;
 use super::options::{OutputArgs, ReadingArgs};
-use super::status::{Status, is_closed_pipe, tell};
+use super::session::Session;
+use super::status::{Status, tell};
 use super::stop::StopArgs;
 use super::{report, show, summary, why};
 use crate::match_tables::Use;
+use crate::model::Model;
 use crate::render::lines::LineFormat;
 use crate::render::output::Output;
 use crate::render::table::TableFormat;
-use crate::run::recorder::{Recording, check_support};
-use crate::run::{BuildFolder, Compiler, Started};
-use crate::sys::exit_code;
+use crate::run::recorder::check_support;
+use crate::run::{BuildFolder, Purpose, Tool};
 use anyhow::anyhow;
 use clap::builder::PossibleValuesParser;
 use clap::{ArgGroup, ValueEnum, ValueHint};
 use std::ffi::OsString;
-use std::io::{self, Seek};
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -57,6 +58,7 @@ const NOT_FOR_BROWSING: [&str; 9] = [
     mut_group("show-options", |group| group.requires("lines")),
     mut_group("summary-options", |group| group.conflicts_with_all(["lines", "why"])),
     mut_group("why-options", |group| group.requires("why")),
+    mut_args(StopArgs::rule_out),
     mut_arg("source_root", |root| root.help("The LLVM checkout, for --format quickfix or --browse")),
 )]
 pub struct Args {
@@ -124,42 +126,51 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
     if args.stacks {
         check_support("--stacks")?;
     }
-    let mut compiler = Compiler::prepare(&args.command, args.as_is)?;
+    let tool = Tool::new(&args.command);
+    if !args.stop.is_wanted() {
+        adapt_to(&tool, &mut args);
+    }
+    // The thread that reads the compiler's stderr needs the model too.
+    let model: &'static Model = &**Box::leak(Box::new(args.reading.catalogs.model()?));
+    let why = args.why.then(|| args.why_options.view(model)).transpose()?;
+
+    let mut purposes = Vec::new();
     if args.links {
-        compiler.add_links();
+        purposes.push(Purpose::named("links"));
     }
+    let compiler = tool.compiler(&purposes, args.as_is)?;
     compiler.warnings.iter().for_each(tell);
-    if let Some(status) = args.stop.run(&compiler)? {
-        return Ok(status);
+    if args.links && !compiler.serves("links") {
+        tell("--links has no flag to add to this command");
     }
-    compiler.records_stacks = args.stacks;
-    let usage = if args.why || !args.reading.filters.rule.is_empty() {
-        Use::Wanted
-    } else {
-        Use::ForAlarms
-    };
-    let build = BuildFolder::of_tool(compiler.tool());
-    args.reading.found_build = build.map(|build| (build.path().to_owned(), usage));
-    let catalogs = &mut args.reading.catalogs;
-    catalogs.llvm = catalogs.llvm.or(compiler.release());
-    catalogs.find_checkout(compiler.tool());
-    args.show_options.source_root = catalogs.source_root(args.show_options.source_root.as_deref());
-    let model = catalogs.model()?;
+    let mut session = Session::new(&tool, &compiler, model);
+    (session.save, session.records_stacks) = (args.save.as_deref(), args.stacks);
+    if args.stop.is_wanted() {
+        return args.stop.run(&compiler, session.screen(io::stderr()));
+    }
     if args.browse {
         let source_root = args.show_options.source_root.as_deref();
-        let browsing = Browsing::new(&args.reading, &model, source_root)?;
-        return browse(browsing, &compiler, args.save.as_deref(), compiler.tool());
+        return session.browse(Browsing::new(&args.reading, model, source_root)?);
     }
-    let job = Job::new(&args.reading, &model)?;
-    let why = args.why.then(|| args.why_options.view(&model));
-    let why = why.transpose()?;
+
+    // The log ends with the compiler, which may have work to do after Ctrl-C.
+    let mut job = Job { args: &args.reading, reader: args.reading.reader(model)? };
     let output = match &args.report {
         Some(file) => Output::create(file)?,
         None => args.output.open()?,
     };
+    let is_for_a_person = matches!(presentation, Presentation::Summary(TableFormat::Table));
+    let shows_all = args.show && job.reader.filter.selects_everything();
+    let has_alarms = is_for_a_person && !args.why && !output.is_file();
+    session.repeats_errors = has_alarms || args.show && !shows_all;
+    session.setting.shows_crashes = !session.repeats_errors;
+    session.setting.shows_only_prompts = shows_all && output.is_terminal();
+    // A count of lines would draw over a script's own text and prompts.
+    job.reader.progress &= !compiler.is_script;
+    session.setting.clears_row = job.reader.progress && io::stderr().is_terminal();
+    session.outlasts_reader = args.show || args.save.is_some();
 
-    let (started, log) = compiler.start(args.save.as_deref(), None)?;
-    let status = match presentation {
+    session.watch(|log| match presentation {
         _ if args.report.is_some() => {
             let words: Vec<_> = args.command.iter().map(|word| word.to_string_lossy()).collect();
             let command = shlex::try_join(words.iter().map(|word| &**word))?;
@@ -172,56 +183,22 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
         Presentation::Lines(format) => {
             show::print(job, &args.show_options, format, vec![log], output)
         }
-    };
-    if args.save.is_some() && !matches!(status, Ok(Status::Interrupted)) {
-        started.complete_saved_log()?;
-        if status.as_ref().is_err_and(is_closed_pipe) {
-            return wait(started, compiler.tool());
-        }
-    }
-    match status? {
-        // The rest of the log has no reader, so the compiler ends at its next write.
-        cut_short @ (Status::Failure | Status::Interrupted) => Ok(cut_short),
-        _ => wait(started, compiler.tool()),
-    }
+    })
 }
 
-fn browse(
-    browsing: Browsing<'_>,
-    compiler: &Compiler,
-    save: Option<&Path>,
-    program: &Path,
-) -> anyhow::Result<Status> {
-    // The compiler's stdout waits until the browser has left the screen.
-    let mut held = tempfile::tempfile()?;
-    let (mut started, log) = compiler.start(save, Some(held.try_clone()?))?;
-    let status = match browsing.open(log) {
-        Ok(Status::Success | Status::Negative) => wait(started, program),
-        cut_short => {
-            started.child.kill()?;
-            tell(format!("{} was stopped", program.display()));
-            cut_short
-        }
+/// Takes from the tool what the options leave open: its release, its build folder and its checkout.
+fn adapt_to(tool: &Tool, args: &mut Args) {
+    let usage = if args.why || !args.reading.filters.rule.is_empty() {
+        Use::Wanted
+    } else {
+        Use::ForAlarms
     };
-    held.rewind()?;
-    io::copy(&mut held, &mut io::stdout())?;
-    status
-}
-
-fn wait(
-    Started { mut child, tail, recording, .. }: Started,
-    program: &Path,
-) -> anyhow::Result<Status> {
-    let ending = child.wait()?;
-    recording.as_ref().and_then(Recording::complaint).into_iter().for_each(tell);
-    if !ending.success() {
-        // A tool may word its error in a way of its own.
-        let last_lines = tail.unreported_lines();
-        let lead = if last_lines.is_empty() { "" } else { "; its last lines were:" };
-        tell(format!("{} failed ({ending}){lead}", program.display()));
-        last_lines.iter().for_each(|line| tell(format!("  {line}")));
-    }
-    Ok(Status::Compiler(exit_code(ending)))
+    let build = BuildFolder::of_tool(tool.path());
+    args.reading.found_build = build.map(|build| (build.path().to_owned(), usage));
+    let catalogs = &mut args.reading.catalogs;
+    catalogs.llvm = catalogs.llvm.or_else(|| tool.release());
+    catalogs.find_checkout(tool.path());
+    args.show_options.source_root = catalogs.source_root(args.show_options.source_root.as_deref());
 }
 
 fn formats() -> PossibleValuesParser {

@@ -1,6 +1,8 @@
 //! Where a log comes from, the compression and encoding that it comes in, and what lies beside it.
 
 #[cfg(feature = "cli")]
+mod shown;
+#[cfg(feature = "cli")]
 mod source;
 #[cfg(feature = "cli")]
 pub mod source_tree;
@@ -11,6 +13,6 @@ mod unpack;
 pub use stack::{Frame, LineStacks, LogStacks, Stack, StackId};
 pub use unpack::unpack;
 #[cfg(feature = "cli")]
-pub use {source::Input, stack::LiveStacks};
+pub use {shown::ShownLines, source::Input, stack::LiveStacks};
 
 pub const MAX_LINE_BYTES: usize = 64 << 20;

@@ -1,16 +1,19 @@
 //! A file, a pipe or standard input.
 
+use super::ShownLines;
 use super::stack::{LiveStacks, LogStacks};
 use super::stacks_file;
 use crate::sys;
 use anyhow::{Context, bail};
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 pub struct Input {
     /// The stacks that are being recorded with the log.
     pub stacks: Option<LiveStacks>,
+    /// The lines of the log that the user has been shown already.
+    pub shown: Option<ShownLines>,
     name: String,
     size: Option<u64>,
     is_typed: bool,
@@ -37,6 +40,7 @@ impl Input {
         }
         Ok(Input {
             stacks: None,
+            shown: None,
             name,
             size: metadata.is_file().then_some(metadata.len()),
             is_typed: false,
@@ -46,6 +50,7 @@ impl Input {
     }
 
     pub fn stdin() -> Input {
+        sys::enlarge_pipe(io::stdin());
         Input {
             size: sys::file_size(io::stdin()),
             is_typed: io::stdin().is_terminal(),
@@ -60,6 +65,7 @@ impl Input {
     pub fn stream(name: &str, reader: impl Read + Send + 'static) -> Input {
         Input {
             stacks: None,
+            shown: None,
             name: name.to_owned(),
             size: None,
             is_typed: false,
@@ -105,7 +111,11 @@ impl Input {
 
     pub fn open(self) -> io::Result<Box<dyn Read + Send>> {
         Ok(match self.source {
-            Source::Path(path) => Box::new(File::open(path)?),
+            Source::Path(path) => {
+                let file = sys::open_input(&path)?;
+                sys::enlarge_pipe(&file);
+                Box::new(file)
+            }
             Source::Stream(reader) => reader,
         })
     }

@@ -62,6 +62,7 @@ impl SourceTree {
 
     fn read(&self, origin: Origin<'_>, numbers: Range<u32>) -> anyhow::Result<Excerpt> {
         let path = self.find(origin.file)?;
+        crate::sys::check_input(&path)?;
         let text = fs::read(&path).with_context(|| path.display().to_string())?;
         let wanted = text.lines().zip(1..).filter(|(_, number)| numbers.contains(number));
         let lines: Vec<_> = wanted.map(|(line, _)| safe(line).into_owned()).collect();

@@ -17,16 +17,44 @@ const VERSION: u32 = 1;
 const MAX_BLOCK_LINES: usize = 256;
 const MAX_ROW_BYTES: u64 = 1 << 20;
 const MAX_DEPTH: usize = 4096;
+const PACKINGS: [&str; 4] = ["gz", "xz", "zst", "bz2"];
 
 /// Where the stacks of `log` are kept.
 pub fn path_beside(log: &Path) -> PathBuf {
     with_suffix(log, "stacks")
 }
 
-/// Removes the stacks of a log that is being replaced, since they would be refused.
-pub fn remove_beside(log: &Path) -> io::Result<()> {
-    let path = path_beside(log);
-    if path.is_file() && Reader::open(&path).is_ok() { fs::remove_file(path) } else { Ok(()) }
+/// Fails if `path` holds something other than stacks, which new ones must not overwrite.
+pub fn check_replaceable(path: &Path) -> io::Result<()> {
+    if path.metadata().is_ok_and(|file| !file.is_file() || file.len() > 0) && !is_stacks(path) {
+        let path = path.display();
+        return Err(io::Error::other(format!(
+            "the stacks would overwrite {path}, which holds none"
+        )));
+    }
+    Ok(())
+}
+
+/// Removes the stacks of a log that is being replaced. A compressed copy of the old log that still
+/// uses them gets them under its own name.
+pub fn retire_beside(log: &Path) -> io::Result<()> {
+    for log in [log.to_owned()].into_iter().chain(fs::canonicalize(log)) {
+        let path = path_beside(&log);
+        if !is_stacks(&path) {
+            continue;
+        }
+        for packed in PACKINGS.map(|packing| with_suffix(&log, packing)) {
+            if packed.is_file() && find_beside(&packed).as_ref() == Some(&path) {
+                fs::copy(&path, path_beside(&packed))?;
+            }
+        }
+        fs::remove_file(path)?;
+    }
+    Ok(())
+}
+
+fn is_stacks(path: &Path) -> bool {
+    path.is_file() && Reader::open(path).is_ok()
 }
 
 /// The stacks that lie beside `log`, if any. Reads both files through, to refuse a stranger's
@@ -42,11 +70,16 @@ pub fn open_beside(log: &Path) -> anyhow::Result<Option<LogStacks>> {
     Ok(Some(Box::new(blocks.flat_map(|block| block.lines).take(lines))))
 }
 
+/// The file of the stacks of `log` or, if that is a symbolic link with none, of its target.
+pub fn find_beside(log: &Path) -> Option<PathBuf> {
+    find_by_name(log).or_else(|| find_by_name(&fs::canonicalize(log).ok()?))
+}
+
 /// Either file may have been compressed since.
-fn find_beside(log: &Path) -> Option<PathBuf> {
+fn find_by_name(log: &Path) -> Option<PathBuf> {
     let mut paths = vec![path_beside(log)];
     if let Some(packing) = log.extension().and_then(|extension| extension.to_str())
-        && ["gz", "xz", "zst", "bz2"].contains(&packing)
+        && PACKINGS.contains(&packing)
     {
         let plain = path_beside(&log.with_extension(""));
         paths.extend([with_suffix(&plain, packing), plain]);
@@ -77,8 +110,7 @@ fn lines_that_fit(reader: &mut Reader, log: &Path) -> anyhow::Result<usize> {
             let was_cut_short = fitting > 0 && !line.ends_with(b"\n");
             ensure!(
                 was_cut_short,
-                "belongs to another log: lines {}-{} of {} are not the ones that were recorded; \
-                 remove it, or record both again",
+                "belongs to another log: lines {}-{} of {} are not the ones that were recorded",
                 fitting + 1,
                 fitting + block.lines.len(),
                 log.display()

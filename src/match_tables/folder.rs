@@ -165,6 +165,7 @@ fn once<T>(cell: &Lazy<T>, make: impl FnOnce() -> anyhow::Result<T>) -> anyhow::
 }
 
 fn read(path: PathBuf) -> anyhow::Result<Option<TableFile>> {
+    crate::sys::check_input(&path)?;
     let source = fs::read_to_string(&path).with_context(|| path.display().to_string())?;
     let table = Table::parse(source).map_err(|cause| anyhow!("{}: {cause}", path.display()))?;
     let name = path.file_name().unwrap_or_default().to_string_lossy().into();

@@ -79,6 +79,7 @@ impl Output {
     /// Writes what is left, and puts a file in its place.
     pub fn commit(mut self) -> io::Result<()> {
         self.flush()?;
+        sys::check_inputs_so_far()?;
         let Destination::Replacement { draft, target } = self.writer.into_parts().0 else {
             return Ok(());
         };
@@ -113,6 +114,11 @@ impl Write for Output {
 /// Keeps the kind, by which a closed pipe is told from a full disk.
 fn named(name: &str, error: io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("cannot write {name}: {error}"))
+}
+
+/// Names the file in a failure to write it. Unlike a closed stdout, this is an error whatever its kind.
+pub fn cannot_write(path: &Path, cause: io::Error) -> io::Error {
+    io::Error::other(format!("cannot write {}: {cause}", path.display()))
 }
 
 impl Destination {

@@ -1,40 +1,32 @@
-//! Gives a compiler's environment the same size with the hook's variables as without them.
+//! Gives a compiler's environment the same size with either hook's variables, and with none.
 //!
 //! The environment lies at the top of the stack, so its size moves every stack address in the log.
 
-use std::collections::BTreeMap;
-use std::env;
-use std::process::Command;
+use super::words::Words;
+use std::ffi::OsString;
 
 const VARIABLES: [&str; 2] = ["PASSTRACE_PADDING", "PASSTRACE_PADDING_2"];
 /// More than the hook's variables take.
-const ROOM_BYTES: usize = 512;
+const ROOM_BYTES: usize = 1024;
 
-/// Lets `change` set variables, and fills the rest of the room.
-pub fn padded<T>(command: &mut Command, change: impl FnOnce(&mut Command) -> T) -> T {
-    let (count_before, bytes_before) = size(command);
-    let result = change(command);
+/// Sets the `added` variables, and fills the rest of the room.
+pub fn set_padded(words: &mut Words, mut added: Vec<(String, OsString)>) {
     if cfg!(has_hook) {
-        command.env(VARIABLES[0], "");
         // Linux aligns the strings and the pointers to them apart, each to two pointers.
-        if size(command).0.abs_diff(count_before) % 2 == 0 {
-            command.env(VARIABLES[1], "");
+        if growth(words, &added).0 % 2 == 1 {
+            added.push((VARIABLES[1].to_owned(), OsString::new()));
         }
-        let missing = (bytes_before + ROOM_BYTES).saturating_sub(size(command).1);
-        command.env(VARIABLES[0], "-".repeat(missing));
+        added.push((VARIABLES[0].to_owned(), OsString::new()));
+        let missing = ROOM_BYTES.saturating_sub(growth(words, &added).1);
+        added.last_mut().expect("it was just added").1 = "-".repeat(missing).into();
     }
-    result
+    words.variables.extend(added);
 }
 
-/// The number of variables, and the bytes that they take on the stack.
-fn size(command: &Command) -> (usize, usize) {
-    let mut lengths: BTreeMap<_, _> =
-        env::vars_os().map(|(name, value)| (name, Some(value.len()))).collect();
-    lengths.extend(
-        command.get_envs().map(|(name, value)| (name.into(), value.map(|value| value.len()))),
-    );
-    let bytes = lengths.iter().filter_map(|(name, value)| {
-        Some(name.len() + (*value)? + "=\0".len() + size_of::<usize>())
-    });
-    bytes.fold((0, 0), |(count, sum), bytes| (count + 1, sum + bytes))
+/// By how many variables the environment grows, and by how many bytes of the stack.
+fn growth(words: &Words, added: &[(String, OsString)]) -> (usize, usize) {
+    added.iter().fold((0, 0), |(count, bytes), (name, value)| match words.inherited(name) {
+        Some(old) => (count, bytes + value.len().saturating_sub(old.len())),
+        None => (count + 1, bytes + name.len() + value.len() + "=\0".len() + size_of::<usize>()),
+    })
 }

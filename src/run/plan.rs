@@ -1,10 +1,25 @@
 //! Works out, by `catalog/tools.txt`, how to make a command print its debug output.
 
+use super::arguments;
 use super::tools::{Row, Tools, fields, pattern};
 use super::words::{Words, as_lines, name_of};
 use crate::model::Release;
 use std::cell::OnceCell;
 use std::ffi::OsString;
+
+/// Something that a run is for, beyond its log. It turns on the rows `for NAME` of `tools.txt`.
+#[derive(Debug, Clone)]
+pub struct Purpose {
+    pub name: &'static str,
+    /// The text that `{NAME}` stands for in those rows.
+    pub value: String,
+}
+
+impl Purpose {
+    pub fn named(name: &'static str) -> Purpose {
+        Purpose { name, value: String::new() }
+    }
+}
 
 /// What is to change in a command.
 #[derive(Debug, Default)]
@@ -14,8 +29,10 @@ pub struct Plan {
     /// The rows that set or prepend to a variable: keyword, name and value.
     pub variables: Vec<(&'static str, String, String)>,
     pub warnings: Vec<String>,
-    /// The flags of `run --links`, and where among the arguments they go.
-    pub links: (usize, Vec<OsString>),
+    /// The purposes for which a row has changed something.
+    pub served: Vec<&'static str>,
+    /// The command is no compiler itself, but may load or start one.
+    pub is_script: bool,
     /// The tool's LLVM release, if it tells.
     pub release: Option<Release>,
 }
@@ -25,6 +42,7 @@ pub fn plan(
     tools: &Tools,
     words: &Words,
     script: Option<String>,
+    purposes: &[Purpose],
     ask: &dyn Fn(&[String]) -> String,
 ) -> Plan {
     let name = name_of(&words.tool);
@@ -53,24 +71,29 @@ pub fn plan(
     let visible = if fields(tool, "before").is_some() { before } else { after };
     let found = tools.wording("release").captures(&version).filter(|found| found.get(1).is_none());
     let release = found.and_then(|found| found[2].parse().ok());
+    let visible = arguments::expanded(visible);
     let mut planner = Planner {
         tools,
+        purposes,
+        visible: &visible,
         ask_help: &|| if release.is_some() { ask(&["--help".into()]) } else { String::new() },
         help: OnceCell::new(),
-        given: as_lines(visible),
+        given: as_lines(&visible),
         name: &name,
         version: &version,
         script: script.as_deref().unwrap_or("unreadable"),
         plan: Plan { arguments: before.to_vec(), release, ..Plan::default() },
     };
     tools.sections("for-all").chain([tool]).for_each(|rows| planner.follow(rows));
-    planner.plan.links.0 = planner.plan.arguments.len();
     planner.plan.arguments.extend_from_slice(after);
     planner.plan
 }
 
 struct Planner<'a> {
     tools: &'a Tools,
+    purposes: &'a [Purpose],
+    /// The user's arguments that the tool itself reads, with each `@FILE` expanded.
+    visible: &'a [OsString],
     ask_help: &'a dyn Fn() -> String,
     help: OnceCell<String>,
     given: String,
@@ -83,23 +106,39 @@ struct Planner<'a> {
 impl Planner<'_> {
     fn follow(&mut self, rows: &[Row]) {
         let (mut when, mut and) = (true, true);
-        for Row { keyword, fields } in rows {
-            match *keyword {
-                "when" => (when, and) = (fields.iter().all(|test| self.holds(test)), true),
-                "and" => and = when && fields.iter().all(|test| self.holds(test)),
-                _ if !(when && and) => {}
-                "add" => self.add(fields),
-                "link" if self.is_new(fields) => {
-                    self.plan.links.1.extend(fields.iter().map(Into::into))
-                }
-                "set" | "prepend" => {
-                    self.plan.variables.push((keyword, fields[0].clone(), fields[1].clone()))
-                }
-                "python" => self.tools.sections("for-python").for_each(|rows| self.follow(rows)),
-                "warn" => self.plan.warnings.push(fields[0].clone()),
+        for row in rows {
+            let tests = || row.fields.iter();
+            match row.keyword {
+                "when" => (when, and) = (tests().all(|test| self.holds(test)), true),
+                "and" => and = when && tests().all(|test| self.holds(test)),
+                _ if when && and => self.apply(row),
                 _ => {}
             }
         }
+    }
+
+    fn apply(&mut self, row: &Row) {
+        let mut fields = row.fields.clone();
+        if let Some(name) = row.purpose {
+            let Some(purpose) = self.purposes.iter().find(|it| it.name == name) else { return };
+            for field in &mut fields {
+                *field = field.replace(&format!("{{{name}}}"), &purpose.value);
+            }
+        }
+        match row.keyword {
+            "add" if self.is_new(&fields) => self.add(&fields),
+            "always-add" => self.add(&fields),
+            "set" | "prepend" | "prepend-option" => {
+                self.plan.variables.push((row.keyword, fields[0].clone(), fields[1].clone()));
+            }
+            "python" => {
+                self.plan.is_script = true;
+                self.tools.sections("for-python").for_each(|rows| self.follow(rows));
+            }
+            "warn" => return self.plan.warnings.push(fields[0].clone()),
+            _ => return,
+        }
+        self.plan.served.extend(row.purpose);
     }
 
     /// Older releases refuse an option that is given twice.
@@ -109,10 +148,8 @@ impl Planner<'_> {
     }
 
     fn add(&mut self, flags: &[String]) {
-        if self.is_new(flags) {
-            self.given += &(flags.join("\n") + "\n");
-            self.plan.arguments.extend(flags.iter().map(OsString::from));
-        }
+        self.given += &(flags.join("\n") + "\n");
+        self.plan.arguments.extend(flags.iter().map(OsString::from));
     }
 
     fn holds(&self, test: &str) -> bool {
@@ -124,6 +161,9 @@ impl Planner<'_> {
             "script" => self.script,
             "help" => self.help(),
             "target" => &self.last_answer("target", &format!("{}\n{}", self.version, self.given)),
+            "lto" => &self.last_answer("lto", &self.given),
+            "links-bitcode" => &self.linked_bitcode(),
+            "purposes" => &self.purposes.iter().flat_map(|it| [it.name, "\n"]).collect::<String>(),
             "legacy" => &self.legacy_passes(),
             unknown => unreachable!("tools.txt tests {unknown}"),
         };
@@ -137,6 +177,17 @@ impl Planner<'_> {
     fn last_answer(&self, wording: &str, text: &str) -> String {
         let found = self.tools.wording(wording).captures_iter(text).last();
         found.map_or_else(String::new, |found| found[1].to_owned())
+    }
+
+    fn linked_bitcode(&self) -> String {
+        let said = format!("{}\n{}", self.version, self.given);
+        match self.last_answer("lto", &self.given) {
+            flag if flag == "-flto" => flag,
+            _ if self.tools.wording("bitcode-linker").is_match(&said) => {
+                as_lines(&arguments::bitcode_objects(self.visible))
+            }
+            _ => String::new(),
+        }
     }
 
     fn legacy_passes(&self) -> String {

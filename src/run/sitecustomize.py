@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 BINDING = "llvmlite.binding"
 # Once -debug is on, each option set prints an `Args:` line, which opens a run.
-OPTIONS = ("-debug-pass=Executions", "-debug")
+OPTIONS = ["-debug-pass=Executions", "-debug"]
+if os.environ.get("PASSTRACE_DEBUG_ONLY"):
+    OPTIONS[-1] = "-debug-only=" + os.environ["PASSTRACE_DEBUG_ONLY"]
 
 
 class BindingFinder:

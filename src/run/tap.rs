@@ -1,127 +1,108 @@
-//! What is kept of a compiler's log on its way to the decoder.
+//! The thread that takes a compiler's log to the decoder and to `--save`. It reads to the end whatever
+//! becomes of either, so that the compiler never writes to a pipe that nobody reads.
 
-use crate::analysis::alarm::is_error;
-use crate::sys;
-use bstr::ByteSlice;
-use std::fs::File;
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
-use std::process::ChildStdout;
-use std::sync::{Arc, Mutex, PoisonError, mpsc::Sender};
+use super::echo::Screen;
+use super::listener::Listener;
+use super::recorder::{Channel, Piece, Recording};
+use super::relay::Relay;
+use super::save::SavedLog;
+use crate::sys::Supervised;
+use std::io::{self, Cursor, Read};
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread::{self, JoinHandle};
 
 /// Room for an error and its stack dump.
 const TAIL_BYTES: usize = 64 << 10;
-const LAST_WORDS_LINES: usize = 8;
+/// How many reads may wait for the decoder.
+const WAITING_READS: usize = 8;
 
-/// A log that is copied as it is read. Dropped early, it copies the rest.
-pub struct Tap<R: Read> {
-    log: R,
-    copy: Option<Saved>,
-    tail: Tail,
-    relay: Option<JoinHandle<()>>,
+pub struct Tap {
+    pub recording: Option<Recording>,
+    pub copy: Option<SavedLog>,
+    pub relay: Option<Relay>,
 }
 
-/// The file of `--save`.
-pub struct Saved {
-    file: File,
-    path: PathBuf,
-    /// Hears how the copy of the rest went.
-    done: Sender<io::Result<()>>,
+/// What is known once the log has ended.
+#[derive(Default)]
+pub struct Tapped {
+    /// The end of the log.
+    pub tail: Vec<u8>,
+    /// The first failure to read the log or to save it.
+    pub fault: Option<io::Error>,
+    pub stacks_complaint: Option<String>,
+    /// Some process still had the log's pipe.
+    pub has_left_early: bool,
 }
 
-impl Saved {
-    /// Leaves what the file holds, since the compiler may yet fail to start.
-    pub fn open(path: &Path, done: Sender<io::Result<()>>) -> io::Result<Saved> {
-        let file = File::options().write(true).create(true).truncate(false).open(path);
-        Ok(Saved {
-            file: file.map_err(|error| cannot_write(path, error))?,
-            path: path.into(),
-            done,
-        })
+impl Tap {
+    /// Gives the log, which need not be read to its end.
+    pub fn spawn(
+        self,
+        channel: Channel,
+        child: Supervised,
+        screen: Screen,
+    ) -> io::Result<(impl Read + Send + use<>, JoinHandle<Tapped>)> {
+        let (decoder, arrived) = mpsc::sync_channel(WAITING_READS);
+        let run = move || self.run(Listener::new(channel, child, screen), &decoder);
+        let thread = thread::Builder::new().spawn(run)?;
+        Ok((Log { arrived, unread: Cursor::default() }, thread))
     }
-}
 
-impl<R: Read> Tap<R> {
-    /// What comes from `stdout` is handed on to ours.
-    pub fn new(
-        log: R,
-        copy: Option<Saved>,
-        tail: Tail,
-        stdout: Option<ChildStdout>,
-    ) -> io::Result<Self> {
-        if let Some(Saved { file, path, .. }) = &copy
-            && sys::file_size(file).is_some()
-        {
-            file.set_len(0).map_err(|error| cannot_write(path, error))?;
-        }
-        let relay =
-            stdout.map(|stdout| thread::Builder::new().spawn(|| relay(stdout))).transpose()?;
-        Ok(Tap { log, copy, tail, relay })
-    }
-}
-
-impl<R: Read> Read for Tap<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.log.read(buffer)?;
-        self.tail.extend(&buffer[..length]);
-        if let Some(Saved { file, path, .. }) = &mut self.copy
-            && let Err(error) = file.write_all(&buffer[..length])
-        {
-            let error = cannot_write(path, error);
-            self.copy = None;
-            return Err(error);
+    fn run(mut self, mut listener: Listener, decoder: &SyncSender<Vec<u8>>) -> Tapped {
+        let (mut tapped, mut goes_on) = (Tapped::default(), true);
+        while goes_on {
+            let mut text = Vec::new();
+            let heard = listener.listen(|piece: Piece<'_>| match &mut self.recording {
+                Some(recording) => recording.take(piece),
+                None => text.extend_from_slice(piece.text().map_or(&[], |(_, text)| text)),
+            });
+            goes_on = tapped.note_fault(heard);
+            if let Some(recording) = &mut self.recording {
+                let (lines, saved) = recording.take_lines(!goes_on);
+                text = lines;
+                tapped.note_fault(saved);
+            }
+            if text.is_empty() {
+                continue;
+            }
+            if let Some(Err(fault)) = self.copy.as_mut().map(|copy| copy.append(&text)) {
+                tapped.fault.get_or_insert(fault);
+                self.copy = None;
+            }
+            tapped.extend_tail(&text);
+            // The decoder may have stopped.
+            let _ = decoder.send(text);
         }
         // The compiler's own output comes before the results.
-        if let Some(relay) = self.relay.take_if(|_| length == 0) {
-            let _ = relay.join();
-        }
-        Ok(length)
+        self.relay.into_iter().for_each(Relay::finish);
+        tapped.stacks_complaint = self.recording.as_ref().and_then(Recording::complaint);
+        Tapped { has_left_early: listener.has_left_early, ..tapped }
     }
 }
 
-impl<R: Read> Drop for Tap<R> {
-    fn drop(&mut self) {
-        if let Some(done) = self.copy.as_ref().map(|copy| copy.done.clone()) {
-            let _ = done.send(io::copy(self, &mut io::sink()).map(drop));
+impl Tapped {
+    fn note_fault<T: Default>(&mut self, result: io::Result<T>) -> T {
+        result.map_err(|fault| self.fault.get_or_insert(fault)).unwrap_or_default()
+    }
+
+    fn extend_tail(&mut self, text: &[u8]) {
+        self.tail.extend_from_slice(&text[text.len().saturating_sub(TAIL_BYTES)..]);
+        if self.tail.len() > 2 * TAIL_BYTES {
+            self.tail.drain(..self.tail.len() - TAIL_BYTES);
         }
     }
 }
 
-/// Reads to the end, even when nothing can be written any more.
-fn relay(mut stdout: ChildStdout) {
-    let mut buffer = [0; 8 << 10];
-    while let Ok(length @ 1..) = stdout.read(&mut buffer) {
-        let _ = io::stdout().write_all(&buffer[..length]).and_then(|()| io::stdout().flush());
-    }
+struct Log {
+    arrived: Receiver<Vec<u8>>,
+    unread: Cursor<Vec<u8>>,
 }
 
-fn cannot_write(path: &Path, error: io::Error) -> io::Error {
-    io::Error::other(format!("cannot write {}: {error}", path.display()))
-}
-
-/// The end of a log, which another thread reads.
-#[derive(Clone, Default)]
-pub struct Tail(Arc<Mutex<Vec<u8>>>);
-
-impl Tail {
-    /// The last lines, unless the log ends in an error that the views know for one and repeat.
-    pub fn unreported_lines(&self) -> Vec<String> {
-        let bytes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let lines: Vec<_> = bytes.lines().collect();
-        if lines.iter().any(|line| is_error(line)) {
-            return Vec::new();
+impl Read for Log {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.unread.position() == self.unread.get_ref().len() as u64 {
+            self.unread = Cursor::new(self.arrived.recv().unwrap_or_default());
         }
-        let last = &lines[lines.len().saturating_sub(LAST_WORDS_LINES)..];
-        last.iter().map(|line| line.to_str_lossy().into_owned()).collect()
-    }
-
-    fn extend(&self, more: &[u8]) {
-        let mut bytes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        bytes.extend_from_slice(more);
-        if bytes.len() > 2 * TAIL_BYTES {
-            let excess = bytes.len() - TAIL_BYTES;
-            bytes.drain(..excess);
-        }
+        self.unread.read(buffer)
     }
 }

@@ -9,11 +9,12 @@ const SECTIONS: [&str; 3] = ["tool", "for-all", "for-python"];
 /// A keyword and its fields.
 #[derive(Debug)]
 pub struct Row {
+    /// The row holds only in a run that has this purpose.
+    pub purpose: Option<&'static str>,
     pub keyword: &'static str,
     pub fields: Vec<String>,
 }
 
-/// The whole file.
 pub struct Tools(Vec<Row>);
 
 impl Tools {
@@ -21,9 +22,12 @@ impl Tools {
     pub fn builtin() -> Tools {
         let row = |(text, _)| {
             let mut rest = Fields(text);
-            let keyword = rest.word();
+            let (purpose, keyword) = match rest.word() {
+                "for" => (Some(rest.word()), rest.word()),
+                keyword => (None, keyword),
+            };
             let fields = std::iter::from_fn(|| rest.optional(Fields::string).expect(text));
-            Row { keyword, fields: fields.collect() }
+            Row { purpose, keyword, fields: fields.collect() }
         };
         Tools(entries(FILE).map(row).collect())
     }
@@ -63,8 +67,17 @@ mod tests {
     #[test]
     fn every_pattern_compiles() {
         let tools = Tools::builtin();
-        let has_patterns =
-            ["release", "target", "legacy-passes", "wrapper", "tool", "says", "before"];
+        let has_patterns = [
+            "release",
+            "target",
+            "lto",
+            "bitcode-linker",
+            "legacy-passes",
+            "wrapper",
+            "tool",
+            "says",
+            "before",
+        ];
         let tests = tools.rows("when").chain(tools.rows("and")).flat_map(|row| &row.fields);
         let whole = has_patterns.iter().flat_map(|keyword| tools.rows(keyword));
         let patterns = whole.flat_map(|row| &row.fields).map(String::as_str);

@@ -47,19 +47,17 @@ impl Words {
         }
     }
 
-    /// Ready to start.
     pub fn command(&self) -> Command {
-        let mut words = self.wrappers.clone();
-        // `env` may clear the environment or set the same variable, so it is given ours too.
+        let (mut words, mut variables) = (self.wrappers.clone(), self.variables.clone());
+        // `env` may clear the environment or set the same variable, so it is left to set ours.
         if let Some(end) = self.env_end {
-            let assign = |(name, value): &(String, OsString)| {
-                [OsStr::new(name), value].join(OsStr::new("="))
-            };
-            words.splice(end..end, self.variables.iter().map(assign));
+            let assign =
+                |(name, value): (String, OsString)| [name.into(), value].join(OsStr::new("="));
+            words.splice(end..end, variables.drain(..).map(assign));
         }
         words.push(self.tool.clone().into());
         let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).args(&self.arguments).envs(self.variables.iter().cloned());
+        command.args(&words[1..]).args(&self.arguments).envs(variables);
         command
     }
 

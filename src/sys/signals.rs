@@ -7,9 +7,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fs, io, path::Path};
 
 type Chores = Vec<Box<dyn Fn() + Send>>;
+/// Takes a signal, and says whether the process is to live on.
+type Diversion = Box<dyn Fn(i32) -> bool + Send>;
 
 /// `None` until signals are watched.
 static CHORES: Mutex<Option<Chores>> = Mutex::new(None);
+static DIVERSION: Mutex<Option<Diversion>> = Mutex::new(None);
 /// The next Ctrl-C only ends the log.
 static IS_CATCHING: AtomicBool = AtomicBool::new(false);
 /// Another program has the terminal, and its Ctrl-C is not meant for this one.
@@ -42,8 +45,16 @@ impl Interrupt {
 }
 
 /// Has `chore` done when a signal is about to end the process.
-pub fn before_fatal_signal(chore: fn()) -> io::Result<()> {
+pub fn before_fatal_signal(chore: impl Fn() + Send + 'static) -> io::Result<()> {
     chores()?.get_or_insert_default().push(Box::new(chore));
+    Ok(())
+}
+
+/// From now on, signals go to what `make` gives. One that comes meanwhile waits for that.
+pub fn divert(make: impl FnOnce() -> io::Result<Diversion>) -> io::Result<()> {
+    drop(chores()?);
+    let mut diversion = DIVERSION.lock().unwrap_or_else(PoisonError::into_inner);
+    *diversion = Some(make()?);
     Ok(())
 }
 
@@ -76,9 +87,11 @@ fn chores() -> io::Result<MutexGuard<'static, Option<Chores>>> {
 
 /// If so, does the chores, and keeps their lock so that nothing new is made.
 fn is_fatal(signal: i32) -> bool {
-    if os::KEYBOARD_SIGNALS.contains(&signal) && IS_LENT.load(SeqCst)
-        || signal == SIGINT && IS_CATCHING.swap(false, SeqCst)
-    {
+    let is_absorbed = || match &*DIVERSION.lock().unwrap_or_else(PoisonError::into_inner) {
+        Some(diversion) => diversion(signal),
+        None => signal == SIGINT && IS_CATCHING.swap(false, SeqCst),
+    };
+    if os::KEYBOARD_SIGNALS.contains(&signal) && IS_LENT.load(SeqCst) || is_absorbed() {
         return false;
     }
     let chores = CHORES.lock().unwrap_or_else(PoisonError::into_inner);

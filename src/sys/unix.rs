@@ -1,10 +1,17 @@
 //! Linux, macOS and their kin.
 
-use rustix::fs::{FileType, fstat};
+#[path = "unix_processes.rs"]
+mod processes;
+
+pub use processes::{GroupWitness, hand_over, kill_tree};
+
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::fs::{FileType, FlockOperation, flock, fstat};
+use rustix::io::{Errno, ioctl_fionread};
 use rustix::process::{Signal, kill_current_process_group};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::{iterator::Signals, low_level};
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus};
@@ -23,6 +30,32 @@ pub const KEYBOARD_SIGNALS: [i32; 2] = [SIGINT, SIGQUIT];
 pub fn file_size(stream: impl AsFd) -> Option<u64> {
     let file = fstat(stream).ok().filter(|file| FileType::from_raw_mode(file.st_mode).is_file())?;
     file.st_size.try_into().ok()
+}
+
+/// Opens a file, and keeps other passtraces from doing the same. Their error is `WouldBlock`.
+pub fn open_locked(options: &mut OpenOptions, path: &Path) -> io::Result<File> {
+    let file = options.open(path)?;
+    // Some file systems have no locks, and a device needs none.
+    match file_size(&file).map(|_| flock(&file, FlockOperation::NonBlockingLockExclusive)) {
+        Some(Err(Errno::WOULDBLOCK)) => Err(io::ErrorKind::WouldBlock.into()),
+        _ => Ok(file),
+    }
+}
+
+/// On Linux, lets a pipe hold 1 MiB, so that its reader can pause. Anything else stays as it is.
+pub fn enlarge_pipe(_stream: impl AsFd) {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(_stream, 1 << 20);
+}
+
+/// How many bytes `pipe` holds, once it holds any or `patience` has run out. `None` at its end.
+pub fn unread_bytes(pipe: &io::PipeReader, patience: Duration) -> io::Result<Option<usize>> {
+    let patience = patience.try_into().map_err(io::Error::other)?;
+    match poll(&mut [PollFd::new(pipe, PollFlags::IN)], Some(&patience)) {
+        Ok(0) | Err(Errno::INTR) => Ok(Some(0)),
+        Ok(_) => Ok(Some(ioctl_fionread(pipe)? as usize).filter(|&count| count > 0)),
+        Err(error) => Err(error.into()),
+    }
 }
 
 /// When a file last changed. Unlike the time of modification, `cp -p` and `touch` cannot set it back.

@@ -1,10 +1,11 @@
 //! Windows. `unix.rs` says what each function is for.
 
 use signal_hook::{consts::SIGINT, low_level};
-use std::fs::{File, Metadata};
-use std::os::windows::io::AsHandle;
-use std::process::{self, Command, ExitStatus};
-use std::time::SystemTime;
+use std::fs::{File, Metadata, OpenOptions};
+use std::os::windows::fs::OpenOptionsExt;
+use std::os::windows::io::{AsHandle, AsRawHandle, RawHandle};
+use std::process::{self, Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, SystemTime};
 use std::{
     io,
     path::{Path, PathBuf},
@@ -18,6 +19,63 @@ pub fn file_size(stream: impl AsHandle) -> Option<u64> {
     winapi_util::file::typ(&file).ok().filter(winapi_util::file::Type::is_disk)?;
     Some(file.metadata().ok()?.len())
 }
+
+pub fn open_locked(options: &mut OpenOptions, path: &Path) -> io::Result<File> {
+    const FILE_SHARE_READ: u32 = 1;
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+    options.share_mode(FILE_SHARE_READ).open(path).map_err(|error| match error.raw_os_error() {
+        Some(ERROR_SHARING_VIOLATION) => io::ErrorKind::WouldBlock.into(),
+        _ => error,
+    })
+}
+
+/// A pipe keeps the size that it was made with.
+pub fn enlarge_pipe(_stream: impl AsHandle) {}
+
+pub fn unread_bytes(pipe: &io::PipeReader, patience: Duration) -> io::Result<Option<usize>> {
+    /// An anonymous pipe cannot be waited for, and holds little.
+    const NAP: Duration = Duration::from_millis(1);
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn PeekNamedPipe(
+            pipe: RawHandle,
+            buffer: *mut u8,
+            room: u32,
+            copied: *mut u32,
+            unread: *mut u32,
+            left_of_message: *mut u32,
+        ) -> i32;
+    }
+    let (mut unread, none) = (0, std::ptr::null_mut::<u32>());
+    // SAFETY: the call fills only the number.
+    if unsafe { PeekNamedPipe(pipe.as_raw_handle(), none.cast(), 0, none, &mut unread, none) } == 0
+    {
+        let error = io::Error::last_os_error();
+        return if error.kind() == io::ErrorKind::BrokenPipe { Ok(None) } else { Err(error) };
+    }
+    if unread == 0 {
+        std::thread::sleep(patience.min(NAP));
+    }
+    Ok(Some(unread as usize))
+}
+
+/// The console hands Ctrl-C to all its processes, and there is no other signal.
+pub struct GroupWitness;
+
+impl GroupWitness {
+    pub fn new() -> GroupWitness {
+        GroupWitness
+    }
+
+    pub fn pass_on(&mut self, _signal: i32, _child: &Child) {}
+}
+
+pub fn kill_tree(process: u32) {
+    let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &process.to_string()]).output();
+}
+
+/// A write to a pipe that nobody reads fails, and ends no process.
+pub fn hand_over(_pipe: io::PipeReader, _destination: impl Into<Stdio>) {}
 
 pub fn changed_at(file: &Metadata) -> Option<SystemTime> {
     file.modified().ok()

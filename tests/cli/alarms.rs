@@ -70,7 +70,7 @@ fn each_way_to_die_is_a_crash() {
 }
 
 /// As each runtime words them, with the kind of alarm that they raise.
-const FAILURES: [(&str, &str); 33] = [
+const FAILURES: [(&str, &str); 41] = [
     ("crash", "Program aborted due to an unhandled Error:\nLegalizing: nothing\n"),
     (
         "crash",
@@ -126,6 +126,22 @@ const FAILURES: [(&str, &str); 33] = [
     ("crash", "./build.sh: line 3:    61 Bus error               (core dumped) llc -debug x.ll\n"),
     ("crash", "zsh: segmentation fault  llc -debug x.ll\n"),
     ("crash", "Killed\n"),
+    ("crash", "make: *** [x] Aborted (core dumped)\n"),
+    ("crash", "gmake[2]: *** [Makefile:7: lib/a.o] Illegal instruction\n"),
+    ("crash", "make[1]: *** [a.o] Segmentation fault: 11\n"),
+    ("crash", "Windows fatal exception: access violation\n"),
+    ("crash", "Windows fatal exception: code 0xc0000374\n"),
+    (
+        "crash",
+        "llc(61,0x1e0) malloc: Heap corruption detected, free list is damaged at 0x6000\n\
+         *** Incorrect guard value: 0\n\
+         llc(61,0x1e0) malloc: *** set a breakpoint in malloc_error_break to debug\n",
+    ),
+    (
+        "crash",
+        "opt(7,0x1f0) malloc: Incorrect checksum for freed object 0x7f10: probably modified after being freed.\n",
+    ),
+    ("crash", "opt(7,0x1f0) malloc: Double free of object 0x7f10\n"),
     (
         "error",
         "loc(\"a.mlir\":7:3): error: 'arith.addi' op requires the same type for all operands\n",

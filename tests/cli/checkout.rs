@@ -273,3 +273,14 @@ fn run_finds_the_checkout_of_its_tools_build_folder() {
     assert!(!without.stderr.contains("using the checkout"), "{}", without.stderr);
     assert_ne!(origin(without)[0], "tidy");
 }
+
+#[test]
+fn llvm_s_own_missed_statements_are_not_the_user_s_concern() {
+    let unguarded = format!("{TIDY}void stray() {{ dbgs() << \"Always\\n\"; }}\n");
+    let llvm = ("tree/llvm/lib/CodeGen/InlineSpiller.cpp", &*unguarded);
+    let stderr = |files: &[_]| Desk::with(files).run(&["--checkout", "tree"], LOG).stderr;
+    assert!(!stderr(&[llvm]).contains("not understood"));
+    let with_a_new_pass = stderr(&[llvm, ("tree/llvm/lib/CodeGen/Tidy.cpp", &unguarded)]);
+    assert!(with_a_new_pass.contains("1 statement") && with_a_new_pass.contains("Tidy.cpp:5"));
+    assert!(stderr(&[("tree/Tidy.cpp", &unguarded)]).contains("1 statement"));
+}

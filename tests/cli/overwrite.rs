@@ -1,7 +1,7 @@
 //! Nothing that is written replaces an input or another output, or is left behind.
 #![cfg(unix)]
 
-use crate::support::{Outcome, finish, sample};
+use crate::support::{Outcome, command, finish, sample};
 use rustix::process::{Pid, Signal, kill_process};
 use std::process::{Command, Stdio};
 use std::{fs, thread, time::Duration};
@@ -63,6 +63,45 @@ fn an_output_that_is_an_input_or_another_output_is_refused() {
 }
 
 #[test]
+fn an_input_that_no_argument_names_is_not_overwritten_either() {
+    let folder = folder();
+    let at = |name| folder.path().join(name);
+    let stacks = "passtrace-stacks 1\n";
+    fs::copy(at("x.log"), at("y.log.xz")).unwrap();
+    fs::write(at("y.log.stacks.xz"), stacks).unwrap();
+    fs::write(at("x.log.stacks"), stacks).unwrap();
+    fs::write(at("flags"), "-O2 'x.ll'\n").unwrap();
+    for (arguments, input) in [
+        ("report y.log.xz -o y.log.stacks.xz", "y.log.stacks.xz"),
+        ("show soft -o x.log.stacks", "x.log.stacks"),
+        ("run --save x.ll -- true @flags", "x.ll"),
+    ] {
+        let before = fs::read(at(input)).unwrap();
+        shell(&folder, arguments).expect_error("would overwrite");
+        assert!(fs::read(at(input)).unwrap() == before, "{arguments}");
+    }
+    // The second time, the checkout's catalog comes from the cache.
+    for (output, status) in [("tree/Pass.cpp", 2), ("tree/summary", 0), ("tree/Pass.cpp", 2)] {
+        let mut passtrace = command(&["x.log", "-o", output]);
+        passtrace.current_dir(&folder).env("PASSTRACE_CHECKOUT", "tree");
+        finish(passtrace, "").expect_status(status);
+        assert!(fs::read_to_string(at("tree/Pass.cpp")).unwrap().contains("Hello"));
+    }
+}
+
+#[test]
+fn a_second_run_cannot_save_to_the_same_file() {
+    let folder = folder();
+    let inner = format!("echo first >&2; {PASSTRACE} run --save new -- echo second 2>said");
+    let mut passtrace = command(&["run", "--save", "new", "--", "sh", "-c", &inner]);
+    passtrace.current_dir(&folder);
+    assert!(!finish(passtrace, "").expect_status(2).stdout.contains("second"));
+    let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
+    assert!(read("said").contains("another run is saving its log there"));
+    assert_eq!(read("new"), "first\n");
+}
+
+#[test]
 fn files_that_only_look_alike_are_written() {
     let folder = folder();
     for arguments in [
@@ -79,7 +118,10 @@ fn files_that_only_look_alike_are_written() {
 #[test]
 fn a_compiler_that_cannot_start_leaves_the_old_saved_log() {
     let folder = folder();
-    shell(&folder, "run --save x.log -- ./missing").expect_error("cannot run");
+    for name in ["x.log", "new", "dangling"] {
+        shell(&folder, &format!("run --stacks --save {name} -- ./missing")).expect_status(2);
+    }
+    assert!(["new", "new.stacks"].iter().all(|name| !folder.path().join(name).exists()));
     assert!(fs::read(folder.path().join("x.log")).unwrap() == sample("crash.log.xz"));
 }
 

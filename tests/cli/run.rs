@@ -1,7 +1,7 @@
 //! `passtrace run`, with a script that replays a sample standing for the compiler.
 #![cfg(unix)]
 
-use crate::support::{Outcome, command, passtrace, sample};
+use crate::support::{Outcome, command, excerpt, passtrace, sample};
 use std::{fs, os::unix::fs::PermissionsExt, process::Command};
 use tempfile::TempDir;
 
@@ -36,6 +36,11 @@ impl Replay {
     fn run(&self, options: &[&str], arguments: &[&str]) -> Outcome {
         passtrace(&[&["run"], options, &["--", &self.path("llc")], arguments].concat(), "")
     }
+}
+
+/// The lines of `stderr` that are not passtrace's own.
+pub fn own_lines(stderr: &str) -> String {
+    stderr.split_inclusive('\n').filter(|line| !line.starts_with("passtrace: ")).collect()
 }
 
 #[test]
@@ -94,7 +99,45 @@ fn a_failure_in_unknown_words_is_not_swallowed_either() {
     let stderr = |ending| Replay::of_spills(ending).run(&[], &[]).stderr;
     assert!(stderr("echo the licence has run out >&2; exit 1").contains("the licence has run out"));
     assert!(!stderr("echo the licence has run out >&2").contains("licence"));
-    assert!(!stderr("echo 'llc: error: the summary has this' >&2; exit 1").contains("summary has"));
+}
+
+#[test]
+fn the_compiler_s_warnings_and_errors_are_shown_once() {
+    let said = "In file included from a.c:1:\n./a.h:3:9: warning: unused variable 'x' [-Wunused]\n\
+                \x20   3 |     int x;\n      |         ^\n1 warning generated.\n\
+                llc: error: b.ll:2:3: error: expected a type\n  ret\n  ^\n";
+    let log = [sample("x86-spills.log.xz"), said.into()].concat();
+    let llc = Replay::new(21, &log, "exit 1");
+    for options in [&[][..], &["--why"], &["--show", "--pass=dagcombine"]] {
+        let Outcome { stdout, stderr, .. } = llc.run(options, &[]).expect_status(1);
+        assert_eq!(own_lines(&stderr), said, "{options:?}");
+        assert_eq!((stdout + &stderr).matches("expected a type").count(), 1, "{options:?}");
+    }
+}
+
+#[test]
+fn a_crash_is_told_where_no_alarm_is() {
+    let llc = Replay::new(21, &sample("crash.log.xz"), "exit 1");
+    for options in [&["--why", "--kind=inline"][..], &["-o", &llc.path("summary")]] {
+        assert!(llc.run(options, &[]).stderr.contains("LLVM ERROR: Cannot select"), "{options:?}");
+    }
+}
+
+#[test]
+fn an_option_that_a_debugger_rules_out_is_refused() {
+    for option in ["--report=r.html", "--pass=isel", "--demangle", "--save=x.log", "--llvm=21"] {
+        let outcome = passtrace(&["run", "--stop-at=1", option, "--", "true"], "").expect_status(2);
+        assert!(outcome.stderr.contains("cannot be used with"), "{option}: {}", outcome.stderr);
+    }
+}
+
+#[test]
+fn a_tool_whose_passes_have_printed_is_not_called_silent() {
+    let own: String = (0..3000).map(|step| format!("step {step} of the training\n")).collect();
+    let log = excerpt("x86-spills.log.xz", "selectOrSplit", 200) + &own;
+    let outcome = Replay::new(21, log.as_bytes(), "").run(&[], &[]).expect_status(0);
+    assert!(outcome.stdout.contains("regalloc"));
+    assert!(!outcome.stderr.contains("no -debug output"), "{}", outcome.stderr);
 }
 
 #[test]
@@ -137,6 +180,15 @@ fn a_closed_stdout_ends_the_display_and_not_the_saved_log() {
         command(&["run", "--show", "--save", &llc.path("saved"), "--", &llc.path("llc")]);
     assert_eq!(passtrace.stdout(writer).output().unwrap().status.code(), Some(3));
     assert!(fs::read(llc.path("saved")).unwrap() == sample("x86-spills.log.xz").repeat(3));
+}
+
+#[test]
+fn a_closed_stdout_lets_the_compiler_run_to_its_end() {
+    let llc = Replay::of_spills("cat log >&2 && cat log && cat log >&2 && exit 3");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut passtrace = command(&["run", "--show", "--", &llc.path("llc")]);
+    assert_eq!(passtrace.stdout(writer).output().unwrap().status.code(), Some(3));
 }
 
 #[test]

@@ -10,50 +10,51 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use tempfile::TempDir;
 
-const PROGRAMS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs");
+pub const PROGRAMS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs");
 
-static PROGRAM: LazyLock<String> = LazyLock::new(|| build("plain", "-g"));
+static PROGRAM: LazyLock<String> = LazyLock::new(|| build("threads", "plain", "-g"));
 
-fn build(name: &str, flag: &str) -> String {
-    let program = format!("{}/threads-{name}", env!("CARGO_TARGET_TMPDIR"));
+/// Compiles `tests/programs/SOURCE.rs`, and gives the program's path.
+pub fn build(source: &str, name: &str, flag: &str) -> String {
+    let program = format!("{}/{source}-{name}", env!("CARGO_TARGET_TMPDIR"));
     let mut rustc = Command::new("rustc");
-    rustc.args(["--edition=2024", "-o", &program, &format!("{PROGRAMS}/threads.rs")]);
+    rustc.args(["--edition=2024", "-o", &program, &format!("{PROGRAMS}/{source}.rs")]);
     assert!(rustc.args(flag.split(' ')).status().unwrap().success());
     program
 }
 
 /// A folder to run passtrace in.
-struct Folder(TempDir);
+pub struct Folder(pub TempDir);
 
 impl Folder {
-    fn new() -> Folder {
+    pub fn new() -> Folder {
         Folder(TempDir::new().unwrap())
     }
 
-    fn command(&self, args: &[&str]) -> Command {
+    pub fn command(&self, args: &[&str]) -> Command {
         let mut command = command(args);
         command.current_dir(&self.0);
         command
     }
 
-    fn run(&self, args: &[&str]) -> Outcome {
+    pub fn run(&self, args: &[&str]) -> Outcome {
         finish(self.command(args), "")
     }
 
     /// Saves `x.log` and its stacks.
-    fn record(&self, compiler: &[&str]) -> Outcome {
+    pub fn record(&self, compiler: &[&str]) -> Outcome {
         self.run(&[&["run", "--stacks", "--save", "x.log", "--"], compiler].concat())
     }
 
-    fn records(&self, args: &[&str]) -> Vec<Value> {
+    pub fn records(&self, args: &[&str]) -> Vec<Value> {
         self.run(&[args, &["--format", "jsonl", "x.log"]].concat()).expect_status(0).records()
     }
 
-    fn read(&self, name: &str) -> String {
+    pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.0.path().join(name)).unwrap()
     }
 
-    fn write(&self, name: &str, text: impl AsRef<[u8]>) {
+    pub fn write(&self, name: &str, text: impl AsRef<[u8]>) {
         fs::write(self.0.path().join(name), text).unwrap();
     }
 }
@@ -137,7 +138,7 @@ fn a_stripped_or_static_program_gets_the_ordinary_result_and_the_cause() {
         [("bare", "-Cstrip=symbols", "is stripped"), ("static", static_flags, "statically")]
     {
         let folder = Folder::new();
-        let outcome = folder.record(&[&build(name, flag), "nothing"]).expect_status(3);
+        let outcome = folder.record(&[&build("threads", name, flag), "nothing"]).expect_status(3);
         let complaints: Vec<_> =
             outcome.stderr.lines().filter(|line| line.contains("no stacks")).collect();
         assert!(matches!(complaints[..], [line] if line.contains(cause)), "{}", outcome.stderr);
@@ -146,19 +147,44 @@ fn a_stripped_or_static_program_gets_the_ordinary_result_and_the_cause() {
 }
 
 #[test]
-fn the_stacks_of_another_log_are_refused() {
+fn the_stacks_of_another_log_are_left_out() {
     let folder = Folder::new();
     folder.record(&[&PROGRAM, "threads"]);
     let log = folder.read("x.log");
     folder.write("x.log", log.replace('\n', "\r\n"));
     assert_eq!(folder.records(&["show", "--under", "greet"]).len(), 1);
     folder.write("x.log", log.replace("pear 7\n", "plum 7\n"));
-    let refused =
-        folder.run(&["show", "x.log"]).expect_error("x.log.stacks: belongs to another log");
-    assert_eq!(refused.stdout, "");
+    let shown = folder.run(&["show", "--stack", "x.log"]).expect_status(0);
+    assert!(shown.stderr.contains("x.log.stacks: belongs to another log"), "{}", shown.stderr);
+    assert!(shown.stdout.contains("plum 7") && !shown.stdout.contains("greet"));
 
     folder.run(&["run", "--save", "x.log", &PROGRAM, "nothing"]);
     assert!(!folder.0.path().join("x.log.stacks").exists());
+}
+
+#[test]
+fn stacks_stay_with_a_log_that_is_packed_or_linked_to() {
+    let folder = Folder::new();
+    let at = |name| folder.0.path().join(name);
+    let greetings = |log| folder.run(&["show", "--under=greet", "--format=raw", log]).stdout;
+    folder.record(&[&PROGRAM, "child"]);
+    std::os::unix::fs::symlink("x.log", at("link")).unwrap();
+    assert_eq!(greetings("link"), "hello there\n".repeat(2));
+
+    fs::write(at("x.log.zst"), zstd::encode_all(folder.read("x.log").as_bytes(), 1).unwrap())
+        .unwrap();
+    folder.run(&["run", "--stacks", "--save=link", &PROGRAM, "nothing"]);
+    assert_eq!(greetings("x.log"), "hello there\n");
+    assert_eq!(greetings("x.log.zst"), "hello there\n".repeat(2));
+}
+
+#[test]
+fn stacks_do_not_overwrite_another_kind_of_file() {
+    let folder = Folder::new();
+    folder.write("x.log.stacks", "my notes\n");
+    folder.record(&[&PROGRAM, "nothing"]).expect_error("would overwrite x.log.stacks");
+    assert_eq!(folder.read("x.log.stacks"), "my notes\n");
+    assert!(!folder.0.path().join("x.log").exists());
 }
 
 #[test]
@@ -170,7 +196,7 @@ fn a_log_without_stacks_says_how_to_get_them() {
 }
 
 #[test]
-fn a_damaged_file_of_stacks_is_refused_with_its_cause() {
+fn a_damaged_file_of_stacks_costs_a_warning_with_its_cause() {
     let folder = Folder::new();
     folder.write("x.log", "hello\n");
     for (text, cause) in [
@@ -180,7 +206,8 @@ fn a_damaged_file_of_stacks_is_refused_with_its_cause() {
         ("passtrace-stacks 1\nlines 1 7\n", "line 2: no such stack"),
     ] {
         folder.write("x.log.stacks", text);
-        folder.run(&["x.log"]).expect_error(cause);
+        let shown = folder.run(&["show", "x.log"]).expect_status(0);
+        assert!(shown.stdout.contains("hello") && shown.stderr.contains(cause), "{shown:?}");
     }
 }
 

@@ -133,7 +133,7 @@ pub fn python_with(module: &str) -> Option<String> {
 }
 
 /// Says so past the harness's capture. CI sets `PASSTRACE_TEST_STRICT`, so that nothing is skipped.
-fn skipped_unless(search: &mut Command, wanted: &str) -> bool {
+pub fn skipped_unless(search: &mut Command, wanted: &str) -> bool {
     let is_missing = !search.output().is_ok_and(|output| output.status.success());
     if is_missing {
         assert!(std::env::var_os("PASSTRACE_TEST_STRICT").is_none(), "{wanted} is not installed");

@@ -4,8 +4,7 @@ use std::cell::RefCell;
 const LLVM_21: &str = "LLVM (http://llvm.org/):\n  LLVM version 21.1.8\n";
 const CLANG: &str = "Debian clang version 19.1.7\nTarget: x86_64-pc-linux-gnu\n";
 const OPT_HELP: &str = "  --O2   - Level 2\n  Optimizations available (use \"-passes=\" for the new pass manager)\n      --aa   - Alias analysis\n      --loop-reduce   - Loop Strength Reduction\n  --mtriple=<string>   - Target\n";
-const CLANG_FLAGS: &str =
-    "-mllvm -debug -mllvm -debug-pass=Executions -Xclang -fdebug-pass-manager";
+const CLANG_FLAGS: &str = "--start-no-unused-arguments -mllvm -debug -mllvm -debug-pass=Executions -Xclang -fdebug-pass-manager --end-no-unused-arguments";
 
 /// The plan, and how often the tool was run for it.
 fn planned(command: &str, script: &str, version: &str, help: &str) -> (Plan, usize) {
@@ -16,7 +15,7 @@ fn planned(command: &str, script: &str, version: &str, help: &str) -> (Plan, usi
         *runs.borrow_mut() += 1;
         if question == ["--help"] { help } else { version }.to_owned()
     };
-    (plan(&tools, &words, Some(script.into()), &ask), runs.into_inner())
+    (plan(&tools, &words, Some(script.into()), &[], &ask), runs.into_inner())
 }
 
 fn arguments(plan: &Plan) -> String {
@@ -66,6 +65,19 @@ fn link_time_optimisation_gets_the_flags_of_the_target_s_linker() {
     for command in ["clang -flto -c x.c", "clang x.o", "clang -flto -fno-lto x.o"] {
         assert!(flags(command).ends_with(CLANG_FLAGS), "{command}");
     }
+}
+
+#[test]
+fn a_purpose_turns_its_rows_on_and_fills_them_in() {
+    let tools = Tools::builtin();
+    let narrow = [Purpose { name: "narrow", value: "a,b".into() }];
+    let planned = |command: &str| {
+        let words = Words::new(&command.split(' ').map(OsString::from).collect::<Vec<_>>(), &tools);
+        plan(&tools, &words, Some(String::new()), &narrow, &|_| LLVM_21.to_owned())
+    };
+    assert!(arguments(&planned("llc x.ll")).contains(" -debug-only=a,b"));
+    assert_eq!(planned("llc x.ll").served, ["narrow"]);
+    assert!(planned("llc -debug-only=isel").served.is_empty());
 }
 
 #[test]

@@ -1,15 +1,16 @@
-//! Looks at a compiler's call stack whenever it writes, with a library that is preloaded into it.
+//! The libraries that are preloaded into a compiler, and the reading of what they send: LLVM's text
+//! and, if they are asked, its call stacks.
 
-mod hooked;
+mod channel;
 mod names;
 mod packets;
 mod recording;
 mod stop;
-mod stream;
 mod symbols;
 mod threads;
 mod wire;
 
-pub use hooked::check_support;
+pub use channel::{Channel, Hook, check_support};
+pub use packets::{Author, Piece};
 pub use recording::Recording;
-pub use stop::{Stop, debug};
+pub use stop::{Search, Stop};

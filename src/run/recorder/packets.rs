@@ -1,73 +1,71 @@
 //! Takes the hook's packets out of a compiler's stderr.
 
-use super::wire::{HEADER_BYTES, Header, MAX_BODY_BYTES};
+use super::wire::{self, HEADER_BYTES, Header};
 use memchr::memmem;
-use std::io::{self, Read};
 
-const READ_BYTES: usize = 64 << 10;
+/// Who wrote some text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Author {
+    /// The hook saw it come from LLVM's streams.
+    Llvm,
+    /// A script, C's `stdio`, or a compiler that has no hook.
+    Other,
+}
 
-/// A piece of what came down the pipe.
-#[derive(Debug)]
+/// A piece of what came by the ring or down the pipe.
+#[derive(Debug, Clone, Copy)]
 pub enum Piece<'a> {
     Packet(Header, &'a [u8]),
-    /// What the hook did not see: a program without it, or C's `stdio`.
-    Plain(&'a [u8]),
+    Text(Author, &'a [u8]),
 }
 
-/// A pipe that a hooked compiler writes to.
-pub struct Packets<R> {
-    pipe: R,
-    mark: u64,
-    buffer: Vec<u8>,
-    /// How much of `buffer` is the start of a piece.
-    kept: usize,
-}
-
-impl<R: Read> Packets<R> {
-    pub fn new(pipe: R, mark: u64) -> Packets<R> {
-        Packets { pipe, mark, buffer: vec![0; READ_BYTES], kept: 0 }
-    }
-
-    /// Reads once, and hands on the pieces that are whole. Gives the bytes read; 0 at the end.
-    pub fn read(&mut self, mut take: impl FnMut(Piece<'_>)) -> io::Result<usize> {
-        let length = self.pipe.read(&mut self.buffer[self.kept..])?;
-        let (mut start, end) = (0, self.kept + length);
-        while let Some((piece, size)) = first_piece(&self.buffer[start..end], self.mark) {
-            take(piece);
-            start += size;
+impl<'a> Piece<'a> {
+    /// What it adds to the log.
+    pub fn text(self) -> Option<(Author, &'a [u8])> {
+        match self {
+            Piece::Text(author, text) => Some((author, text)),
+            Piece::Packet(Header { kind: wire::TEXT, .. }, text) => Some((Author::Llvm, text)),
+            Piece::Packet(Header { kind: wire::OTHER_TEXT, .. }, text) => {
+                Some((Author::Other, text))
+            }
+            Piece::Packet(..) => None,
         }
-        if length == 0 && start < end {
-            take(Piece::Plain(&self.buffer[start..end]));
-            start = end;
-        }
-        self.buffer.copy_within(start..end, 0);
-        self.kept = end - start;
-        Ok(length)
     }
 }
 
-/// The first piece of `bytes` and its length, or `None` if more bytes are needed to tell.
-fn first_piece(bytes: &[u8], mark: u64) -> Option<(Piece<'_>, usize)> {
-    let mark_bytes = mark.to_ne_bytes();
-    if !bytes.starts_with(&mark_bytes) {
-        let mut tails = bytes.len().saturating_sub(mark_bytes.len())..bytes.len();
-        let begun = || tails.find(|&at| mark_bytes.starts_with(&bytes[at..]));
-        let end = memmem::find(bytes, &mark_bytes).or_else(begun).unwrap_or(bytes.len());
-        return (end > 0).then(|| (Piece::Plain(&bytes[..end]), end));
-    }
+/// The packets in `bytes`, which open with `mark`, and the text of `author` between them.
+pub fn pieces(
+    mut bytes: &[u8],
+    mark: Option<u64>,
+    author: Author,
+) -> impl Iterator<Item = Piece<'_>> {
+    let mark = mark.map(u64::to_ne_bytes);
+    std::iter::from_fn(move || {
+        let opens = mark.is_some_and(|mark| bytes.starts_with(&mark));
+        if let Some((header, body)) = first_packet(bytes).filter(|_| opens) {
+            bytes = &bytes[HEADER_BYTES + body.len()..];
+            return Some(Piece::Packet(header, body));
+        }
+        let next_mark = mark.and_then(|mark| memmem::find(bytes.get(1..)?, &mark));
+        let text = bytes.split_off(..next_mark.map_or(bytes.len(), |at| at + 1))?;
+        (!text.is_empty()).then_some(Piece::Text(author, text))
+    })
+}
+
+fn first_packet(bytes: &[u8]) -> Option<(Header, &[u8])> {
     let (fields, rest) = bytes.split_at_checked(HEADER_BYTES)?;
     let wide = |at: usize| u64::from_ne_bytes(std::array::from_fn(|index| fields[at + index]));
     let narrow = |at: usize| u32::from_ne_bytes(std::array::from_fn(|index| fields[at + index]));
     let header = Header {
-        mark,
+        mark: wide(0),
         program: wide(8),
         thread: wide(16),
         stack: wide(24),
         kind: narrow(32),
         body_bytes: narrow(36),
     };
-    let body = rest.get(..MAX_BODY_BYTES.min(header.body_bytes as usize))?;
-    Some((Piece::Packet(header, body), HEADER_BYTES + body.len()))
+    let body = rest.get(..wire::MAX_BODY_BYTES.min(header.body_bytes as usize))?;
+    Some((header, body))
 }
 
 /// The addresses in a packet's body.
@@ -78,24 +76,17 @@ pub fn addresses(body: &[u8]) -> impl DoubleEndedIterator<Item = u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::run::recorder::wire;
 
     #[test]
-    fn the_pieces_do_not_depend_on_how_the_pipe_is_read() {
+    fn a_packet_is_told_from_the_text_around_it() {
         let mark = wire::mark(7);
         let numbers = [mark, 1, 2, 3].map(u64::to_ne_bytes).concat();
         let sizes = [wire::TEXT, 4].map(u32::to_ne_bytes).concat();
         let pipe = [b"one\xff ".as_slice(), &numbers, &sizes, b"two ", b"three\xff"].concat();
-        for cut in 1..pipe.len() {
-            let mut packets = Packets::new(pipe[..cut].chain(&pipe[cut..]), mark);
-            let (mut plain, mut sent) = (Vec::new(), Vec::new());
-            let mut take = |piece: Piece<'_>| match piece {
-                Piece::Plain(text) => plain.extend_from_slice(text),
-                Piece::Packet(header, body) => sent.push((header.stack, body.to_vec())),
-            };
-            while packets.read(&mut take).unwrap() > 0 {}
-            assert_eq!(plain, b"one\xff three\xff");
-            assert_eq!(sent, [(3, b"two ".to_vec())]);
-        }
+        let texts: Vec<_> =
+            pieces(&pipe, Some(mark), Author::Other).flat_map(Piece::text).collect();
+        let expected: [(_, &[u8]); 3] =
+            [(Author::Other, b"one\xff "), (Author::Llvm, b"two "), (Author::Other, b"three\xff")];
+        assert_eq!(texts, expected);
     }
 }

@@ -1,14 +1,15 @@
 //! Takes the calling thread's stack with the system's unwinder, and describes each stack once.
 
 use crate::libc::{self, Module};
-use crate::send::{self, bytes_of};
+use crate::send;
 use crate::wire::{self, Header};
-use core::ffi::{CStr, c_int, c_void};
+use core::ffi::{CStr, c_char, c_int, c_void};
 use core::sync::atomic::AtomicU64;
 use core::sync::atomic::Ordering::{Acquire, Release};
 
 /// The outer frames of a deeper stack are left out.
 const MAX_FRAMES: usize = 256;
+const PATH_MAX: usize = 4096;
 const GO_ON: c_int = 0;
 const STOP: c_int = 5;
 /// The code that a signal handler returns to: it begins by loading the number of `rt_sigreturn`.
@@ -35,15 +36,26 @@ unsafe extern "C" {
     fn _Unwind_GetIP(context: *mut c_void) -> u64;
 }
 
+unsafe extern "C" {
+    safe fn __errno_location() -> *mut c_int;
+    fn realpath(path: *const c_char, resolved: *mut c_char) -> *const c_char;
+}
+
+/// The bytes of `numbers`.
+pub fn bytes_of(numbers: &[u64]) -> &[u8] {
+    // SAFETY: integers have no padding.
+    unsafe { core::slice::from_raw_parts(numbers.as_ptr().cast(), size_of_val(numbers)) }
+}
+
 /// The hash of the current stack, which passtrace has then been told of; 0 if that failed.
 pub fn current_stack(header: Header) -> u64 {
     // SAFETY: the location is this thread's own.
-    let errno = unsafe { libc::__errno_location().read() };
+    let errno = unsafe { __errno_location().read() };
     let mut frames = Frames { addresses: [0; MAX_FRAMES], count: 0 };
     _Unwind_Backtrace(add_frame, &mut frames);
     let hash = describe(header, frames.addresses.get(..frames.count).unwrap_or_default());
     // SAFETY: as above.
-    unsafe { libc::__errno_location().write(errno) };
+    unsafe { __errno_location().write(errno) };
     hash
 }
 
@@ -87,7 +99,7 @@ fn describe(header: Header, addresses: &[u64]) -> u64 {
 fn send_modules(header: Header) {
     // `stack` brings back the count of loads.
     let mut header = Header { kind: wire::MODULE, ..header };
-    libc::dl_iterate_phdr(send_module, &mut header);
+    libc::each_module(send_module, &mut header);
     SENT_LOADS.store(header.stack, Release);
 }
 
@@ -96,17 +108,20 @@ extern "C" fn send_module(module: &Module, _size: usize, header: &mut Header) ->
     if module.loads == SENT_LOADS.load(Acquire) {
         return STOP;
     }
-    let mut path = [0; libc::PATH_MAX];
+    // passtrace leaves out the frames of a module that it has not been told of.
+    if module.holds(&raw const SENT as u64) {
+        return GO_ON;
+    }
+    let mut path = [0; PATH_MAX];
     // SAFETY: the loader describes a loaded module, and `path` has the room that `realpath` needs.
-    let (segments, path) = unsafe {
+    let path = unsafe {
         let name = if *module.name == 0 { c"/proc/self/exe".as_ptr() } else { module.name };
-        if libc::realpath(name, path.as_mut_ptr()).is_null() {
+        if realpath(name, path.as_mut_ptr()).is_null() {
             return GO_ON;
         }
-        let segments = core::slice::from_raw_parts(module.segments, module.segment_count.into());
-        (segments, CStr::from_ptr(path.as_ptr()))
+        CStr::from_ptr(path.as_ptr())
     };
-    let loaded = || segments.iter().filter(|segment| segment.kind == libc::PT_LOAD);
+    let loaded = || module.loaded_segments();
     let start = loaded().map(|segment| segment.address).min().unwrap_or(0);
     let end = loaded().map(|segment| segment.address + segment.bytes).max().unwrap_or(0);
     let place = [module.bias, module.bias.wrapping_add(start), module.bias.wrapping_add(end)];
