@@ -28,7 +28,7 @@ impl State<'_> {
             return self.type_into(prompt, key, index).map(|()| None);
         }
         let action = keys::action(key);
-        if let Some(row) = self.decision.take() {
+        if let Some(row) = self.decision {
             return self.act_in_decisions(action, row, index).map(|()| None);
         }
         if let Some(following) = self.following.take() {

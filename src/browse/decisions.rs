@@ -2,8 +2,9 @@
 
 use super::index::{Direction, Index};
 use super::keys::Action;
-use super::state::State;
+use super::state::{Prompt, State};
 use crate::analysis::decisions::Decision;
+use crate::catalog::file_name;
 use crate::ir::demangle;
 use crate::text::NO_FUNCTION;
 use crate::views::why::subject_label;
@@ -21,7 +22,7 @@ impl State<'_> {
         Ok(())
     }
 
-    /// Takes a key while the list is open at the row `at`. Any that it has no use for closes it.
+    /// Takes a key while the list is open at the row `at`. Other keys do nothing there.
     pub(super) fn act_in_decisions(
         &mut self,
         action: Option<Action>,
@@ -36,10 +37,37 @@ impl State<'_> {
                 };
                 self.decision = Some(row.min(index.decisions.len() - 1));
             }
-            Some(Action::Enter) => self.go_to_decision(&index.decisions[at], index)?,
+            Some(Action::Enter) => {
+                self.decision = None;
+                self.go_to_decision(&index.decisions[at], index)?;
+            }
+            Some(Action::AskPattern) => self.prompt = Some(Prompt::Pattern(String::new())),
+            Some(Action::Match(direction)) => self.begin_search(direction, index)?,
+            Some(Action::Escape | Action::Quit | Action::Interrupt | Action::ListDecisions) => {
+                self.decision = None;
+            }
             _ => {}
         }
         Ok(())
+    }
+
+    /// Selects the next row after `at` that matches. The list opens in its middle, so the search
+    /// goes round its end.
+    pub(super) fn search_decisions(&mut self, at: usize, direction: Direction, index: &Index) {
+        let Some(pattern) = &self.pattern else { return };
+        let count = index.decisions.len();
+        let mut rows = (1..=count).map(|step| match direction {
+            Direction::Down => (at + step) % count,
+            Direction::Up => (at + count - step) % count,
+        });
+        let matches = |&row: &usize| {
+            let cells = cells_of(&index.decisions[row], self.setting.demangle);
+            cells.iter().any(|cell| pattern.is_match(cell.as_bytes()))
+        };
+        match rows.find(matches) {
+            Some(row) => self.decision = Some(row),
+            None => self.note = Some("no decision matches".to_owned()),
+        }
     }
 
     pub(super) fn seek_decision(&mut self, direction: Direction, index: &Index) -> io::Result<()> {
@@ -74,12 +102,20 @@ impl State<'_> {
 }
 
 /// `loop for.body: not vectorised: memory conflicts`.
-pub fn in_words(decision: &Decision, demangles: bool) -> String {
+fn in_words(decision: &Decision, demangles: bool) -> String {
     let reason = decision.reason.as_ref().map(|reason| format!(": {reason}"));
     let subject = subject_label(decision, demangles);
     format!("{subject}: {}{}", decision.verdict, reason.unwrap_or_default())
 }
 
-pub fn function_of(decision: &Decision, demangles: bool) -> String {
-    demangle::in_table(decision.ir_function.as_deref().unwrap_or(NO_FUNCTION), demangles).into()
+/// A row of the list: the function, the position in the source, and the decision in words.
+pub fn cells_of(decision: &Decision, demangles: bool) -> [String; 3] {
+    let function = decision.ir_function.as_deref().unwrap_or(NO_FUNCTION);
+    let function = demangle::in_table(function, demangles).into_owned();
+    [function, position_of(decision).to_owned(), in_words(decision, demangles)]
+}
+
+/// `loops.c:12`, without the folders, which would push the verdict off the screen.
+pub fn position_of(decision: &Decision) -> &str {
+    decision.position.as_deref().map_or("", file_name)
 }

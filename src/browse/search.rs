@@ -46,6 +46,8 @@ impl State<'_> {
     pub(super) fn begin_search(&mut self, direction: Direction, index: &Index) -> io::Result<()> {
         if self.pattern.is_none() {
             self.note = Some("there is no pattern yet: / asks for one".to_owned());
+        } else if let Some(row) = self.decision {
+            self.search_decisions(row, direction, index);
         } else if let Some(node) = self.selection {
             self.search_outline(node, direction, index);
         } else {

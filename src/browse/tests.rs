@@ -301,6 +301,28 @@ fn the_decisions_are_listed_and_jumped_to() {
 }
 
 #[test]
+fn the_list_of_decisions_has_positions_and_a_search() {
+    let browser = browser(&sample("opt-unrolled"), &Criteria::default());
+    let mut user = User::of(&browser);
+    let selected = |user: &mut User<'_>| {
+        user.screen().lines().find(|row| row.starts_with('>')).unwrap().to_owned()
+    };
+    let row = selected(user.types("y/not vectorised\n"));
+    assert!(row.contains("chain") && row.contains("unrolled.c:18"), "{row}");
+    // The letters were no commands, and nor is one that the list has no use for.
+    assert!(user.types("x").screen().contains("decision ") && user.number() == 1);
+    assert!(user.state.sight.hidden.is_empty());
+
+    let first = selected(user.types("/bundle\n"));
+    assert_ne!(selected(user.types("n")), first);
+    assert_eq!(selected(user.types("n")), first, "the search goes round the end");
+    assert!(user.types("/no such words\n").screen().contains("no decision matches"));
+    assert_eq!(selected(&mut user), first);
+    assert!(user.types("/unrolled.c:18\n\n").state.decision.is_none() && user.number() > 1);
+    assert!(user.types("y\x1b").state.decision.is_none());
+}
+
+#[test]
 fn a_value_is_followed_and_each_step_leads_to_its_line() {
     let log = sample("x86-shares");
     let browser = browser(&log[..log.find("=== settle").unwrap()], &Criteria::default());

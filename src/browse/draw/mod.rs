@@ -92,7 +92,9 @@ fn last_row(frame: &mut Frame<'_>, area: Rect, state: &State<'_>, index: &Index)
     let words = match &state.note {
         Some(note) => safe(note.as_bytes()).into_owned(),
         None if state.help.is_some() => "any other key goes back".to_owned(),
-        None if state.decision.is_some() => "Enter goes to the decision, Esc back".to_owned(),
+        None if state.decision.is_some() => {
+            "Enter: to the decision  /: search  Esc: back".to_owned()
+        }
         None if matches!(state.following, Some(Following::Shown { .. })) => {
             "Enter: to this step's line  any other key goes back".to_owned()
         }
@@ -103,6 +105,10 @@ fn last_row(frame: &mut Frame<'_>, area: Rect, state: &State<'_>, index: &Index)
     };
     let mut place = match index.line_count().checked_sub(1) {
         None => "no line yet".to_owned(),
+        Some(_) if state.decision.is_some() => {
+            let [row, all] = [state.decision.unwrap_or(0) + 1, index.decisions.len()];
+            format!("decision {} of {}", grouped(row as u64), grouped(all as u64))
+        }
         Some(last) => {
             let number = |position| index.line(position).map(|line| grouped(line.entry.number));
             format!("line {} of {}", number(state.cursor)?, number(last)?)
