@@ -3,7 +3,7 @@
 use super::markdown::markdown_text;
 use super::output::Output;
 use super::screen::Screen;
-use super::table::{Table, TableFormat};
+use super::table::{LogLines, Table, TableFormat};
 use crate::text::{fit, safe};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
@@ -42,6 +42,10 @@ pub enum Block {
     /// A line of the log with this index, or of both logs.
     Compared(Option<usize>, String),
     Table(Table),
+    /// A block in which the HTML report makes these words a link to those lines.
+    Linked(Box<Block>, String, LogLines),
+    /// A block that names a command, and the one that the HTML report shows in its place.
+    Reworded(#[serde(skip)] Box<Block>, Box<Block>),
 }
 
 pub fn write(out: &mut Output, format: TableFormat, report: &impl Report) -> io::Result<()> {
@@ -66,6 +70,15 @@ pub fn write(out: &mut Output, format: TableFormat, report: &impl Report) -> io:
 }
 
 impl Block {
+    pub fn linking(self, words: impl ToString, lines: LogLines) -> Block {
+        Block::Linked(Box::new(self), words.to_string(), lines)
+    }
+
+    /// The reader of an HTML report has only the page, and can run no command on the log.
+    pub fn or_in_report(self, other: Block) -> Block {
+        Block::Reworded(Box::new(self), Box::new(other))
+    }
+
     fn write_fitted(&self, out: &mut impl Write, screen: Screen) -> io::Result<()> {
         let paint = |style, text: &str| screen.paint(style, &safe(text.as_bytes()));
         let text = match self {
@@ -87,6 +100,9 @@ impl Block {
             }
             Block::Compared(None, text) => fit(&signed(None, text), screen.width).into_owned(),
             Block::Table(table) => return table.write_fitted(out, screen),
+            Block::Linked(block, ..) | Block::Reworded(block, _) => {
+                return block.write_fitted(out, screen);
+            }
         };
         writeln!(out, "{text}")
     }
@@ -109,6 +125,7 @@ impl Block {
             Block::Code(text, _) => writeln!(out, "    {}", safe(text.as_bytes())),
             Block::Compared(side, text) => writeln!(out, "    {}", signed(*side, text)),
             Block::Table(table) => table.write_markdown(out),
+            Block::Linked(block, ..) | Block::Reworded(block, _) => block.write_markdown(out),
         }
     }
 }

@@ -37,6 +37,10 @@ impl Runs {
         self.0.get(&run)
     }
 
+    pub fn numbered(&self) -> impl Iterator<Item = (u32, &Run)> {
+        self.0.iter().map(|(&number, run)| (number, run))
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Run> {
         self.0.values()
     }

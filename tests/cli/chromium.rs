@@ -1,6 +1,7 @@
 //! Headless Chromium, driven over the pipes of its DevTools protocol.
 
 use serde_json::{Value, json};
+use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -10,6 +11,10 @@ use tempfile::TempDir;
 const LAUNCH: &str = r#"exec chromium --headless --no-sandbox --disable-gpu --window-size=1280,900 \
     --disable-background-networking --disable-component-update --host-resolver-rules='MAP * ~NOTFOUND' \
     --remote-debugging-pipe --user-data-dir="$0" 3<&0 4>&1 </dev/null >/dev/null 2>&1"#;
+
+/// The protocol's bits for the keys that are held.
+pub const CONTROL: u8 = 2;
+pub const SHIFT: u8 = 8;
 
 /// A browser with one page.
 pub struct Chromium {
@@ -42,15 +47,27 @@ impl Chromium {
         for domain in ["Network", "Runtime", "Log"] {
             it.call(&format!("{domain}.enable"), json!({}));
         }
+        // The clipboard needs a page that has the focus.
+        it.call("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
         it
+    }
+
+    pub fn resize(&mut self, width: u32, height: u32) {
+        let size =
+            json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        self.call("Emulation.setDeviceMetricsOverride", size);
     }
 
     /// Loads a report anew, and waits until it is drawn.
     pub fn open(&mut self, file: &Path, fragment: &str) {
+        self.load(file, fragment);
+        self.wait_for("document.body?.dataset.ready");
+    }
+
+    pub fn load(&mut self, file: &Path, fragment: &str) {
         for url in ["about:blank".to_owned(), format!("file://{}{fragment}", file.display())] {
             self.call("Page.navigate", json!({"url": url}));
         }
-        self.wait_for("document.body?.dataset.ready");
     }
 
     /// The value of a JavaScript expression, which may be a promise.
@@ -90,36 +107,100 @@ impl Chromium {
         self.wait_for(&format!("document.querySelector({selector})?.textContent.includes({part})"));
     }
 
+    /// Waits until all of the first element that matches can be seen, with nothing over it.
+    #[track_caller]
+    pub fn expect_in_sight(&mut self, selector: &str) {
+        self.wait_for(&format!(
+            "(() => {{
+                const element = document.querySelector({});
+                const boxes = [...(element?.getClientRects() ?? [])];
+                return boxes.length > 0 && boxes.every((box) => [box.left + 2, box.right - 3].every((x) => {{
+                    return element.contains(document.elementFromPoint(x, box.y + box.height / 2));
+                }}));
+            }})()",
+            json!(selector)
+        ));
+    }
+
+    /// Waits until the element that has the keyboard matches.
+    #[track_caller]
+    pub fn expect_focus(&mut self, selector: &str) {
+        self.wait_for(&format!("document.activeElement.matches({})", json!(selector)));
+    }
+
     /// With the mouse, so that what is covered or has no size cannot be clicked.
     #[track_caller]
     pub fn click(&mut self, selector: &str) {
+        self.click_with(selector, 0);
+    }
+
+    #[track_caller]
+    pub fn click_with(&mut self, selector: &str, modifiers: u8) {
+        let middle = self.middle_of(selector);
+        for kind in ["mousePressed", "mouseReleased"] {
+            self.mouse(kind, middle, modifiers);
+        }
+    }
+
+    /// Scrolls to the first element that matches, and says where it then is.
+    #[track_caller]
+    pub fn middle_of(&mut self, selector: &str) -> [f64; 2] {
         let middle = self.value(&format!(
             "(() => {{
                 const element = document.querySelector({});
                 element.scrollIntoView({{ block: 'nearest' }});
-                const box = element.getBoundingClientRect();
+                const box = element.getClientRects()[0];
                 return [box.x + box.width / 2, box.y + box.height / 2];
             }})()",
             json!(selector)
         ));
-        for kind in ["mousePressed", "mouseReleased"] {
-            let event = json!({"type": kind, "x": middle[0], "y": middle[1], "button": "left", "clickCount": 1});
-            self.call("Input.dispatchMouseEvent", event);
-        }
+        serde_json::from_value(middle).unwrap()
+    }
+
+    /// An event of the left button: `mousePressed`, `mouseMoved` or `mouseReleased`.
+    pub fn mouse(&mut self, kind: &str, [x, y]: [f64; 2], modifiers: u8) {
+        let event = json!({"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1, "modifiers": modifiers});
+        self.call("Input.dispatchMouseEvent", event);
     }
 
     /// A character, or the name of a key.
     pub fn press(&mut self, key: &str) {
+        self.press_with(key, 0);
+    }
+
+    pub fn press_with(&mut self, key: &str, modifiers: u8) {
         let (text, code) = match key {
             "Enter" => ("\r", 13),
+            _ if modifiers == CONTROL => ("", key.as_bytes()[0].to_ascii_uppercase()),
             _ if key.len() == 1 => (key, 0),
             _ => ("", 0),
         };
         for kind in ["keyDown", "keyUp"] {
-            let event =
-                json!({"type": kind, "key": key, "text": text, "windowsVirtualKeyCode": code});
+            let event = json!({"type": kind, "key": key, "text": text, "windowsVirtualKeyCode": code, "modifiers": modifiers});
             self.call("Input.dispatchKeyEvent", event);
         }
+    }
+
+    pub fn clipboard(&mut self) -> String {
+        self.call("Browser.grantPermissions", json!({"permissions": ["clipboardReadWrite"]}));
+        self.value("navigator.clipboard.readText()").as_str().unwrap().to_owned()
+    }
+
+    /// Clicks what starts a download, and returns the file's name and bytes.
+    pub fn download(&mut self, selector: &str) -> (String, Vec<u8>) {
+        let folder = tempfile::tempdir().unwrap();
+        let wish =
+            json!({"behavior": "allow", "downloadPath": folder.path(), "eventsEnabled": true});
+        self.call("Browser.setDownloadBehavior", wish);
+        self.click(selector);
+        for _ in 0..1000 {
+            if self.events.iter().any(|event| event["params"]["state"] == "completed") {
+                let file = folder.path().read_dir().unwrap().next().unwrap().unwrap();
+                return (file.file_name().into_string().unwrap(), fs::read(file.path()).unwrap());
+            }
+            self.value("new Promise((done) => setTimeout(done, 20))");
+        }
+        panic!("nothing was downloaded");
     }
 
     pub fn type_text(&mut self, text: &str) {

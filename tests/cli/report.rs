@@ -1,12 +1,21 @@
 //! `passtrace report`, and its page in a browser.
 #![cfg(unix)]
 
+mod copying;
+mod layout;
+mod links;
+
 use crate::chromium::Chromium;
 use crate::support::{passtrace, sample, skipped_without};
 use std::fs;
 use tempfile::NamedTempFile;
 
 const SPILLS: &str = "samples/x86-spills.log.xz";
+const LOOPS: &str = "samples/opt-loops.log.xz";
+
+fn sample_text(name: &str) -> String {
+    String::from_utf8(sample(name)).unwrap()
+}
 
 /// Opens the report of `args` and `stdin`, and hands it to `test`. Whatever that does, the page must
 /// ask for nothing but itself, and put nothing in the console.
@@ -33,7 +42,7 @@ fn the_timeline_the_tables_and_the_search_lead_to_lines() {
         page.expect("#facts", "LLVM 21.1.8");
 
         page.click("#decisions tbody a");
-        page.expect(".row.chosen", "selectOrSplit");
+        page.expect(".row.marked", "selectOrSplit");
 
         page.click("#rewrites tbody a");
         page.expect("#filters", "rewrite: ");
@@ -110,7 +119,7 @@ fn the_page_has_every_line_as_it_was() {
                 return [...lines.values()];
             })()",
         );
-        let log = String::from_utf8(sample("x86-spills.log.xz")).unwrap();
+        let log = sample_text("x86-spills.log.xz");
         let lines = lines.as_array().unwrap();
         assert_eq!(lines.len(), log.lines().count());
         for (shown, line) in lines.iter().zip(log.lines()) {
@@ -158,7 +167,9 @@ fn two_logs_have_their_diff_and_its_lines_lead_to_either() {
         page.expect("#diff", "Only in the second log");
         page.click("#diff a[href^='#log=2']");
         page.expect("nav [aria-pressed=true]", "x86-spills-added.log.xz");
-        page.wait_for("location.hash.endsWith('=' + document.querySelector('.row.chosen .number').textContent)");
+        page.wait_for(
+            "location.hash.endsWith(document.querySelector('.row.chosen .number').textContent)",
+        );
     });
 }
 

@@ -1,97 +1,90 @@
-// Draws the pages and tables that the commands print.
+// Draws the pages that the commands print.
 
-const FIRST_ROWS = 12;
+const LEFT_OUT = "left out of this report by its filters";
 
-/** @typedef {Cell & {href?: string}} LinkedCell */
-
-/** @param {Block[]} blocks */
-function drawPage(blocks) {
+/**
+ * @param {Block[]} blocks
+ * @param {Log} log Lines that name no log are of this one.
+ */
+function drawPage(blocks, log) {
   const page = make("div", {});
-  /** @param {string} text */
-  const addLine = (text, className = "") => {
-    const last = page.lastElementChild;
-    const lines = last?.tagName === "PRE" ? last : page.appendChild(make("pre", { tabIndex: 0 }));
-    lines.append(make("span", { className }, `${text}\n`));
-  };
   for (const block of blocks) {
-    switch (block.kind) {
-      case "warning":
-        page.append(make("h3", {}, block.of));
-        break;
-      case "heading":
-        page.append(make("h3", {}, block.of[0], make("span", { className: "note" }, block.of[1])));
-        break;
-      case "caption":
-      case "sentence":
-      case "note":
-        page.append(make("p", { className: block.kind }, block.of));
-        break;
-      case "fact":
-      case "field": {
-        const label = make("span", {}, block.of[0].replace(/:$/, ""));
-        page.append(make("p", { className: "fact" }, label, make("span", {}, block.of[1])));
-        break;
-      }
-      case "code":
-        addLine(block.of[0]);
-        break;
-      case "compared": {
-        const [side, text] = block.of;
-        if (side === null) addLine(`  ${text}`);
-        else addLine(`${"-+"[side]} ${text}`, ["first", "second"][side]);
-        break;
-      }
-      case "table":
-        page.append(drawTable(block.of.columns, block.of.rows));
+    const element = drawBlock(block, log);
+    if (element?.tagName === "SPAN") {
+      const last = page.lastElementChild;
+      (last?.tagName === "PRE" ? last : page.appendChild(make("pre", { tabIndex: 0 }))).append(element);
+    } else if (element) {
+      page.append(element);
     }
   }
   return page;
 }
 
 /**
- * A table whose titles sort it.
- * @param {Column[]} columns
- * @param {LinkedCell[][]} rows
+ * A line of code becomes a span, which the page puts into a `pre`.
+ * @param {Block} block
+ * @param {Log} log
+ * @returns {HTMLElement | undefined}
  */
-function drawTable(columns, rows) {
-  const sorted = [...rows];
-  const body = make("tbody", {});
-  const { button, draw } = unfolding(() => sorted, FIRST_ROWS, (shown) => {
-    const drawn = shown.map((row) => make("tr", {}, ...columns.map((it, at) => drawCell(it, row[at]))));
-    body.replaceChildren(...drawn);
-  });
-  const titles = columns.map(({ title, kind }, at) => {
-    const onclick = () => {
-      const before = titles[at].ariaSort;
-      const descends = before ? before === "ascending" : kind === "number";
-      titles.forEach((other) => (other.ariaSort = null));
-      titles[at].ariaSort = descends ? "descending" : "ascending";
-      const compare = kind === "number" ? compareNumbers : new Intl.Collator("en", { numeric: true }).compare;
-      sorted.sort((a, b) => (descends ? -1 : 1) * compare(a[at].text, b[at].text));
-      draw();
-    };
-    return make("th", { className: kind, scope: "col" }, title && make("button", { onclick }, title));
-  });
-  const table = make("table", {}, make("thead", {}, make("tr", {}, ...titles)), body);
-  return make("div", {}, make("div", { className: "table" }, table), button);
+function drawBlock(block, log) {
+  switch (block.kind) {
+    case "warning":
+      return make("h3", {}, block.of);
+    case "heading": {
+      const aside = Object.assign(drawWithShortNames(block.of[1]), { className: "note" });
+      return make("h3", {}, drawWithShortNames(block.of[0]), aside);
+    }
+    case "caption":
+    case "sentence":
+    case "note":
+      return make("p", { className: block.kind }, drawWithShortNames(block.of));
+    case "fact":
+    case "field":
+      return drawFact(...block.of);
+    case "code":
+      return make("span", {}, `${block.of[0]}\n`);
+    case "compared": {
+      const [side, text] = block.of;
+      if (side === null) return make("span", {}, `  ${text}\n`);
+      return make("span", { className: ["first", "second"][side] }, `${"-+"[side]} ${text}\n`);
+    }
+    case "table":
+      return drawTable(block.of.columns, block.of.rows, log);
+    case "reworded":
+      return drawBlock(block.of[0], log);
+    case "linked": {
+      const [inner, words, lines] = block.of;
+      const element = drawBlock(inner, log);
+      if (element) linkWords(element, words, hrefOfLines(lines, log));
+      return element;
+    }
+  }
 }
 
 /**
- * @param {Column} column
- * @param {LinkedCell} cell
+ * @param {string} label
+ * @param {string} value
  */
-function drawCell({ kind }, { text, colour, at, href }) {
-  href ??= at && hrefIn(at[0], { line: String(at[1]) });
-  const content = href ? make("a", { href }, text) : make("span", {}, text);
-  if (colour !== undefined) tint(content, colour).className = "pass";
-  return make("td", { className: kind }, content);
+function drawFact(label, value) {
+  const shown = /function/.test(label) ? drawWithShortNames(value) : make("span", {}, value);
+  return make("p", { className: "fact" }, make("span", {}, label.replace(/:$/, "")), shown);
 }
 
 /**
- * @param {string} a As in `1,234`, `-5` or `<0.1%`.
- * @param {string} b
+ * Makes a link of the first `words` in `element`, or says that their lines are not in the report.
+ * @param {HTMLElement} element
+ * @param {string} words
+ * @param {string | undefined} href
  */
-function compareNumbers(a, b) {
-  const [first, second] = [a, b].map((text) => Number(text.replace(/[^\d.-]/g, "")) || 0);
-  return first - second;
+function linkWords(element, words, href) {
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  for (let node; (node = /** @type {Text | null} */ (texts.nextNode())); ) {
+    const at = node.data.indexOf(words);
+    if (at < 0) continue;
+    const link = href ? make("a", { href }, words) : make("span", { title: LEFT_OUT }, words);
+    // In code, a note would break the columns.
+    const note = href || element.tagName === "SPAN" ? "" : drawNote(` (${LEFT_OUT})`);
+    node.replaceWith(node.data.slice(0, at), link, note, node.data.slice(at + words.length));
+    return;
+  }
 }

@@ -1,7 +1,8 @@
-// What the report holds, and how it is unpacked. `views/report/` writes it.
+// What the report holds, and how it is unpacked. `render/report/` writes it.
 
 /**
- * @typedef {{text: string, colour?: number | null, at?: [log: number, line: number]}} Cell
+ * @typedef {{log: number | null, first: number, last: number}} LogLines With no log, they are of the page's own.
+ * @typedef {{text: string, colour?: number | null, at?: LogLines}} Cell
  * @typedef {{title: string, kind: string}} Column
  * @typedef {{columns: Column[], rows: Cell[][]}} Table
  * @typedef {{kind: "blank"}
@@ -9,6 +10,8 @@
  *   | {kind: "heading" | "fact" | "field", of: [string, string]}
  *   | {kind: "code", of: [string]}
  *   | {kind: "compared", of: [number | null, string]}
+ *   | {kind: "linked", of: [Block, string, LogLines]}
+ *   | {kind: "reworded", of: [Block]}
  *   | {kind: "table", of: Table}} Block
  *
  * @typedef {object} Attribution Who printed a line. Many lines share one.
@@ -17,13 +20,20 @@
  * @property {string} site
  * @property {string | null} source_function
  * @property {string | null} link
+ * @property {number | null} release The built-in release whose line number the site has.
  * @property {string | null} message
  * @property {boolean} begins_message
  * @property {boolean} certain
  * @property {boolean} is_error
  * @property {number} stated_length Of the prefix with which a line says who printed it.
  *
- * @typedef {{run: number, function: string, running_pass: string | null}} Scope
+ * @typedef {object} Scope
+ * @property {number} run Counts from 0.
+ * @property {string} function What the address calls it.
+ * @property {string} demangled
+ * @property {string | null} running_pass
+ *
+ * @typedef {{command: string | null, release: number | null, release_in_words: string}} Run
  *
  * @typedef {object} Rewrite
  * @property {string} key What the address calls it.
@@ -32,9 +42,11 @@
  * @typedef {object} LogHead
  * @property {string} name
  * @property {number} lines
+ * @property {number} all_lines With those that the command's filters left out.
+ * @property {Record<number, Run>} runs
  * @property {Block[]} facts
- * @property {{line: number, page: Block[]}[]} alarms
- * @property {Block[]} decisions
+ * @property {Block[][]} alarms
+ * @property {Table} decisions
  * @property {Table} rewrite_table One row for each of `rewrites`.
  * @property {Rewrite[]} rewrites
  * @property {[start: number, end: number][]} dumps
@@ -47,9 +59,14 @@
  * @property {Uint32Array} attributions
  * @property {Uint32Array} scopes
  *
- * @typedef {LogHead & Columns} Log
+ * @typedef {LogHead & Columns & {index: number}} Log
  * @typedef {Omit<Head, "logs"> & {logs: Log[], texts: Texts}} Contents
  */
+
+const NO_FUNCTION = "(no function)";
+
+/** @type {Contents} It is set once, before anything but the title and the facts is drawn. */
+let report;
 
 /** Every distinct line once, in one string. */
 class Texts {
@@ -88,7 +105,8 @@ class Texts {
  * @param {string} id
  */
 async function unpack(id) {
-  const element = byId(id);
+  const element = document.getElementById(id);
+  if (!element) throw new Error(`it has no ${id}`);
   const packed = atob(element.textContent ?? "");
   element.remove();
   const bytes = new Uint8Array(packed.length);
@@ -103,7 +121,7 @@ async function unpackText(id) {
 }
 
 /**
- * Undoes `Lines::push` and `Dictionary::text_code` in `views/report/lines.rs`.
+ * Undoes `Lines::push` and `Dictionary::text_code` in `render/report/lines.rs`.
  * @param {Head} head
  * @returns {Promise<Contents>}
  */
@@ -124,7 +142,7 @@ async function unpackLines(head) {
     if (code === 0) return newText++;
     return (oldText += code & 1 ? (code - 1) / 2 : -code / 2);
   };
-  const logs = head.logs.map((log) => {
+  const logs = head.logs.map((log, index) => {
     const numbers = new Float64Array(log.lines);
     for (let line = 0, number = 0; line < log.lines; line++) numbers[line] = number += read();
     const [texts, attributions, scopes] = [readText, read, read].map((next) => {
@@ -132,9 +150,28 @@ async function unpackLines(head) {
       for (let line = 0; line < log.lines; line++) column[line] = next();
       return column;
     });
-    return { ...log, numbers, texts, attributions, scopes };
+    return { ...log, index, numbers, texts, attributions, scopes };
   });
   return { ...head, logs, texts: new Texts(texts) };
+}
+
+/**
+ * All that the report knows of one line.
+ * @param {Log} log
+ * @param {number} position
+ */
+function lineAt(log, position) {
+  return {
+    number: log.numbers[position],
+    text: report.texts.get(log.texts[position]),
+    attribution: report.attributions[log.attributions[position]],
+    scope: report.scopes[log.scopes[position]],
+  };
+}
+
+/** @param {Log} log */
+function hasSeveralRuns(log) {
+  return Object.keys(log.runs).length > 1;
 }
 
 /**

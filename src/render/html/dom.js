@@ -17,17 +17,20 @@ function make(tag, properties, ...children) {
   return element;
 }
 
+/** @param {string} text */
+function drawNote(text) {
+  return make("span", { className: "note" }, text);
+}
+
 /**
- * Gives `element` the colour of a pass, which is the one that it has on a terminal.
- * @template {HTMLElement} E
- * @param {E} element
- * @param {number | null | undefined} colour In the 256-colour cube.
+ * Shows control characters as `safe` in `text.rs` does. Bidi overrides would turn the text after them round.
+ * @param {string} text
  */
-function tint(element, colour) {
-  if (colour == null) return element;
-  const levels = [36, 6, 1].map((step) => Math.floor((colour - 16) / step) % 6);
-  element.style.setProperty("--pass", `rgb(${levels.map((level) => level && 55 + 40 * level)})`);
-  return element;
+function visible(text) {
+  return text.replace(/[\0-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, (character) => {
+    const code = character.charCodeAt(0);
+    return code < 0x20 ? String.fromCharCode(0x2400 + code) : code === 0x7f ? "␡" : "\ufffd";
+  });
 }
 
 /** @param {number} number */
@@ -44,27 +47,46 @@ function counted(number, one, several = `${one}s`) {
 }
 
 /**
- * Shows the first of some items, with a button that shows more.
+ * Shows the first of some items, with a button that shows more. Each item is drawn once, so that
+ * the keyboard can return to its links.
  * @template Item
- * @param {() => Item[]} items
+ * @param {Item[]} items The caller may sort them, and then calls `draw`.
  * @param {number} first
- * @param {(shown: Item[]) => void} show
+ * @param {(item: Item) => HTMLElement} drawItem
+ * @param {(shown: Item[], elementOf: (item: Item) => HTMLElement) => void} place
  */
-function unfolding(items, first, show) {
+function unfolding(items, first, drawItem, place) {
   const MORE = 200;
   // A button for two rows takes as much room as they do.
-  let count = items().length <= first + 2 ? first + 2 : first;
-  const button = make("button", { type: "button" });
+  let count = items.length <= first + 2 ? first + 2 : first;
+  const elementOf = remembering(drawItem);
+  const button = make("button", { type: "button", className: "more" });
   const draw = () => {
-    const rest = items().length - count;
+    const rest = items.length - count;
     button.hidden = rest <= 0;
     button.textContent = rest > MORE ? `Show ${MORE} of ${grouped(rest)} more` : `Show ${rest} more`;
-    show(items().slice(0, count));
+    place(items.slice(0, count), elementOf);
   };
   button.onclick = () => {
+    const next = elementOf(items[count]);
     count += MORE;
     draw();
+    (next.querySelector("a") ?? Object.assign(next, { tabIndex: -1 })).focus();
   };
   draw();
   return { button, draw };
+}
+
+/**
+ * Calls `compute` once for each key.
+ * @template Key, Value
+ * @param {(key: Key) => Value} compute
+ * @returns {(key: Key) => Value}
+ */
+function remembering(compute) {
+  const known = new Map();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key);
+  };
 }

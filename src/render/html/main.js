@@ -1,109 +1,103 @@
 // Puts the report together, and follows its address.
 
-/** They would turn the text after them round. The lines come without them. */
+/** They would turn the text after them round. */
 const BIDI_OVERRIDES = /[\u202a-\u202e\u2066-\u2069]/g;
 
-/**
- * Gives a section its content, or hides it if there is none.
- * @param {string} id
- * @param {Node[]} content
- */
-function fillSection(id, ...content) {
-  const section = byId(id);
-  section.replaceChildren(section.children[0], ...content);
-  section.hidden = content.length === 0;
-}
-
-/**
- * All that needs no lines, which is the first screen.
- * @param {Head} head
- */
-function drawTop({ logs, diff }) {
-  const name = logs.map((log) => log.name).join(" → ");
-  document.title = `${name} · passtrace`;
-  byId("title").textContent = name;
-  byId("facts").append(...logs.map((log) => drawPage(log.facts)));
-  const alarms = logs.flatMap((log, index) => {
-    return log.alarms.map(({ line, page }) => {
-      const alarm = Object.assign(drawPage(page), { className: "alarm" });
-      const link = make("a", { href: hrefIn(index, { line: String(line) }) }, "Go to the line");
-      alarm.firstElementChild?.append(" ", link);
-      return alarm;
+/** Moves through the browser's history, and keeps the keyboard's place in each entry. */
+class AddressFollower {
+  /** @param {LogPane} pane */
+  constructor(pane) {
+    this.pane = pane;
+    /** @type {Map<string, HTMLElement>} The link or button by which each entry was left. */
+    this.exits = new Map();
+    addEventListener("hashchange", () => this.follow());
+    addEventListener("click", (event) => {
+      const link = event.target instanceof Element ? event.target.closest("a") : null;
+      const staysInPage = link?.getAttribute("href")?.startsWith("#") && !(event.ctrlKey || event.metaKey || event.shiftKey);
+      if (!link || !staysInPage) return;
+      pane.writeAddress();
+      const isShown = link.href === location.href;
+      this.leaveBy(isShown || link.closest("#log") ? null : link);
+      // A link to the address that is already shown raises no `hashchange`.
+      if (isShown) setTimeout(() => this.follow());
     });
-  });
-  fillSection("alarms", ...alarms);
-  if (diff) fillSection("diff", drawPage(diff));
+  }
+
+  /** @param {HTMLElement | null} exit */
+  leaveBy(exit) {
+    // The history outlives a reload, and the elements do not.
+    const key = `${performance.timeOrigin} ${this.exits.size}`;
+    if (exit) this.exits.set(key, exit);
+    history.replaceState(exit && key, "");
+  }
+
+  show() {
+    const address = currentAddress();
+    const log = report.logs[address.log === "2" ? report.logs.length - 1 : 0];
+    showSections(log, address);
+    fitUnderNavigation();
+    this.pane.show(log, address);
+    return address;
+  }
+
+  follow() {
+    const focused = document.activeElement;
+    const asksForLines = Object.entries(this.show()).some(([key, value]) => key !== "log" && value);
+    const exit = this.exits.get(history.state);
+    if (exit?.isConnected) exit.focus();
+    else if (asksForLines || focused?.isConnected === false) this.pane.enter();
+  }
+
+  /**
+   * Shows the other log, with the same filters, at the same place in the page and in the lines.
+   * @param {Log} other
+   */
+  switchTo(other) {
+    const { log, address, cursor, view } = this.pane;
+    if (other === log) return;
+    const here = view.isInSight(view.rowOf(cursor)) ? cursor : view.topRow() > 0 ? view.positionOf(view.topRow()) : -1;
+    const there = here < 0 ? undefined : counterpart(log, here, other);
+    const sections = [...document.querySelectorAll("section")];
+    const topOf = (/** @type {HTMLElement} */ section) => section.getBoundingClientRect().top;
+    const inSight = sections.findLast((it) => !it.hidden && topOf(it) < innerHeight / 2);
+    const top = inSight ? topOf(inSight) : 0;
+
+    this.pane.writeAddress();
+    this.leaveBy(/** @type {HTMLElement} */ (byId("logs").children[other.index]));
+    const { log: _, ...filters } = address;
+    history.pushState(null, "", hrefIn(other, { ...filters, line: there === undefined ? "" : String(other.numbers[there]) }));
+    this.show();
+    if (inSight && !inSight.hidden) scrollBy(0, topOf(inSight) - top);
+  }
 }
 
-/**
- * The sections that are about one log.
- * @param {Contents} contents
- * @param {number} index
- */
-function drawSections(contents, index) {
-  const { decisions, rewrites, rewrite_table, lines } = contents.logs[index];
-  const rows = rewrite_table.rows.map(([first, ...rest], at) => {
-    return [{ ...first, href: hrefIn(index, { rewrite: rewrites[at].key }) }, ...rest];
-  });
-  fillSection("decisions", ...(decisions.length ? [drawPage(decisions)] : []));
-  fillSection("timeline", ...(lines ? [drawTimeline(contents, index)] : []));
-  fillSection("passes", ...(lines ? [drawPasses(contents, index)] : []));
-  fillSection("rewrites", ...(rows.length ? [drawTable(rewrite_table.columns, rows)] : []));
-  byId("log").hidden = false;
-
-  const sections = [...document.querySelectorAll("section:not([hidden])")].map((section) => {
-    const heading = /** @type {HTMLElement} */ (section.querySelector("h2"));
-    const onclick = () => {
-      section.scrollIntoView();
-      heading.tabIndex = -1;
-      heading.focus({ preventScroll: true });
-    };
-    return make("button", { onclick }, heading.textContent ?? "");
-  });
-  const logs = contents.logs.map(({ name }, other) => {
-    const onclick = () => (location.hash = hrefIn(other, {}));
-    const title = `Show the timeline, passes and lines of ${name}`;
-    return make("button", { onclick, title, ariaPressed: String(other === index) }, `${"-+"[other]} ${name}`);
-  });
-  byId("sections").replaceChildren(...sections, ...(logs.length > 1 ? logs : []));
-}
-
-async function main() {
+async function unpackReport() {
   /** @type {Head} */
   const head = JSON.parse((await unpackText("data-head")).replace(BIDI_OVERRIDES, "\ufffd"));
   drawTop(head);
-  const contents = await unpackLines(head);
-  const pane = new LogPane(contents);
+  return unpackLines(head);
+}
 
-  let drawn = -1;
-  const follow = () => {
-    clearTimeout(pane.pendingAddress);
-    const address = currentAddress();
-    const index = address.log === "2" ? contents.logs.length - 1 : 0;
-    if (index !== drawn) drawSections(contents, (drawn = index));
-    pane.show(contents.logs[index], address);
-    if (Object.entries(address).some(([key, value]) => key !== "log" && value)) {
-      byId("log").scrollIntoView();
-      pane.scroller.focus({ preventScroll: true });
-    }
-  };
-  addEventListener("hashchange", follow);
-  // A link to the address that is already shown raises no `hashchange`.
-  addEventListener("click", (event) => {
-    const link = event.target instanceof Element ? event.target.closest("a") : null;
-    if (link?.href === location.href) setTimeout(follow);
-  });
-  addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === pane.query || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    byId("log").scrollIntoView();
-    pane.query.select();
-  });
-  follow();
+async function main() {
+  const status = byId("status");
+  try {
+    report = await unpackReport();
+  } catch {
+    status.className = "first";
+    status.textContent = "This report cannot be shown: its file was cut short or damaged. Ask for it to be sent again.";
+    return;
+  }
+  choosePassColours();
+  drawSharedSections();
+  const pane = new LogPane();
+  listenToLog(pane);
+  offerCopying(pane);
+  const follower = new AddressFollower(pane);
+  drawNavigation(pane, (log) => follower.switchTo(log));
+  status.hidden = true;
+  follower.follow();
   document.body.dataset.ready = String(Math.round(performance.now()));
 }
 
-main().catch((error) => {
-  byId("facts").append(make("p", { className: "first" }, `This report cannot be shown. Was the file cut short? ${error}`));
-  throw error;
-});
+byId("status").textContent = "Unpacking the report…";
+addEventListener("DOMContentLoaded", main);

@@ -8,15 +8,26 @@ use std::io::{self, BufWriter, Write};
 
 const PAGE: &str = include_str!("report.html");
 const STYLE: &str = include_str!("report.css");
-/// They share one scope, and each uses only those before it.
-const SCRIPTS: [&str; 8] = [
+/// They share one scope, and `main.js` starts them.
+const SCRIPTS: [&str; 19] = [
     include_str!("dom.js"),
     include_str!("data.js"),
     include_str!("address.js"),
+    include_str!("colours.js"),
+    include_str!("names.js"),
+    include_str!("tables.js"),
     include_str!("blocks.js"),
     include_str!("overview.js"),
     include_str!("selection.js"),
+    include_str!("counterpart.js"),
+    include_str!("line.js"),
+    include_str!("rows.js"),
+    include_str!("excerpt.js"),
+    include_str!("copy.js"),
+    include_str!("detail.js"),
     include_str!("log.js"),
+    include_str!("gestures.js"),
+    include_str!("sections.js"),
     include_str!("main.js"),
 ];
 
@@ -53,6 +64,7 @@ pub fn page(parts: [(&str, Packer); 3]) -> io::Result<String> {
         BASE64_STANDARD.encode_string(part.into_inner()?.finish()?, &mut data);
         data += "</script>\n";
     }
+    // The scripts stand before the data, so that they can tell when the file was cut short.
     let page = PAGE.replace("/*STYLE*/", STYLE).replace("/*SCRIPT*/", &SCRIPTS.join("\n"));
     Ok(page.replace("<!--DATA-->", &data))
 }

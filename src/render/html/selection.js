@@ -2,21 +2,20 @@
 
 class Selected {
   /**
-   * @param {Contents} contents
    * @param {Log} log
    * @param {Address} address
    */
-  constructor(contents, log, address) {
-    const { pass, function: name, rewrite, search } = address;
+  constructor(log, address) {
+    const { pass, rewrite, search } = address;
     this.log = log;
     /** Case counts only if there is a capital. */
     this.pattern = search
       ? new RegExp(search.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll("\n", " "), /\p{Lu}/u.test(search) ? "g" : "gi")
       : null;
-    const attributions = contents.attributions.map((it) => !pass || it.pass === pass);
-    const scopes = contents.scopes.map((it) => !name || it.function === name);
+    const attributions = report.attributions.map((it) => !pass || it.pass === pass);
+    const scopes = scopesOf(address);
     const inRewrite = rewrite ? linesOfRewrite(log, rewrite) : null;
-    const found = this.pattern && contents.texts.having(this.pattern);
+    const found = this.pattern && report.texts.having(this.pattern);
     const onlyMatches = Boolean(found && address.only);
     /** These two ask for the lines that they select to be read. */
     this.mayFold = !onlyMatches && !inRewrite;
@@ -44,6 +43,15 @@ class Selected {
   }
 
   /**
+   * The selected lines from one position to another, both included.
+   * @param {number} first
+   * @param {number} last
+   */
+  between(first, last) {
+    return this.lines.subarray(firstFrom(this.lines, first), firstFrom(this.lines, last + 1));
+  }
+
+  /**
    * The position of each row.
    * @param {(start: number) => boolean} isFolded
    */
@@ -59,6 +67,14 @@ class Selected {
     }
     return rows.subarray(0, count);
   }
+}
+
+/**
+ * For each scope, whether it is of the address's function and run.
+ * @param {Address} address
+ */
+function scopesOf({ function: name, run }) {
+  return report.scopes.map((it) => (!name || it.function === name) && (!run || String(it.run + 1) === run));
 }
 
 /**

@@ -6,7 +6,7 @@ use crate::analysis::rewrites::Rewrite;
 use crate::ir::demangle;
 use crate::ir::short;
 use crate::render::page::Block;
-use crate::render::table::{Cell, Column, Table};
+use crate::render::table::{Cell, Column, LogLines, Table};
 use crate::text::{counted, fit, grouped};
 use crate::views::Source;
 use anstyle::Style;
@@ -53,11 +53,18 @@ pub fn page(alarm: &Alarm) -> Vec<Block> {
             (format!("The compiler reported an error, at {at}:"), vec![verbatim(error, stack)])
         }
         AlarmKind::MoreErrors { count } => {
-            let errors = counted(*count, "more error");
-            (format!("{errors} from {at} on; `show --exclude-pass '*'` has them."), Vec::new())
+            let errors = format!("{} from {at} on", counted(*count, "more error"));
+            let in_report = warning(format!("{errors}."), alarm.line);
+            let title = Block::Warning(format!("{errors}; `show --exclude-pass '*'` has them."));
+            return vec![title.or_in_report(in_report)];
         }
     };
-    [Block::Warning(title)].into_iter().chain(parts.into_iter().flatten()).collect()
+    [warning(title, alarm.line)].into_iter().chain(parts.into_iter().flatten()).collect()
+}
+
+/// A title that names its line, as `line 12`.
+pub fn warning(title: String, line: u64) -> Block {
+    Block::Warning(title).linking(format!("line {line}"), LogLines::one(line))
 }
 
 fn rules(round: &[Rewrite]) -> Vec<Block> {
@@ -81,12 +88,16 @@ fn verbatim(error: &[String], stack: &[String]) -> Vec<Block> {
 
 fn beginning(error: &[String], line: u64) -> Vec<Block> {
     let quoted = error.iter().take(MAX_QUOTED_LINES);
-    let mut lines: Vec<_> = quoted.map(|text| fit(text, MAX_QUOTED_WIDTH).into_owned()).collect();
-    if let more @ 1.. = (error.len() - lines.len()) as u64 {
+    let code = |text: String| Block::Code(text, Style::new());
+    let mut blocks: Vec<_> = quoted.map(|text| code(fit(text, MAX_QUOTED_WIDTH).into())).collect();
+    if let more @ 1.. = (error.len() - blocks.len()) as u64 {
         let (more, last) = (counted(more, "more line"), line + error.len() as u64 - 1);
-        lines.push(format!("[{more}; `show --range {line}-{last}` has them]"));
+        let in_report = code(format!("[{more}]")).linking(&more, LogLines::new(line, last));
+        let printed = code(format!("[{more}; `show --range {line}-{last}` has them]"));
+        blocks.push(printed.or_in_report(in_report));
     }
-    verbatim(&lines, &[])
+    blocks.push(Block::Blank);
+    blocks
 }
 
 fn attempts(illegal: &IllegalOperation, line: u64) -> Vec<Block> {
@@ -98,7 +109,11 @@ fn attempts(illegal: &IllegalOperation, line: u64) -> Vec<Block> {
     ];
     let known = known.into_iter().filter_map(|(label, it)| Some(Block::Fact(label, it?.into())));
     let tried = illegal.patterns.iter().map(|it| Block::Fact("Tried:", it.to_string()));
-    let evidence = Block::Fact("Evidence:", format!("show --range {}-{line}", illegal.first_line));
+    let range = format!("{}-{line}", illegal.first_line);
+    let in_report = Block::Fact("Evidence:", format!("lines {range}"))
+        .linking(format!("lines {range}"), LogLines::new(illegal.first_line, line));
+    let evidence =
+        Block::Fact("Evidence:", format!("show --range {range}")).or_in_report(in_report);
     known.chain(tried).chain([evidence, Block::Blank]).collect()
 }
 
@@ -121,7 +136,8 @@ fn quotes(title: &'static str, quotes: &[Quote]) -> Vec<Block> {
     for quote in quotes {
         let pass = format!("{}{}", quote.pass, if quote.certain { "" } else { "?" });
         let pass = Cell::from(pass).coloured_as(Some(&quote.pass));
-        table.push([pass, source(quote).site().into(), quote.text.trim().into()]);
+        let text = Cell::from(quote.text.trim()).leading_to_lines(LogLines::one(quote.line));
+        table.push([pass, source(quote).site().into(), text]);
     }
     if quotes.is_empty() { Vec::new() } else { vec![Block::Table(table), Block::Blank] }
 }

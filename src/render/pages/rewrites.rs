@@ -3,7 +3,7 @@
 use crate::analysis::rewrites::{Rewrite, Value};
 use crate::ir::{Notation, short};
 use crate::render::page::{Block, Report};
-use crate::render::table::{Cell, Column, Table};
+use crate::render::table::{Cell, Column, LogLines, Table};
 use crate::text::{counted, fit, grouped};
 use crate::views::rewrites::Row;
 use serde::Serialize;
@@ -87,7 +87,9 @@ pub fn blocks(rewrite: &Rewrite) -> Vec<Block> {
     aside.extend(rewrite.ir_function.iter().map(|name| format!(", in {name}")));
     aside.extend(rewrite.rule_at.iter().map(|place| format!(", from {place}")));
     let heading = title(rewrite.rule.as_deref(), &rewrite.shape, rewrite.action);
-    let mut blocks = vec![Block::Heading(heading, aside)];
+    let lines = LogLines::new(rewrite.line, rewrite.last_line);
+    let mut blocks =
+        vec![Block::Heading(heading, aside).linking(format!("line {}", rewrite.line), lines)];
     if !rewrite.before.is_empty() {
         blocks.push(Block::Compared(rewrite.fired.then_some(0), shown(&rewrite.before)));
     }

@@ -12,7 +12,7 @@ use serde::Serialize;
 /// The subject, position, verdict and reason are aligned up to these widths.
 const ALIGNED_WIDTHS: [usize; 4] = [48, 48, 36, 64];
 const REASON: usize = 3;
-const NO_REASON: &str = "the log gives no reason";
+pub const NO_REASON: &str = "the log gives no reason";
 
 /// The decisions, in the order of the logs. It is also the JSON format.
 #[derive(Debug, Default, Serialize)]

@@ -6,7 +6,7 @@
 use crate::analysis::AnalysedLine;
 use crate::decode::{Line, PrintedBy};
 use crate::ir::demangle;
-use crate::model::Model;
+use crate::model::{Model, Release};
 use crate::render::html::Packer;
 use crate::render::{links, pass_colour};
 use crate::text::{NO_FUNCTION, NO_PASS, UNKNOWN, safe};
@@ -21,7 +21,8 @@ use std::sync::Arc;
 pub struct Dictionary {
     texts: IndexSet<Box<[u8]>, FxBuildHasher>,
     pub text_bytes: usize,
-    /// The same texts made safe, each with a line end.
+    /// The same texts, each with a line end. They are copied as they are, and the page makes them
+    /// safe where it shows them.
     pub packed_texts: Packer,
     /// The last text that was met again. The next line is often the one that followed it before.
     last_repeated: usize,
@@ -47,6 +48,7 @@ pub struct Attribution {
     site: String,
     source_function: Option<String>,
     link: Option<String>,
+    release: Option<Release>,
     message: Option<String>,
     #[serde(flatten)]
     marks: Marks,
@@ -58,6 +60,7 @@ type ScopeKey = (u32, Option<Arc<str>>, Option<Arc<str>>);
 pub struct Scope {
     run: u32,
     function: String,
+    demangled: String,
     running_pass: Option<String>,
 }
 
@@ -114,7 +117,7 @@ impl Dictionary {
         }
         self.texts.insert(text.into());
         self.text_bytes += text.len();
-        writeln!(self.packed_texts, "{}", safe(text))?;
+        writeln!(self.packed_texts, "{}", String::from_utf8_lossy(text))?;
         Ok(0)
     }
 }
@@ -130,6 +133,7 @@ impl Attribution {
             site: shown(&source.site()),
             source_function: source.function.map(shown),
             link: line.origin().and_then(|origin| links::of_site(model, origin)),
+            release: line.origin().and_then(|origin| model.release_of(origin)),
             message: line.message().map(|message| shown(model.message(message).trim())),
             marks,
         }
@@ -138,10 +142,11 @@ impl Attribution {
 
 impl Scope {
     fn of(line: &Line<'_>, demangle: bool) -> Scope {
-        let function = line.ir_function.map(|name| demangle::displayed(name, demangle));
+        let function = line.ir_function.map_or(NO_FUNCTION, |name| &**name);
         Scope {
             run: line.run,
-            function: shown(function.as_deref().unwrap_or(NO_FUNCTION)),
+            function: shown(&demangle::displayed(function, demangle)),
+            demangled: shown(&demangle::demangled(function)),
             running_pass: line.running_pass.map(|name| shown(name)),
         }
     }

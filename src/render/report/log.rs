@@ -4,11 +4,13 @@ use super::decisions;
 use super::lines::Lines;
 use super::rewrites::{RewriteIndex, Spans};
 use crate::analysis::{alarm::Alarm, decisions::Decision};
+use crate::model::Release;
 use crate::render::{links, page::Block, pages::alarms, table::Table};
 use crate::text::{counted, grouped};
 use crate::views::{dumps::Dumps, runs::Runs, summary::displayed};
 use indexmap::IndexSet;
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 /// A test suite's log has a command for each test, and as many errors.
 const MAX_COMMANDS: usize = 5;
@@ -31,54 +33,56 @@ pub struct Log {
 pub struct LogHead {
     name: String,
     lines: usize,
+    all_lines: u64,
+    runs: BTreeMap<u32, RunHead>,
     facts: Vec<Block>,
-    alarms: Vec<AlarmPage>,
-    decisions: Vec<Block>,
+    alarms: Vec<Vec<Block>>,
+    decisions: Table,
     rewrite_table: Table,
     rewrites: Vec<Spans>,
     dumps: Vec<[usize; 2]>,
 }
 
 #[derive(Serialize)]
-struct AlarmPage {
-    line: u64,
-    page: Vec<Block>,
+struct RunHead {
+    command: Option<String>,
+    release: Option<Release>,
+    release_in_words: String,
 }
 
 impl Log {
-    /// It is the report's first log or its second, by `index`.
-    pub fn finish(
-        mut self,
-        index: usize,
-        demangle: bool,
-        is_one_of_two: bool,
-        filters: &str,
-        command: Option<&str>,
-    ) -> LogHead {
+    pub fn finish(mut self, is_one_of_two: bool, filters: &str, command: Option<&str>) -> LogHead {
         let mut facts = self.facts(filters, command);
         if is_one_of_two {
             facts.insert(0, Block::Heading(self.name.clone(), String::new()));
         }
         let log = is_one_of_two.then(|| self.name.clone());
         let found: Vec<_> =
-            self.alarms.into_iter().map(|it| displayed(it, log.clone(), demangle)).collect();
+            self.alarms.into_iter().map(|it| displayed(it, log.clone(), true)).collect();
         let (shown, rest) = found.split_at(found.len().min(MAX_ALARMS));
-        let mut alarms: Vec<_> = shown
-            .iter()
-            .map(|alarm| AlarmPage { line: alarm.line, page: alarms::page(alarm) })
-            .collect();
+        let mut alarms: Vec<_> = shown.iter().map(alarms::page).collect();
         if let Some(next) = rest.first() {
             let title = format!("More errors, from line {} on.", next.line);
-            alarms.push(AlarmPage { line: next.line, page: vec![Block::Warning(title)] });
+            alarms.push(vec![alarms::warning(title, next.line)]);
         }
         self.decisions.sort_by_key(|decision| decision.line);
         let (rewrite_table, rewrites) = self.rewrites.finish();
+        let runs = self.runs.numbered().map(|(number, run)| {
+            let head = RunHead {
+                command: run.command.clone(),
+                release: run.commonest_release().flatten(),
+                release_in_words: links::release_in_words(run),
+            };
+            (number, head)
+        });
         LogHead {
             name: self.name,
             lines: self.lines.count,
+            all_lines: self.all_lines,
+            runs: runs.collect(),
             facts,
             alarms,
-            decisions: decisions::page(&self.decisions, index, demangle),
+            decisions: decisions::table(&self.decisions),
             rewrite_table,
             rewrites,
             dumps: self.dumps.ranges().iter().map(|dump| [dump.start, dump.end]).collect(),

@@ -26,6 +26,7 @@ const DIFF_ROWS: usize = 1000;
 
 pub struct Reporter<'m> {
     model: &'m Model,
+    /// The page always shows names demangled. This says how addresses and excerpts spell them.
     demangle: bool,
     dictionary: Dictionary,
     logs: Vec<Log>,
@@ -67,10 +68,10 @@ impl<'m> Reporter<'m> {
 
     /// The file. It names the `filters`, and gives `command` for a log that has none of its own.
     pub fn finish(self, filters: &str, command: Option<&str>) -> io::Result<String> {
-        let Reporter { model, demangle, dictionary, logs, sides, .. } = self;
+        let Reporter { model, dictionary, logs, sides, .. } = self;
         let diff = sides.map(|sides| {
             let names = [0, 1].map(|side| logs[side].name.clone());
-            let comparison = Comparison::new(model, names, sides, demangle);
+            let comparison = Comparison::new(model, names, sides, true);
             diff::Report::new(&comparison, DIFF_ROWS).page()
         });
         let (mut head, mut columns) = (Packer::default(), Packer::default());
@@ -78,10 +79,8 @@ impl<'m> Reporter<'m> {
             columns.write_all(column)?;
         }
         let is_one_of_two = diff.is_some();
-        let logs = logs.into_iter().enumerate();
-        let logs = logs
-            .map(|(at, log)| log.finish(at, demangle, is_one_of_two, filters, command))
-            .collect();
+        let logs =
+            logs.into_iter().map(|log| log.finish(is_one_of_two, filters, command)).collect();
         let (attributions, scopes) =
             (dictionary.attributions.values().collect(), dictionary.scopes.values().collect());
         serde_json::to_writer(&mut head, &Head { logs, diff, attributions, scopes })?;

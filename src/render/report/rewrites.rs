@@ -8,6 +8,7 @@ use crate::text::grouped;
 use crate::views::rewrites::Tally;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+use std::cmp::Reverse;
 
 #[derive(Default)]
 pub struct RewriteIndex {
@@ -34,6 +35,7 @@ impl RewriteIndex {
     pub fn finish(mut self) -> (Table, Vec<Spans>) {
         let mut rows = self.tally.rows();
         rows.retain(|row| row.fired > 0 || row.rule.is_some());
+        rows.sort_by_key(|row| Reverse((row.fired, row.tried)));
         let [rule, pass] = ["rule or shape", "pass"].map(Column::name);
         let [tried, fired] = ["tried", "fired"].map(Column::number);
         let has_rules = rows.iter().any(|row| row.rule.is_some());

@@ -22,8 +22,26 @@ pub enum TableFormat {
     Markdown,
 }
 
-/// The index of a log, and the number of a line in it.
-type LogLine = (usize, u64);
+/// Lines of a log, to which the HTML report links.
+#[derive(Debug, Clone, Copy, serde::Serialize)]
+pub struct LogLines {
+    /// The log's index. A page about one log needs none.
+    log: Option<usize>,
+    first: u64,
+    last: u64,
+}
+
+impl LogLines {
+    pub fn new(first: u64, last: u64) -> LogLines {
+        LogLines { log: None, first, last }
+    }
+    pub fn one(line: u64) -> LogLines {
+        LogLines::new(line, line)
+    }
+    pub fn in_log(self, index: usize) -> LogLines {
+        LogLines { log: Some(index), ..self }
+    }
+}
 
 /// One line of safe text.
 #[derive(Debug, Clone, Default, serde::Serialize)]
@@ -32,7 +50,7 @@ pub struct Cell {
     #[serde(skip_serializing_if = "Option::is_none")]
     colour: Option<u8>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    at: Option<LogLine>,
+    at: Option<LogLines>,
 }
 
 impl Cell {
@@ -44,7 +62,10 @@ impl Cell {
     }
     /// In the HTML report, the cell is a link to this line of the log with this index.
     pub fn leading_to(self, log: usize, line: u64) -> Cell {
-        Cell { at: Some((log, line)), ..self }
+        self.leading_to_lines(LogLines::one(line).in_log(log))
+    }
+    pub fn leading_to_lines(self, lines: LogLines) -> Cell {
+        Cell { at: Some(lines), ..self }
     }
     pub fn coloured_as(mut self, pass: Option<&str>) -> Cell {
         self.colour = pass.map(pass_colour);
@@ -66,8 +87,8 @@ pub struct Table {
     text: String,
     /// Row after row: where each cell's text ends, and its colour.
     cells: Vec<(u32, Option<u8>)>,
-    /// The line that a cell leads to, by its row and column.
-    links: FxHashMap<(usize, usize), LogLine>,
+    /// The lines that a cell leads to, by its row and column.
+    links: FxHashMap<(usize, usize), LogLines>,
     notes: FxHashMap<usize, Vec<String>>,
     has_total: bool,
     is_list: bool,
