@@ -2,6 +2,8 @@
 
 use super::alarm::Alarm;
 use super::allocator::AllocatorStep;
+#[cfg(feature = "cli")]
+use super::changes::{Difference, DumpSeen};
 use super::decisions::Decision;
 use super::rewrites::Rewrite;
 use super::selection::FilterResults;
@@ -24,7 +26,7 @@ pub trait View {
 bitflags::bitflags! {
     /// What a view needs besides lines. The stage runs no reader that nobody needs.
     #[derive(Debug, Clone, Copy)]
-    pub struct Wants: u8 {
+    pub struct Wants: u16 {
         const DECISIONS = 1;
         /// The rewrites that were tried, and that the filters select.
         const REWRITES = 1 << 1;
@@ -37,6 +39,10 @@ bitflags::bitflags! {
         const ALLOCATOR = 1 << 5;
         /// Someone is watching, and would rather have uncertain lines than wait for a quiet pipe.
         const LIVE = 1 << 6;
+        /// Every dump, and the changes that the filters select.
+        const CHANGES = 1 << 8;
+        /// With `DECISIONS`: also those that the filters leave out.
+        const ALL_DECISIONS = 1 << 9;
         /// With `DECISIONS`, the kinds that are read only on request too.
         const KINDS_ON_REQUEST = 1 << 7;
     }
@@ -50,6 +56,11 @@ pub enum Event<'a> {
     Rewrite(&'a Rewrite),
     /// Decisions come as they end, so a later one may have begun earlier.
     Decision(Box<Decision>),
+    /// A dump has ended. The changes that it shows come next, and then the line after it.
+    #[cfg(feature = "cli")]
+    Dump(&'a DumpSeen),
+    #[cfg(feature = "cli")]
+    Change(&'a Difference<'a>),
     /// Alarms come at the log's end, gravest first, whatever the filters.
     Alarm(Box<Alarm>),
     /// The bytes that have arrived are used up. If `is_quiet`, none has come for a while.

@@ -4,6 +4,8 @@ pub mod alarm;
 pub mod allocator;
 pub mod batch;
 pub mod batcher;
+#[cfg(feature = "cli")]
+pub mod changes;
 pub mod decisions;
 mod event;
 #[cfg(feature = "cli")]

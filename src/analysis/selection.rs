@@ -1,5 +1,7 @@
 //! What the stage needs of the filters. The library has none.
 
+#[cfg(feature = "cli")]
+use super::changes::Difference;
 use super::decisions::Decision;
 use super::rewrites::Rewrite;
 use crate::decode::Line;
@@ -15,6 +17,8 @@ pub trait Selection {
     fn selects_pass_of(&mut self, rewrite: &Rewrite) -> bool;
     /// Judges a decision by its own pass and function, which its lines need not share.
     fn selects(&mut self, decision: &Decision) -> bool;
+    #[cfg(feature = "cli")]
+    fn selects_change(&mut self, difference: &Difference<'_>) -> bool;
 }
 
 bitflags::bitflags! {
@@ -27,6 +31,8 @@ bitflags::bitflags! {
         const OTHER_RULE = 1 << 3;
         /// Any filter that has no flag here.
         const OTHERWISE = 1 << 4;
+        /// Of those, `--site`, `--source-function` or `--under`.
+        const OTHER_ORIGIN = 1 << 5;
     }
 }
 

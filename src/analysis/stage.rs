@@ -7,6 +7,8 @@
 use super::alarm::Watch;
 use super::allocator::Allocator;
 use super::batch::Batch;
+#[cfg(feature = "cli")]
+use super::changes::{ChangeReader, Found};
 use super::decisions::conversion::ConversionLines;
 use super::decisions::reader::DecisionReader;
 use super::event::{AnalysedLine, Annotations, Event, Wants};
@@ -60,6 +62,8 @@ struct Readers<'a> {
     selection: Option<&'a mut dyn Selection>,
     allocator: Option<Allocator>,
     decisions: Option<DecisionReader<'a>>,
+    #[cfg(feature = "cli")]
+    changes: Option<ChangeReader>,
     watch: Option<Watch>,
     has_rewrites: bool,
 }
@@ -93,6 +97,8 @@ impl<'a> Stage<'a> {
                 selection,
                 allocator: allocates.then(Allocator::default),
                 decisions,
+                #[cfg(feature = "cli")]
+                changes: wants.contains(Wants::CHANGES).then(ChangeReader::default),
                 watch: watches.then(|| Watch::new(wants.contains(Wants::ALARMS))),
                 has_rewrites: false,
             },
@@ -123,6 +129,10 @@ impl<'a> Stage<'a> {
         self.release(sink)?;
         let mut readers = self.readers;
         readers.rewrites(&self.rewrites.done, sink)?;
+        #[cfg(feature = "cli")]
+        if let Some(changes) = &mut readers.changes {
+            changes.finish(&mut |found| hand_on_change(found, &mut readers.selection, sink))?;
+        }
         readers.decisions.iter_mut().for_each(DecisionReader::end_run);
         readers.hand_on_decisions(sink)?;
         for alarm in readers.watch.into_iter().flat_map(|watch| watch.finish(self.model)) {
@@ -202,6 +212,23 @@ impl<'a> Stage<'a> {
     }
 }
 
+#[cfg(feature = "cli")]
+fn hand_on_change(
+    found: Found<'_>,
+    selection: &mut Option<&mut dyn Selection>,
+    sink: &mut EventSink<'_>,
+) -> io::Result<()> {
+    match found {
+        Found::Dump(dump) => sink(Event::Dump(&dump)),
+        Found::Change(difference) => {
+            match selection.as_mut().is_none_or(|it| it.selects_change(&difference)) {
+                true => sink(Event::Change(&difference)),
+                false => Ok(()),
+            }
+        }
+    }
+}
+
 impl Readers<'_> {
     fn rewrites(&mut self, ended: &[Rewrite], sink: &mut EventSink<'_>) -> io::Result<()> {
         if let Some(decisions) = &mut self.decisions {
@@ -239,6 +266,10 @@ impl Readers<'_> {
         if may_decide && self.decisions.as_mut().is_some_and(|decisions| decisions.line(&line)) {
             self.hand_on_decisions(sink)?;
         }
+        #[cfg(feature = "cli")]
+        if let Some(changes) = &mut self.changes {
+            changes.line(&line, &mut |found| hand_on_change(found, &mut self.selection, sink))?;
+        }
         sink(Event::Line(&line))
     }
 
@@ -248,7 +279,9 @@ impl Readers<'_> {
                 watch.failure(&ended.decision);
             }
             let is_selected = self.selection.as_mut().is_none_or(|it| it.selects(&ended.decision));
-            if is_selected && ended.is_selected && self.wants.contains(Wants::DECISIONS) {
+            let is_wanted =
+                (is_selected && ended.is_selected) || self.wants.contains(Wants::ALL_DECISIONS);
+            if is_wanted && self.wants.contains(Wants::DECISIONS) {
                 sink(Event::Decision(Box::new(ended.decision)))?;
             }
         }

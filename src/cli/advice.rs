@@ -2,8 +2,9 @@
 
 use super::reader::Ending;
 use crate::analysis::tags;
-use crate::decode::{Findings, Line};
+use crate::decode::{Findings, Line, PrintedBy};
 use crate::input::Input;
+use crate::model::TextKind;
 use crate::text::grouped;
 use bstr::ByteSlice;
 
@@ -39,6 +40,7 @@ pub struct Advice {
     carriage_returns: u64,
     mixed_lines: u64,
     has_pass: bool,
+    has_dump: bool,
     binary: bool,
     refused_debug: bool,
     is_stderr: bool,
@@ -53,6 +55,9 @@ impl Advice {
         self.lines += 1;
         self.uncertain_lines += u64::from(!line.certain);
         self.has_pass |= line.pass().is_some();
+        self.has_dump = self.has_dump
+            || (line.printed_by == PrintedBy::NoPass(TextKind::Dump)
+                && tags::IR_DUMP.is_on(line.text));
         self.binary |= line.is_binary();
         // Only `run`, which waits for its compiler anyway, has the time to test every line.
         if self.is_stderr || !line.certain {
@@ -89,6 +94,8 @@ impl Advice {
             return vec![LONE_CR.to_owned()];
         } else if self.refused_debug {
             hints.push(NO_ASSERTIONS.to_owned());
+        } else if self.has_dump {
+            // Dumps are a log by themselves, though they are of no pass.
         } else if self.is_stderr {
             if !self.has_pass {
                 hints.push(format!("{SILENT_TOOL}, only other text: {RUNS_A_PASS}"));

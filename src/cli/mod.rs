@@ -5,6 +5,7 @@ mod browse;
 mod catalog;
 mod catalog_list;
 mod catalog_options;
+mod changes;
 mod chunks;
 mod completions;
 mod diff;
@@ -73,6 +74,7 @@ enum Command {
     Explain(explain::Args),
     Why(why::Args),
     Rewrites(rewrites::Args),
+    Changes(changes::Args),
     Follow(follow::Args),
     Run(run::Args),
     Diff(diff::Args),
@@ -89,6 +91,7 @@ fn run(cli: Cli) -> anyhow::Result<Status> {
         Some(Command::Explain(args)) => explain::run(args),
         Some(Command::Why(args)) => why::run(args),
         Some(Command::Rewrites(args)) => rewrites::run(args),
+        Some(Command::Changes(args)) => changes::run(args),
         Some(Command::Follow(args)) => follow::run(args),
         Some(Command::Run(args)) => run::run(args),
         Some(Command::Diff(args)) => diff::run(args),

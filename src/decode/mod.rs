@@ -30,6 +30,7 @@ mod tracker;
 mod trellis;
 
 pub use line::{Line, PrintedBy, Sink};
+pub use names::function_name;
 pub use setting::ReleaseFit;
 pub use trellis::Scored;
 

@@ -16,7 +16,7 @@ const WITHOUT_RESULT: [&str; 13] = [
 /// These follow a machine instruction's operands.
 const MACHINE_TRAILERS: [&str; 3] = ["debug-location", "debug-instr-number", "::"];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Notation {
     Mlir,

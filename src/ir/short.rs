@@ -1,5 +1,7 @@
 //! Short forms of C++ names and MLIR types, for tables.
 
+use std::ops::Range;
+
 /// Brackets that hold more are emptied.
 const MAX_BRACKETED_BYTES: usize = 32;
 
@@ -22,13 +24,23 @@ pub fn rule(name: &str) -> String {
 
 /// MLIR text with `…` for what long angle brackets hold, innermost first.
 pub fn types(text: &str) -> String {
+    attributes(text, &[]).0
+}
+
+/// Like `types`, but the marked bytes stay. Returns where they are in the short text.
+pub fn attributes(text: &str, marks: &[Range<usize>]) -> (String, Vec<Range<usize>>) {
     let (mut short, mut opened) = (String::new(), Vec::new());
-    for character in text.chars() {
+    let mut moved: Vec<Range<usize>> = Vec::new();
+    for (at, character) in text.char_indices() {
+        if let Some(mark) = marks.get(moved.len()).filter(|mark| mark.start == at) {
+            moved.push(short.len()..short.len() + mark.len());
+        }
         // `->` closes nothing.
         if character == '>'
             && !short.ends_with('-')
             && let Some(start) = opened.pop()
             && short.len() - start > MAX_BRACKETED_BYTES
+            && moved.last().is_none_or(|mark| mark.end <= start)
         {
             // A tensor's shape comes before its encoding.
             let first = short[start..].split_once(", ").map(|(first, _)| first);
@@ -42,7 +54,7 @@ pub fn types(text: &str) -> String {
             opened.push(short.len());
         }
     }
-    short
+    (short, moved)
 }
 
 #[cfg(test)]

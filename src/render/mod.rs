@@ -6,6 +6,7 @@ pub mod json;
 pub mod lines;
 pub mod links;
 pub mod markdown;
+mod marks;
 pub mod output;
 pub mod page;
 pub mod pages;

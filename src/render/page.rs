@@ -8,6 +8,7 @@ use crate::text::{fit, safe};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use std::io::{self, Write};
+use std::ops::Range;
 
 /// The colours of what only the first of two logs has, and only the second.
 pub const SIDE_STYLES: [Style; 2] = [AnsiColor::Red.on_default(), AnsiColor::Green.on_default()];
@@ -41,6 +42,9 @@ pub enum Block {
     Code(String, #[serde(skip)] Style),
     /// A line of the log with this index, or of both logs.
     Compared(Option<usize>, String),
+    /// A compared line of IR, with the bytes in which it differs from its other version.
+    #[serde(rename = "compared")]
+    Edited(Option<usize>, String, #[serde(skip)] Vec<Range<usize>>),
     Table(Table),
     /// A block in which the HTML report makes these words a link to those lines.
     Linked(Box<Block>, String, LogLines),
@@ -99,6 +103,10 @@ impl Block {
                 paint(SIDE_STYLES[*side], &signed(Some(*side), text))
             }
             Block::Compared(None, text) => fit(&signed(None, text), screen.width).into_owned(),
+            Block::Edited(None, text, _) => fit(&signed(None, text), screen.width).into_owned(),
+            Block::Edited(Some(side), text, marks) => {
+                super::marks::marked(*side, text, marks, screen)
+            }
             Block::Table(table) => return table.write_fitted(out, screen),
             Block::Linked(block, ..) | Block::Reworded(block, _) => {
                 return block.write_fitted(out, screen);
@@ -123,7 +131,9 @@ impl Block {
                 writeln!(out, "{indent}- {name}: {}", markdown_text(value))
             }
             Block::Code(text, _) => writeln!(out, "    {}", safe(text.as_bytes())),
-            Block::Compared(side, text) => writeln!(out, "    {}", signed(*side, text)),
+            Block::Compared(side, text) | Block::Edited(side, text, _) => {
+                writeln!(out, "    {}", signed(*side, text))
+            }
             Block::Table(table) => table.write_markdown(out),
             Block::Linked(block, ..) | Block::Reworded(block, _) => block.write_markdown(out),
         }

@@ -1,5 +1,6 @@
 //! Selects lines by pass, origin, IR function and text.
 
+mod changes;
 mod names;
 mod rules;
 mod sites;
@@ -7,6 +8,7 @@ mod under;
 
 pub use names::{did_you_mean, passes_named};
 
+use super::changes::Difference;
 use super::decisions::Decision;
 use super::rewrites::Rewrite;
 use super::selection::{FilterResults, Selection};
@@ -150,10 +152,11 @@ impl Selection for Filter<'_> {
     fn judge(&mut self, line: &Line<'_>, stack: Option<&Stack>) -> FilterResults {
         let is_at_site =
             |set: &mut OriginFilter| line.origin().is_some_and(|id| set.matches(self.model, id));
+        let has_origin = self.under.as_mut().is_none_or(|under| under.matches(stack))
+            && self.origins.as_mut().is_none_or(is_at_site);
         let meets_others =
             self.running_pass.as_mut().is_none_or(|names| names.matches(line.running_pass))
-                && self.under.as_mut().is_none_or(|under| under.matches(stack))
-                && self.origins.as_mut().is_none_or(is_at_site)
+                && has_origin
                 && (self.criteria.range.is_empty()
                     || self.criteria.range.iter().any(|it| it.contains(&line.number)))
                 && (self.patterns.is_empty()
@@ -164,6 +167,7 @@ impl Selection for Filter<'_> {
         failed.set(FilterResults::EXCLUDED_PASS, self.excludes(line.pass()));
         failed.set(FilterResults::OTHER_FUNCTION, !is_in_function);
         failed.set(FilterResults::OTHERWISE, !meets_others);
+        failed.set(FilterResults::OTHER_ORIGIN, !has_origin);
         failed
     }
 
@@ -185,6 +189,10 @@ impl Selection for Filter<'_> {
     fn selects(&mut self, decision: &Decision) -> bool {
         self.function.as_mut().is_none_or(|names| names.matches(decision.ir_function.as_ref()))
             && self.selects_pass_named(&decision.pass)
+    }
+
+    fn selects_change(&mut self, difference: &Difference<'_>) -> bool {
+        self.meets(difference)
     }
 }
 

@@ -1,6 +1,5 @@
 //! Compares two logs, function by function.
 
-pub mod align;
 mod comparison;
 mod decisions;
 mod fingerprint;
@@ -10,6 +9,7 @@ mod renames;
 pub mod report;
 mod transcript;
 
+pub use crate::ir::align;
 pub use comparison::{Comparison, Sides};
 pub use report::Report;
 pub use transcript::{Entry, SIDES};

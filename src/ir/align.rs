@@ -73,10 +73,9 @@ fn myers(a: &[u64], b: &[u64]) -> Vec<Change> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::views::diff::fingerprint::fingerprint;
 
     fn lines(seeds: Range<u64>, kinds: u64) -> Vec<u64> {
-        seeds.map(|seed| fingerprint(seed.to_string().as_bytes()) % kinds).collect()
+        seeds.map(|seed| xxhash_rust::xxh3::xxh3_64(&seed.to_le_bytes()) % kinds).collect()
     }
 
     #[test]

@@ -1,0 +1,135 @@
+//! The runs of passes that changed a function, in the order of the logs.
+
+mod reasons;
+mod search;
+
+pub use reasons::Reason;
+pub use search::{Search, Sought};
+
+use crate::analysis::changes::{Change, Difference, Hunk};
+use crate::analysis::decisions::Decision;
+use crate::analysis::rewrites::Rewrite;
+use crate::analysis::{Event, View, Wants};
+use reasons::Reasons;
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+use std::io;
+
+/// A log with the dumps of no more passes than this was made with `-print-after=PASS` or the like.
+const FEW_PASSES: usize = 3;
+
+#[derive(Default)]
+pub struct Changes {
+    /// Each change is to come with its hunks, and with the decisions and rewrites of its run.
+    pub has_details: bool,
+    pub searches: Vec<Search>,
+    pub changes: Vec<Listed>,
+    /// How many dumps had a function that could be read, and how many had none.
+    pub read_dumps: u64,
+    pub unread_dumps: u64,
+    dumped_passes: FxHashSet<String>,
+    has_isolated_dumps: bool,
+    log: Option<String>,
+    of_this_log: Vec<Listed>,
+    reasons: Reasons,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Listed {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log: Option<String>,
+    #[serde(flatten)]
+    pub change: Change,
+    /// The search that this change answers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub found: Option<Sought>,
+    #[serde(flatten)]
+    pub details: Option<Details>,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Details {
+    pub hunks: Vec<Hunk>,
+    pub decisions: Vec<Reason<Decision>>,
+    pub rewrites: Vec<Reason<Rewrite>>,
+}
+
+impl Listed {
+    pub fn new(change: Change, hunks: Option<Vec<Hunk>>) -> Listed {
+        let details = hunks.map(|hunks| Details { hunks, ..Details::default() });
+        Listed { log: None, change, found: None, details }
+    }
+}
+
+impl Changes {
+    pub fn new(has_details: bool, searches: Vec<Search>) -> Changes {
+        Changes { has_details: has_details || !searches.is_empty(), searches, ..Changes::default() }
+    }
+
+    /// Whether passes may have run that have no dumps, and whose work is given to those that do.
+    pub fn may_lack_passes(&self) -> bool {
+        !self.has_isolated_dumps && (1..=FEW_PASSES).contains(&self.dumped_passes.len())
+    }
+
+    fn add(&mut self, difference: &Difference<'_>) {
+        if !self.searches.is_empty() {
+            return self.searches.iter_mut().for_each(|search| search.observe(difference));
+        }
+        let (change, hunks) = (&difference.change, self.has_details.then(|| difference.hunks()));
+        let later = self.of_this_log.iter_mut().rev();
+        let mut not_earlier = later.take_while(|it| it.change.line >= change.line);
+        let is_same_run = |it: &&mut Listed| {
+            it.change.line == change.line
+                && it.change.ir_function == change.ir_function
+                && it.change.running_pass == change.running_pass
+        };
+        // What a loop pass did outside its loop comes later, and joins the rest of that run.
+        let Some(known) = not_earlier.find(is_same_run) else {
+            return self.of_this_log.push(Listed::new(change.clone(), hunks));
+        };
+        known.change.added += change.added;
+        known.change.removed += change.removed;
+        known.change.other_passes.clone_from(&change.other_passes);
+        if let Some((details, hunks)) = known.details.as_mut().zip(hunks) {
+            details.hunks.extend(hunks);
+        }
+    }
+
+    fn end_log(&mut self) {
+        self.of_this_log.extend(self.searches.iter_mut().flat_map(Search::end_log));
+        self.of_this_log.sort_by_key(|it| it.change.line);
+        std::mem::take(&mut self.reasons).attach(&mut self.of_this_log);
+        for listed in self.of_this_log.drain(..) {
+            self.changes.push(Listed { log: self.log.clone(), ..listed });
+        }
+    }
+}
+
+impl View for Changes {
+    fn wants(&self) -> Wants {
+        match self.has_details {
+            true => Wants::CHANGES | Wants::DECISIONS | Wants::ALL_DECISIONS | Wants::VISITS,
+            false => Wants::CHANGES,
+        }
+    }
+
+    fn take(&mut self, event: Event<'_>) -> io::Result<()> {
+        match event {
+            Event::LogBegins(name) => self.log = name.map(str::to_owned),
+            Event::Change(difference) => self.add(difference),
+            Event::Dump(dump) if dump.has_function => {
+                self.read_dumps += 1;
+                self.has_isolated_dumps |= dump.isolates_pass;
+                self.dumped_passes.extend(dump.pass.iter().map(|it| it.name.clone()));
+            }
+            Event::Dump(_) => self.unread_dumps += 1,
+            Event::Decision(decision) if self.has_details => self.reasons.decisions.push(*decision),
+            Event::Rewrite(rewrite) if self.has_details && rewrite.took_effect() => {
+                self.reasons.rewrites.push(rewrite.clone())
+            }
+            Event::LogEnds => self.end_log(),
+            _ => {}
+        }
+        Ok(())
+    }
+}
