@@ -11,6 +11,7 @@ use crate::model::Model;
 use crate::render::{output::Output, page, pages::why::Report, table::TableFormat};
 use crate::views::why::Why;
 use anyhow::bail;
+use std::io::Write;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -46,6 +47,9 @@ pub struct Options {
     /// Only what was not done
     #[arg(long)]
     pub missed: bool,
+    /// Also what is left out for Numba and Triton: wrappers, the runtime, repeated refusals
+    #[arg(long)]
+    pub all: bool,
 }
 
 impl Options {
@@ -60,6 +64,7 @@ impl Options {
         }
         let mut why = Why::new(self.kind.clone(), self.missed);
         why.has_request = self.kind.iter().any(|kind| reader.is_on_request(kind));
+        why.left_out = (!self.all).then(Default::default);
         Ok(why)
     }
 }
@@ -81,8 +86,11 @@ pub fn print(
     inputs: Vec<Input>,
     mut output: Output,
 ) -> anyhow::Result<Status> {
+    why.is_for_people = format != TableFormat::Json;
+    why.left_out.take_if(|_| format == TableFormat::Json);
     let mut outcome = Outcome::of_reading(&mut job.reader, inputs, &mut why)?;
-    let has_any = !why.decisions.is_empty();
+    let left_out = why.left_out.as_ref().and_then(|left_out| left_out.sentence());
+    let has_any = !why.decisions.is_empty() || left_out.is_some();
     if !has_any && outcome.headline().is_none() {
         let of_filters = job.reader.filter.why_no_decision_matched();
         outcome.hint(of_filters.unwrap_or_else(|| why_there_is_none(&why, job.reader.model)));
@@ -95,6 +103,9 @@ pub fn print(
     }
     let report = Report { decisions, demangle, is_markdown: format == TableFormat::Markdown };
     page::write(&mut output, format, &report)?;
+    if let Some(sentence) = left_out {
+        writeln!(output, "{}{sentence}", if report.decisions.is_empty() { "" } else { "\n" })?;
+    }
     outcome.conclude(output, true, has_any)
 }
 

@@ -1,5 +1,7 @@
 //! The names that programmers gave their functions.
 
+pub mod numba;
+
 use cpp_demangle::{DemangleOptions, Symbol};
 use msvc_demangler::DemangleFlags;
 use regex::Regex;
@@ -27,9 +29,13 @@ pub fn displayed(name: &str, demangle: bool) -> Cow<'_, str> {
     if demangle { demangled(name) } else { Cow::Borrowed(name) }
 }
 
-/// Like `displayed`, for a table, which has no room for long tags.
+/// Like `displayed`, for a table, which has no room for long tags. A function of Numba's has its
+/// Python name, unless the whole signature is asked for.
 pub fn in_table(name: &str, demangle: bool) -> Cow<'_, str> {
-    if demangle { shortened(&demangled(name)).into_owned().into() } else { name.into() }
+    match demangle {
+        true => shortened(&demangled(name)).into_owned().into(),
+        false => numba::symbol(name).map_or(name.into(), |(_, name)| name.into()),
+    }
 }
 
 pub fn shortened(name: &str) -> Cow<'_, str> {

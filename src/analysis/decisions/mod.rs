@@ -4,15 +4,19 @@ pub mod conversion;
 mod decision;
 mod near_misses;
 mod phrase;
+mod place;
 mod progress;
 pub mod reader;
 mod rules;
 mod spills;
 #[cfg(test)]
 mod tests;
+mod triton;
 mod waiting;
 
 pub use decision::{Attempt, Cause, Decision, Pairing};
+#[cfg(feature = "cli")]
+pub use triton::kernel_named_by;
 
 /// Fails if one of a catalog's `decision` rows is no rule.
 pub fn check_rules(rows: &[String]) -> Result<(), crate::Error> {

@@ -156,3 +156,8 @@ pub fn rounded(number: &str) -> Option<String> {
     let rounded: f64 = format!("{:.2e}", number.parse::<f64>().ok()?).parse().ok()?;
     Some(rounded.to_string())
 }
+
+/// `1 use`, `2 uses`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

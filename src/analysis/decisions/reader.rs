@@ -6,6 +6,7 @@ use super::near_misses::{self, NearMisses};
 use super::progress::{MatchedLine, Progress};
 use super::rules::{self, RuleSet};
 use super::spills::{self, Spills};
+use super::triton::Triton;
 use crate::analysis::{AnalysedLine, rewrites::Rewrite};
 use crate::decode::Line;
 use crate::model::{Model, PassId};
@@ -25,6 +26,8 @@ pub struct DecisionReader<'m> {
     run: u32,
     near_misses: NearMisses,
     spills: Spills,
+    /// This reader and that of spills look at every line, which the reader for alarms is spared.
+    triton: Option<Triton>,
     last_failure: Option<LastFailure>,
 }
 
@@ -50,7 +53,8 @@ impl<'m> DecisionReader<'m> {
         // One catalog may be named twice.
         let distinct: IndexSet<_> = model.decision_rows().iter().collect();
         let added = distinct.into_iter().flat_map(|rows| rules::of_catalog(rows));
-        Self::of_kinds(model, rules::built_in().into_iter().chain(added.flatten()).collect())
+        let kinds = rules::built_in().into_iter().chain(added.flatten()).collect();
+        DecisionReader { triton: Some(Triton::default()), ..Self::of_kinds(model, kinds) }
     }
 
     /// Leaves out the kinds that are read only on request. It must come before the first line.
@@ -73,7 +77,7 @@ impl<'m> DecisionReader<'m> {
     fn of_kinds(model: &'m Model, kinds: Vec<RuleSet>) -> Self {
         let kinds = kinds.into_iter().map(|kind| (kind, Progress::default())).collect();
         let (uses, run, near_misses, spills, last_failure) = Default::default();
-        DecisionReader { model, kinds, uses, run, near_misses, spills, last_failure }
+        DecisionReader { model, kinds, uses, run, near_misses, spills, triton: None, last_failure }
     }
 
     /// Each name once, in the order of the rules.
@@ -96,13 +100,21 @@ impl<'m> DecisionReader<'m> {
     #[inline]
     pub fn line(&mut self, line: &AnalysedLine<'_>) -> bool {
         self.near_misses.line(line);
-        if line.run == self.run {
-            self.last_failure.take_if(|failure| failure.is_passed_by(line));
+        let mut has_found = line.run != self.run;
+        if has_found {
+            self.run = line.run;
+            self.end_run();
+        }
+        self.last_failure.take_if(|failure| failure.is_passed_by(line));
+        if let Some(triton) = &mut self.triton {
+            triton.line(line);
+            self.spills.line(line);
+            has_found |= !triton.found.is_empty() || !self.spills.found.is_empty();
         }
         let pass = line.pass().filter(|_| line.certain);
         let uses = pass.and_then(|pass| self.uses.get(pass.0 as usize)?.as_ref());
-        if line.run == self.run && uses.is_some_and(Vec::is_empty) {
-            return false;
+        if uses.is_some_and(Vec::is_empty) {
+            return has_found;
         }
         self.examine(line, pass, line.annotations.filters.select_decision());
         if self.last_failure.is_some() && self.has_open_alarm() {
@@ -147,13 +159,16 @@ impl<'m> DecisionReader<'m> {
         }
         self.kinds.iter_mut().for_each(|(kind, progress)| progress.end_run(kind));
         self.spills.end_run();
+        self.triton.iter_mut().for_each(Triton::end_run);
     }
 
     /// The decisions that have ended since the last call.
     pub fn take_ended(&mut self) -> Vec<Ended> {
         let of_rules = self.kinds.iter_mut().map(|(kind, it)| (&mut it.found, kind.is_alarm));
         let mut ended = Vec::new();
-        for (found, is_alarm) in of_rules.chain([(&mut self.spills.found, false)]) {
+        let of_triton = self.triton.iter_mut().map(|triton| (&mut triton.found, false));
+        for (found, is_alarm) in of_rules.chain([(&mut self.spills.found, false)]).chain(of_triton)
+        {
             if !found.is_empty() {
                 ended.extend(found.drain(..).map(|(decision, is_selected)| Ended {
                     decision,
@@ -178,10 +193,6 @@ impl<'m> DecisionReader<'m> {
     }
 
     fn examine(&mut self, line: &Line<'_>, pass: Option<PassId>, is_selected: bool) {
-        if line.run != self.run {
-            self.run = line.run;
-            self.end_run();
-        }
         let Some(pass) = pass else {
             for (kind, progress) in self.kinds.iter_mut().filter(|_| !line.is_binary()) {
                 read(kind, progress, line, true, is_selected);

@@ -16,6 +16,7 @@ const BUILT_IN: &[&str] = &[
     include_str!("../../../catalog/decisions/backend.txt"),
     include_str!("../../../catalog/decisions/schedule.txt"),
     include_str!("../../../catalog/decisions/failures.txt"),
+    include_str!("../../../catalog/decisions/triton.txt"),
 ];
 
 /// The name that a `list` clause gives to each word in turn.

@@ -1,9 +1,20 @@
 //! The decisions of the kind `spill`, from the register allocator's steps.
+//!
+//! A spill waits until its function has been allocated, since only then does the log show its reloads.
+
+mod describe;
+mod listings;
+mod loops;
+mod traffic;
+mod variables;
 
 use super::decision::{Decision, NO_OUTCOME, Pairing};
-use super::phrase::rounded;
+use super::phrase::{counted, rounded};
+use super::progress::Found;
 use crate::analysis::allocator::{AllocatorAction as Action, AllocatorStep};
 use crate::analysis::{AnalysedLine, tags};
+use listings::{Listings, News, number};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 const KIND: &str = "spill";
@@ -13,8 +24,12 @@ pub const PASS: &str = "regalloc";
 pub struct Spills {
     function: Option<Arc<str>>,
     open: Option<Spill>,
-    /// The spills that are over, each with whether the filters select one of its lines.
-    pub found: Vec<(Decision, bool)>,
+    /// The spills of the function in hand that are over.
+    waiting: Vec<Found>,
+    listings: Listings,
+    /// For each register that the coalescer has merged away, the one that it went into.
+    merges: FxHashMap<u32, u32>,
+    pub found: Vec<Found>,
 }
 
 /// The allocation of one register. It is a decision only once it has a subject.
@@ -28,12 +43,27 @@ struct Spill {
 }
 
 impl Spills {
+    /// Takes every line, since several passes print the listings that name a register.
+    #[inline]
+    pub fn line(&mut self, line: &AnalysedLine<'_>) {
+        if self.listings.line(line.body()) == News::FunctionEnds {
+            self.end(true);
+            self.end_function();
+        }
+    }
+
     pub fn step(&mut self, step: &AllocatorStep, line: &AnalysedLine<'_>) {
         let is_spilling = self.open.as_ref().is_some_and(|it| !it.decision.subject.is_empty());
         match step.action {
             Action::Function => {
                 self.end(true);
+                if self.function.as_deref() != Some(&step.text) && !self.waiting.is_empty() {
+                    self.end_function();
+                }
                 return self.function = Some(step.text.as_str().into());
+            }
+            Action::Merges => {
+                return self.merges.extend(number(&step.text).zip(number(&step.register)));
             }
             Action::Queues if is_spilling => return self.end(true),
             Action::Spills if self.open.is_some() && !is_spilling => {}
@@ -56,7 +86,19 @@ impl Spills {
 
     pub fn end_run(&mut self) {
         self.end(false);
-        self.function = None;
+        self.listings.end_listing();
+        self.end_function();
+        (self.function, self.listings) = Default::default();
+    }
+
+    fn end_function(&mut self) {
+        if !self.waiting.is_empty() {
+            let spills = self.waiting.iter_mut().map(|(decision, _)| decision);
+            describe::describe(spills, &self.listings, &self.merges);
+            self.found.append(&mut self.waiting);
+        }
+        self.listings.forget();
+        self.merges.clear();
     }
 
     /// `is_over` says that the allocator has gone on, and not that the log has stopped.
@@ -65,11 +107,10 @@ impl Spills {
             return;
         };
         let value = |name: &str| spill.decision.values.get(name);
-        let times = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let weight = value("weight").map_or(String::new(), |it| rounded(it).unwrap_or(it.clone()));
         let facts = match spill.splits {
             0 => format!("weight {weight}"),
-            splits => format!("{} tried, weight {weight}", times(splits, "split")),
+            splits => format!("{} tried, weight {weight}", counted(splits, "split")),
         };
         let (verdict, reason) = match (value("slot"), spill.rematerialised_uses, spill.folded_uses)
         {
@@ -78,11 +119,11 @@ impl Spills {
             (_, 0, 0) => ("given no slot", Some(facts)),
             (_, 0, uses) => (
                 "folded",
-                Some(format!("its load became an operand of {}; {facts}", times(uses, "use"))),
+                Some(format!("its load became an operand of {}; {facts}", counted(uses, "use"))),
             ),
             (_, uses, _) => (
                 "rematerialised",
-                Some(format!("computed again at {}; {facts}", times(uses, "use"))),
+                Some(format!("computed again at {}; {facts}", counted(uses, "use"))),
             ),
         };
         let decision = Decision {
@@ -95,7 +136,7 @@ impl Spills {
             ir_function: self.function.clone().or(spill.decision.ir_function),
             ..spill.decision
         };
-        self.found.push((decision, spill.is_selected));
+        self.waiting.push((decision, spill.is_selected));
     }
 }
 

@@ -1,0 +1,90 @@
+//! The decisions that a table leaves out, since a Python programmer can do nothing about them.
+
+use crate::analysis::decisions::{Decision, kernel_named_by};
+use crate::ir::demangle::numba::{self, Role};
+use crate::text::{counted, grouped};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
+
+/// LLVM sees a GPU kernel as the code of one thread, so these say nothing of the kernel's speed.
+const LOOP_KINDS: [&str; 2] = ["vectorize", UNROLL];
+const UNROLL: &str = "unroll";
+
+#[derive(Debug, Default)]
+pub struct LeftOut {
+    /// The Triton kernels of the log in hand.
+    kernels: FxHashSet<String>,
+    counts: BTreeMap<Ground, u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Ground {
+    Wrapper,
+    Runtime,
+    EarlierRefusal,
+    KernelLoop,
+}
+
+impl LeftOut {
+    #[inline]
+    pub fn line(&mut self, text: &[u8]) {
+        self.kernels.extend(kernel_named_by(text));
+    }
+
+    /// Takes them out of one log's decisions, which are in the log's order, and counts them.
+    pub fn remove_from(&mut self, decisions: &mut Vec<Decision>) {
+        let mut refused_later = FxHashSet::default();
+        decisions.reverse();
+        decisions.retain(|decision| {
+            let function = decision.ir_function.as_deref().unwrap_or_default();
+            let role = |name| numba::symbol(name).map(|(role, _)| role);
+            let is_refusal_to_unroll = decision.kind == UNROLL && decision.done == Some(false);
+            let ground = match role(function) {
+                Some(Role::Wrapper) => Ground::Wrapper,
+                Some(Role::Runtime) => Ground::Runtime,
+                Some(_) if role(&decision.subject) == Some(Role::Runtime) => Ground::Runtime,
+                Some(_)
+                    if is_refusal_to_unroll
+                        && !refused_later
+                            .insert((function.to_owned(), decision.subject.clone())) =>
+                {
+                    Ground::EarlierRefusal
+                }
+                None if self.kernels.contains(function)
+                    && LOOP_KINDS.contains(&decision.kind.as_str()) =>
+                {
+                    Ground::KernelLoop
+                }
+                _ => return true,
+            };
+            *self.counts.entry(ground).or_default() += 1;
+            false
+        });
+        decisions.reverse();
+        self.kernels.clear();
+    }
+
+    /// Says how many were left out, and why, if any were.
+    pub fn sentence(&self) -> Option<String> {
+        let parts = self.counts.iter().map(|(ground, &count)| match ground {
+            Ground::Wrapper => format!("{} in wrappers", grouped(count)),
+            Ground::Runtime => format!("{} about Numba's own functions", grouped(count)),
+            Ground::EarlierRefusal => format!("{} to unroll", counted(count, "earlier refusal")),
+            Ground::KernelLoop => format!("{} of LLVM's on loops of GPU kernels", grouped(count)),
+        });
+        let parts = parts.collect::<Vec<_>>().join(", ");
+        let all = counted(self.counts.values().sum(), "decision");
+        (!parts.is_empty()).then(|| format!("{all} left out ({parts}); --all shows them"))
+    }
+}
+
+/// Orders each function's spills by their cost, in the places that they have among its decisions.
+pub fn put_costliest_spills_first(decisions: &mut [Decision]) {
+    let cost = |spill: &Decision| spill.values.get("cost").and_then(|it| it.parse().ok());
+    let is_same_allocation = |a: &Decision, b: &Decision| {
+        a.kind == "spill" && b.kind == a.kind && a.ir_function == b.ir_function
+    };
+    for spills in decisions.chunk_by_mut(is_same_allocation) {
+        spills.sort_by(|a, b| f64::total_cmp(&cost(b).unwrap_or(-1.0), &cost(a).unwrap_or(-1.0)));
+    }
+}
