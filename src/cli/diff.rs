@@ -19,7 +19,8 @@ Examples:
   passtrace diff --lines --pass regalloc good.log bad.log    every changed line of one pass
   llc -debug x.ll 2>&1 | passtrace diff good.log.xz -        against a saved run
 
-Addresses, timestamps, the command line, mere order within a pass and a function's new name are no difference.
+Addresses, timestamps, metadata numbers, pass markers, the command line, mere order within a pass
+and a function's new name are no difference.
 The exit status is 0 if the logs do not differ, and 1 if they do.";
 
 /// Find which decisions changed between two logs, and where the logs part
@@ -83,5 +84,8 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
         page::write(&mut output, args.format, &report)?;
         report.differs()
     };
+    if !differs && comparison.has_other_markers() {
+        outcome.hint("the logs have other pass markers, which are not compared".into());
+    }
     outcome.conclude(output, true, !differs && has_selected)
 }

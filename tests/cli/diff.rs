@@ -143,3 +143,59 @@ fn bad_arguments_get_one_line() {
     diff(&[SPILLS, "missing.log"]).expect_error("missing.log");
     diff(&["-", "-"]).expect_error("standard input");
 }
+
+fn diff_of_texts(first: &str, second: &str) -> Outcome {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, first).unwrap();
+    passtrace(&["diff", file.path().to_str().unwrap(), "-"], second)
+}
+
+#[test]
+fn pass_markers_are_no_difference() {
+    let log = String::from_utf8(sample("x86-markers.log.xz")).unwrap();
+    let mut lines: Vec<_> = log.lines().collect();
+    let is_freeing = |line: &&str| line.contains("Freeing Pass");
+    let at = lines.windows(2).position(|pair| pair.iter().all(is_freeing)).unwrap();
+    lines.swap(at, at + 1);
+    assert_eq!(diff_of_texts(&log, &lines.join("\n")).expect_status(0).stderr, "");
+
+    let fewer = log.replacen("Pass Arguments: ", "Pass Arguments:  -other", 1);
+    assert!(diff_of_texts(&log, &fewer).expect_status(0).stderr.contains("other pass markers"));
+}
+
+#[test]
+fn a_long_line_is_cut_down_to_what_differs() {
+    let arguments = "i64 noundef %argument, ".repeat(20);
+    let call = |last: &str| {
+        format!(
+            "IC: Visiting:   call void @f({arguments}{last}, {arguments}i1 true), !dbg !{}\n",
+            last.len()
+        )
+    };
+    let page = diff_of_texts(&call("i8 7"), &call("i8 100")).expect_status(1).stdout;
+    let added = page.lines().find(|line| line.starts_with("+ 1 ")).unwrap();
+    assert!(added.contains("IC: Visiting") && added.contains("i8 100"), "{page}");
+    assert!(added.len() < 120, "{page}");
+    assert!(
+        page.lines()
+            .any(|line| line.contains("…") && line.contains("i8 ") && !line.contains("IC:"))
+    );
+}
+
+#[test]
+fn of_repeats_the_first_and_the_last_are_shown() {
+    let log = |verdict: &str, costs: [i32; 3]| {
+        let call = |cost| {
+            format!(
+                "    {verdict} (cost={cost}, threshold=500), Call:   call void @g()\n    Size after inlining: 9\n"
+            )
+        };
+        format!("Inlining calls in: f\n    Function size: 4\n{}", costs.map(call).concat())
+    };
+    let refused = log("NOT Inlining", [700; 3]).replace("    Size after inlining: 9\n", "");
+    let page = diff_of_texts(&refused, &log("Inlining", [400, 30, -15])).expect_status(1).stdout;
+    let reasons = page.lines().take_while(|line| !line.starts_with("The logs"));
+    let costs: Vec<_> =
+        reasons.filter_map(|line| line.split_once("cost ")?.1.split(',').next()).collect();
+    assert_eq!(costs, ["700", "400", "-15"], "{page}");
+}

@@ -7,6 +7,13 @@ use crate::text::{NO_FUNCTION, counted, grouped};
 use crate::views::diff::SIDES;
 use crate::views::diff::report::{Change, FirstDifference, Point, QuotedLine, Report};
 
+/// A longer line is cut down to its start and the part that differs.
+const MAX_WHOLE_BYTES: usize = 120;
+/// What is kept of a long line's start, and on each side of the part that differs.
+const CONTEXT_BYTES: usize = 24;
+/// A table's cell is narrow, so it keeps less before the part that differs.
+const CELL_CONTEXT_BYTES: usize = 12;
+
 impl page::Report for Report<'_> {
     fn page(&self) -> Vec<Block> {
         let mut page = Vec::new();
@@ -35,10 +42,11 @@ impl Report<'_> {
         for changed in self.decisions.iter().take(self.top) {
             page.push(Block::Heading(changed.sentence(self.demangle), String::new()));
             for side in SIDES {
-                let Some(example) = changed.example(side) else { continue };
-                let reason = example.reason.as_deref().unwrap_or(&example.verdict);
-                let lines = format!("{}-{}", example.line, example.last_line);
-                page.push(Block::Compared(Some(side), format!("{lines}  {reason}")));
+                for example in changed.examples(side) {
+                    let reason = example.reason.as_deref().unwrap_or(&example.verdict);
+                    let lines = format!("{}-{}", example.line, example.last_line);
+                    page.push(Block::Compared(Some(side), format!("{lines}  {reason}")));
+                }
             }
         }
         page.extend(self.more(self.decisions.len(), "more decision"));
@@ -82,7 +90,8 @@ impl Report<'_> {
         let quoted = || first.common.iter().chain(first.next.iter().flatten());
         let number_width = quoted().map(|quoted| quoted.line.to_string().len()).max().unwrap_or(0);
         let pass_width = quoted().map(|quoted| quoted.pass.unwrap_or("").len()).max().unwrap_or(0);
-        let row = |QuotedLine { line, text, pass }: &QuotedLine<'_>| {
+        let row = |quoted: &QuotedLine<'_>| {
+            let (line, pass, text) = (quoted.line, quoted.pass, around_difference(quoted));
             format!("{line:>number_width$}  {:pass_width$}  {text}", pass.unwrap_or(""))
         };
         page.extend(SIDES.map(|side| Block::Compared(Some(side), self.logs[side].clone())));
@@ -107,7 +116,7 @@ impl Report<'_> {
                 Cell::from(format!("{}{}", SIGNS[at.log], at.quoted.line))
                     .leading_to(at.log, at.quoted.line),
                 Cell::pass_or_none(at.quoted.pass),
-                at.quoted.text.trim().into(),
+                from_difference(&at.quoted).into(),
                 at.source.site().into(),
             ]
         };
@@ -171,4 +180,38 @@ impl Report<'_> {
             page.push(Block::Sentence(format!("and {} (see --top)", counted(more, "more row"))));
         }
     }
+}
+
+/// A long line as its start and the part that differs, with `…` for the rest.
+fn around_difference(QuotedLine { text, differing, .. }: &QuotedLine<'_>) -> String {
+    if text.len() <= MAX_WHOLE_BYTES {
+        return text.clone();
+    }
+    let head = character_start(text, text.len() - text.trim_start().len() + CONTEXT_BYTES);
+    // A line with no difference is shown by its start.
+    let is_same = differing.start >= text.len();
+    let (start, end) = match is_same {
+        true => (0, head),
+        false => (differing.start.saturating_sub(CONTEXT_BYTES), differing.end),
+    };
+    let (start, end) = (character_start(text, start), character_start(text, end + CONTEXT_BYTES));
+    let tail = if end < text.len() { "…" } else { "" };
+    match start > head {
+        true => format!("{}…{}{tail}", &text[..head], &text[start..end]),
+        false => format!("{}{tail}", &text[..end]),
+    }
+}
+
+/// A line from just before its difference, where a cell might end before that.
+fn from_difference(QuotedLine { text, differing, .. }: &QuotedLine<'_>) -> String {
+    let start = character_start(text, differing.start.saturating_sub(CELL_CONTEXT_BYTES));
+    match text[..start].trim_start().len() > CONTEXT_BYTES && differing.start < text.len() {
+        true => format!("…{}", text[start..].trim_end()),
+        false => text.trim().to_owned(),
+    }
+}
+
+/// The start of the character that has the byte `at`, or the end of `text`.
+fn character_start(text: &str, at: usize) -> usize {
+    (0..=at.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or_default()
 }

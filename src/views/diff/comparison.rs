@@ -73,6 +73,11 @@ impl<'m> Comparison<'m> {
         self.reordered.iter().map(|(&pass, &lines)| (self.model.pass_name(pass), lines))
     }
 
+    /// Whether the pass managers ran other passes, or only one log has their markers.
+    pub fn has_other_markers(&self) -> bool {
+        self.logs[0].markers != self.logs[1].markers
+    }
+
     pub fn changed_functions(&self) -> Vec<Pair<'_>> {
         let [a, b] = &self.logs;
         if a.fingerprints(a.entries()).eq(b.fingerprints(b.entries())) {

@@ -4,13 +4,15 @@ use super::renames::Renames;
 use super::transcript::SIDES;
 use crate::analysis::decisions::{Decision, Pairing};
 use crate::ir::demangle;
-use crate::text::NO_FUNCTION;
+use crate::text::{NO_FUNCTION, counted};
 use crate::views::why::subject_label;
 use indexmap::IndexMap;
 use serde::Serialize;
 use std::sync::Arc;
 
 const NO_DECISION: &str = "no decision";
+/// A sentence names so many verdicts of each log.
+const MAX_VERDICTS: usize = 6;
 
 /// The decisions about one subject in one log.
 type Trials<'d> = Vec<&'d Decision>;
@@ -46,6 +48,11 @@ pub struct Outcome<'d> {
     #[serde(flatten)]
     pub last: &'d Decision,
     pub count: usize,
+    /// The first of several, which may have caused the later ones.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first: Option<&'d Decision>,
+    #[serde(skip)]
+    count_in_other_log: usize,
 }
 
 /// The changes, the most telling first, and then the earliest: it may have caused the others.
@@ -70,7 +77,7 @@ pub fn changes<'d>(
         let pairs = pair(subjects, renames).into_iter();
         changes.extend(pairs.filter_map(|pair| ChangedDecision::between(pair, demangles)));
     }
-    changes.sort_by_key(|changed| (changed.change, changed.any().line));
+    changes.sort_by_cached_key(|changed| (changed.change, changed.any().line));
     changes
 }
 
@@ -112,18 +119,21 @@ fn pair_by<'d, K: std::hash::Hash + Eq>(
     pairs
 }
 
-fn outcomes(trials: Trials<'_>) -> Vec<Outcome<'_>> {
-    let mut by_verdict = IndexMap::new();
-    for last in trials {
-        let outcome = by_verdict.entry(&last.verdict).or_insert(Outcome { last, count: 0 });
-        *outcome = Outcome { last, count: outcome.count + 1 };
-    }
-    by_verdict.into_values().collect()
-}
-
-fn count_in(outcomes: &[Outcome<'_>], like: &Outcome<'_>) -> usize {
-    let same = outcomes.iter().find(|it| it.last.verdict == like.last.verdict);
-    same.map_or(0, |it| it.count)
+fn outcomes<'d>(pair: &[Trials<'d>; 2]) -> [Vec<Outcome<'d>>; 2] {
+    let by_verdict = pair.each_ref().map(|trials| {
+        let mut by_verdict = IndexMap::<_, Trials<'d>>::new();
+        trials.iter().for_each(|&trial| by_verdict.entry(&trial.verdict).or_default().push(trial));
+        by_verdict
+    });
+    SIDES.map(|side| {
+        let outcome = |(verdict, trials): (&&String, &Trials<'d>)| Outcome {
+            last: trials[trials.len() - 1],
+            count: trials.len(),
+            first: (trials.len() > 1).then(|| trials[0]),
+            count_in_other_log: by_verdict[1 - side].get(verdict).map_or(0, Vec::len),
+        };
+        by_verdict[side].iter().map(outcome).collect()
+    })
 }
 
 impl<'d> ChangedDecision<'d> {
@@ -136,14 +146,14 @@ impl<'d> ChangedDecision<'d> {
             ir_function: any.ir_function.as_ref().map(name),
             kind: &any.kind,
             subject: (!is_counted).then_some(&any.subject),
-            outcomes: pair.map(outcomes),
+            outcomes: outcomes(&pair),
         };
         let [a, b] = &changed.outcomes;
         let differing: Vec<_> = SIDES.into_iter().flat_map(|it| changed.differing(it)).collect();
         let is_done = |it: &Outcome<'_>| it.last.done == Some(true);
         let is_refused = |all: &[Outcome<'_>]| all.iter().all(|it| it.last.done == Some(false));
         let is_turned = |from, to: &[Outcome<'_>]| is_refused(from) && to.iter().any(is_done);
-        let is_repeat = |it: &&Outcome<'_>| !is_done(it) && count_in(a, it) * count_in(b, it) > 0;
+        let is_repeat = |it: &&Outcome<'_>| !is_done(it) && it.count_in_other_log > 0;
         changed.change = match () {
             _ if differing.is_empty() => return None,
             _ if b.is_empty() => Change::Removed,
@@ -169,19 +179,24 @@ impl<'d> ChangedDecision<'d> {
         format!("{}, {subject}: {same}{a} → {b}", demangle::in_table(function, demangles))
     }
 
-    /// The decision that best shows what one log has in place of the other's.
-    pub fn example(&self, side: usize) -> Option<&'d Decision> {
-        Some(self.telling(side).first()?.last)
+    /// The decisions that best show what one log has in place of the other's. Of repeats, those are
+    /// the first and, if its reason is another, the last.
+    pub fn examples(&self, side: usize) -> Vec<&'d Decision> {
+        let telling = self.telling(side);
+        let mut examples: Vec<_> =
+            telling.iter().take(1).flat_map(|it| it.first.into_iter().chain([it.last])).collect();
+        examples.dedup_by(|later, first| later.reason == first.reason);
+        examples
     }
 
     fn any(&self) -> &'d Decision {
-        self.example(0).or(self.example(1)).expect("one log has a decision")
+        let example = |side| Some(self.telling(side).first()?.last);
+        example(0).or_else(|| example(1)).expect("one log has a decision")
     }
 
     /// The outcomes that the other log does not have as often.
     fn differing(&self, side: usize) -> impl Iterator<Item = &Outcome<'d>> {
-        let other = &self.outcomes[1 - side];
-        self.outcomes[side].iter().filter(move |it| count_in(other, it) != it.count)
+        self.outcomes[side].iter().filter(|it| it.count_in_other_log != it.count)
     }
 
     fn telling(&self, side: usize) -> Vec<&Outcome<'d>> {
@@ -191,10 +206,14 @@ impl<'d> ChangedDecision<'d> {
     }
 
     fn verdicts(&self, side: usize) -> String {
-        let words = self.telling(side).into_iter().map(|Outcome { last, count }| match count {
-            1 if self.change != Change::Trials => last.verdict.clone(),
-            _ => format!("{} ×{count}", last.verdict),
-        });
+        let telling = self.telling(side);
+        let words =
+            telling.iter().take(MAX_VERDICTS).map(|Outcome { last, count, .. }| match count {
+                1 if self.change != Change::Trials => last.verdict.clone(),
+                _ => format!("{} ×{count}", last.verdict),
+            });
+        let more = telling.len().checked_sub(MAX_VERDICTS).filter(|&more| more > 0);
+        let words = words.chain(more.map(|more| counted(more as u64, "other verdict")));
         let words = words.collect::<Vec<_>>().join(" and ");
         if words.is_empty() { NO_DECISION.to_owned() } else { words }
     }

@@ -3,29 +3,57 @@
 use crate::analysis::tags;
 use bstr::ByteSlice;
 use std::hash::{DefaultHasher, Hasher};
+use std::ops::Range;
 
-/// Equal for lines that differ only in addresses, timestamps and trailing white space.
+/// Equal for lines that differ only in addresses, timestamps, metadata numbers and trailing white space.
 pub fn fingerprint(text: &[u8]) -> u64 {
     let text = text.trim_ascii_end();
     // Sums of fingerprints are compared too, which a weaker hash would not bear.
     let mut hasher = DefaultHasher::new();
     let mut hashed = 0;
-    for found in tags::VARIES.stretches(text) {
-        let varies = match found.as_bytes() {
-            [b'0', b'x', digits @ ..] if digits.iter().all(u8::is_ascii_hexdigit) => {
-                is_address(digits, text)
-            }
-            digits if digits.iter().all(u8::is_ascii_digit) => is_decimal_address(digits),
-            _ => true,
-        };
-        if varies {
-            hasher.write(&text[hashed..found.start()]);
-            hasher.write_u8(0);
-            hashed = found.end();
-        }
+    for varying in varying_parts(text) {
+        hasher.write(&text[hashed..varying.start]);
+        hasher.write_u8(0);
+        hashed = varying.end;
     }
     hasher.write(&text[hashed..]);
     hasher.finish()
+}
+
+/// The part of each line from the first difference that counts to the last.
+pub fn differing_parts(lines: [&str; 2]) -> [Range<usize>; 2] {
+    let sides = lines.map(|line| {
+        let mut varying = varying_parts(line.as_bytes()).peekable();
+        // Each varying part is one piece, which equals any other such part.
+        let pieces = line.trim_end().char_indices().filter_map(|(at, character)| {
+            varying.next_if(|part| part.end <= at);
+            match varying.peek().filter(|part| part.contains(&at)) {
+                Some(part) => (part.start == at).then_some((at, None)),
+                None => Some((at, Some(character))),
+            }
+        });
+        pieces.collect::<Vec<_>>()
+    });
+    let [a, b] = &sides;
+    let start = a.iter().zip(b).take_while(|(a, b)| a.1 == b.1).count();
+    let tails = a[start..].iter().rev().zip(b[start..].iter().rev());
+    let end = tails.take_while(|(a, b)| a.1 == b.1).count();
+    [0, 1].map(|side| {
+        let pieces = &sides[side];
+        let offset = |index: usize| pieces.get(index).map_or(lines[side].len(), |piece| piece.0);
+        offset(start)..offset(pieces.len() - end)
+    })
+}
+
+fn varying_parts(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let found = tags::VARIES.stretches(text).filter(|found| match found.as_bytes() {
+        [b'0', b'x', digits @ ..] if digits.iter().all(u8::is_ascii_hexdigit) => {
+            is_address(digits, text)
+        }
+        digits if digits.iter().all(u8::is_ascii_digit) => is_decimal_address(digits),
+        _ => true,
+    });
+    found.map(|found| found.range())
 }
 
 /// Tells a pointer from the masks, probabilities and floats that LLVM also prints in hexadecimal.
@@ -55,7 +83,7 @@ fn is_decimal_address(digits: &[u8]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::fingerprint;
+    use super::{differing_parts, fingerprint};
 
     fn alike(a: &str, b: &str) -> bool {
         fingerprint(a.as_bytes()) == fingerprint(b.as_bytes())
@@ -80,6 +108,24 @@ mod tests {
         ));
         assert!(alike("MOV64ri 139858526622960", "MOV64ri 140292637938768"));
         assert!(alike("0x00007f986dc68000: 80 04 95", "0x00007f3351c68000: 80 7f 33"));
+    }
+
+    #[test]
+    fn nor_are_the_numbers_of_metadata() {
+        assert!(alike("ret i32 0, !dbg !55, !tbaa !44", "ret i32 0, !dbg !7, !tbaa !440"));
+        assert!(alike("#dbg_value(ptr %c, !24, !31)", "#dbg_value(ptr %c, !25, !33)"));
+        assert!(alike("tt.return loc(#loc3)", "tt.return loc(#loc12)"));
+        assert!(!alike("ret i32 0, !dbg !55", "ret i32 0, !prof !55"));
+        assert!(!alike("!5 = !{i32 1}", "!5 = !{i32 2}"));
+    }
+
+    #[test]
+    fn the_differing_part_passes_over_what_varies() {
+        let lines =
+            ["é !12 0x55d0c81f3a10 cost 5, !3 end", "é !7 0x5612aa0e47d8 cost 640, !44 end"];
+        let [a, b] = differing_parts(lines);
+        assert_eq!([&lines[0][a], &lines[1][b]], ["5", "640"]);
+        assert_eq!(differing_parts(["ab", "abc"]), [2..2, 2..3]);
     }
 
     #[test]

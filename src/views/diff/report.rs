@@ -2,6 +2,7 @@
 
 use super::comparison::{Comparison, Pair};
 use super::decisions::{self, ChangedDecision};
+use super::fingerprint::differing_parts;
 use super::parting::{self, Parting};
 use super::transcript::{Attribution, Entry, SIDES, Transcript};
 use crate::ir::demangle;
@@ -9,7 +10,7 @@ use crate::views::Source;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
-use std::{cmp::Reverse, hash::Hash};
+use std::{cmp::Reverse, hash::Hash, ops::Range};
 
 #[derive(Serialize)]
 pub struct Report<'a> {
@@ -52,6 +53,9 @@ pub struct QuotedLine<'a> {
     pub line: u64,
     pub text: String,
     pub pass: Option<&'a str>,
+    /// The bytes of `text` that differ from the other log's line at the same place.
+    #[serde(skip)]
+    pub differing: Range<usize>,
 }
 
 #[derive(Serialize)]
@@ -150,7 +154,7 @@ fn first_difference<'a>(comparison: &'a Comparison<'_>) -> Option<FirstDifferenc
     let parting =
         parting::in_text(logs, &logs.each_ref().map(|log| log.entries().iter().collect()))?;
     let quote_all = |side, entries: &[&Entry]| {
-        entries.iter().map(|entry| quote(comparison, side, entry)).collect()
+        entries.iter().map(|entry| quote(comparison, &parting, side, entry)).collect()
     };
     Some(FirstDifference {
         at: point(comparison, &parting),
@@ -180,17 +184,31 @@ fn point<'a>(comparison: &'a Comparison<'_>, parting: &Parting<'_>) -> Point<'a>
     let attribution = comparison.logs[parting.side].attribution(parting.line);
     Point {
         log: parting.side,
-        quoted: quote(comparison, parting.side, parting.line),
+        quoted: quote(comparison, parting, parting.side, parting.line),
         source: Source::of(comparison.model, attribution.origin),
         ir_function: comparison.function_name(attribution.ir_function.as_ref()),
     }
 }
 
-fn quote<'a>(comparison: &'a Comparison<'_>, side: usize, entry: &Entry) -> QuotedLine<'a> {
+fn quote<'a>(
+    comparison: &'a Comparison<'_>,
+    parting: &Parting<'_>,
+    side: usize,
+    entry: &Entry,
+) -> QuotedLine<'a> {
     let log = &comparison.logs[side];
+    let text = String::from_utf8_lossy(log.text(entry)).into_owned();
+    let place = parting.after[side].iter().position(|after| after.number == entry.number);
+    let other = place.and_then(|place| parting.after[1 - side].get(place));
+    let differing = other.map_or(0..text.len(), |other| {
+        let other = String::from_utf8_lossy(comparison.logs[1 - side].text(other));
+        let [own, _] = differing_parts([&text, &other]);
+        own
+    });
     QuotedLine {
         line: entry.number,
-        text: String::from_utf8_lossy(log.text(entry)).into_owned(),
+        text,
+        differing,
         pass: comparison.pass_name(log.attribution(entry).pass),
     }
 }

@@ -3,8 +3,8 @@
 use super::fingerprint::fingerprint;
 use crate::analysis::history::History;
 use crate::analysis::tags::{COMMAND, REPEATS_COMMAND};
-use crate::decode::Line;
-use crate::model::{MessageId, OriginId, PassId, SiteId};
+use crate::decode::{Line, PrintedBy};
+use crate::model::{MessageId, OriginId, PassId, SiteId, TextKind};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::collections::hash_map::Entry::{Occupied, Vacant};
@@ -22,6 +22,8 @@ pub struct Transcript {
     texts: History<u64>,
     text_ids: FxHashMap<u64, u32>,
     attributions: IndexSet<Attribution, FxBuildHasher>,
+    /// The sum of the fingerprints of the pass managers' markers, which are not compared one by one.
+    pub markers: u64,
 }
 
 pub struct Entry {
@@ -49,6 +51,9 @@ type Compilation = (Option<Arc<str>>, usize);
 impl Transcript {
     /// Keeps the next line, unless it is of a kind that is never compared.
     pub fn push(&mut self, line: &Line<'_>) {
+        if line.printed_by == PrintedBy::NoPass(TextKind::Marker) {
+            return self.markers = self.markers.wrapping_add(fingerprint(line.text));
+        }
         let text = match self.text_ids.entry(xxh3_64(line.text)) {
             _ if line.is_binary() => return,
             Occupied(known) => *known.get(),
