@@ -94,6 +94,14 @@ pub fn without_metadata(text: &str) -> &str {
     text.split(", !").next().unwrap_or(text)
 }
 
+/// Whether a DAG node's text stops inside its inline assembly, whose line breaks are printed as they are.
+pub fn ends_in_assembly(node: &str) -> bool {
+    let symbol = node.rsplit_once("ExternalSymbol").and_then(|(_, rest)| rest.split_once('\''));
+    symbol.is_some_and(|(_, text)| {
+        !(text.ends_with('\'') || ["', ", "' [", "' # "].iter().any(|end| text.contains(end)))
+    })
+}
+
 /// Whether `name` is like `%12`.
 pub fn is_numbered(name: &str) -> bool {
     name.strip_prefix('%').is_some_and(is_number)

@@ -165,3 +165,81 @@ fn a_start_is_required() {
     passtrace(&["follow", "samples/x86-shares.log.xz"], "").expect_error("which value?");
     passtrace(&["follow", "--at", "shares.c"], "").expect_status(2);
 }
+
+#[test]
+fn every_spill_that_why_lists_can_be_followed_from_its_lines() {
+    for log in [text(SHARES), text("x86-spills.log.xz")] {
+        let why = passtrace(&["why", "--kind", "spill", "--format", "json"], &log).json();
+        let spills = why["decisions"].as_array().unwrap();
+        assert!(!spills.is_empty());
+        for spill in [&spills[0], &spills[spills.len() - 1]] {
+            for line in [&spill["line"], &spill["last_line"]] {
+                let steps = steps(&["--back", "--line", &line.to_string()], &log);
+                assert_eq!(steps[0]["value"], spill["values"]["register"], "{spill}");
+            }
+        }
+    }
+}
+
+#[test]
+fn an_instruction_with_its_final_registers_leads_back() {
+    let log = text(SHARES);
+    // The block has two shifts of one opcode, which differ only in their constant.
+    for (shift, constant) in
+        [("(tied-def 0), 1,", "Constant:i8<1>"), ("(tied-def 0), 2,", "Constant:i8<2>")]
+    {
+        let line = line_of(&log, &format!("> renamable $edi = SHR32ri renamable $edi{shift}"));
+        let steps = steps(&["--back", "--line", &line], &log);
+        assert_eq!(steps[0]["line"].to_string(), line);
+        assert!(has(&steps[1], shift), "{}", steps[1]);
+        assert!(steps.iter().any(|step| has(step, constant)));
+        assert!(has(steps.last().unwrap(), "udiv"));
+    }
+}
+
+#[test]
+fn inline_assembly_with_line_breaks_is_one_node() {
+    for assembly in
+        ["mov.u32 $0, 0;\n\tld.b32 $0, [$1];", "1:\n\n\tnop // it's the end\n\tjmp 1b\n"]
+    {
+        let dag = format!(
+            "SelectionDAG has 4 nodes:\n  t0: ch,glue = EntryToken\n  \
+             t4: ch,glue = inlineasm t0, TargetExternalSymbol:i64'{assembly}', MDNode:ch<null>, k.c:3:1\n  \
+             t5: f32 = fadd t4, t4, k.c:4:2\n\n"
+        );
+        let log = format!(
+            "=== k\nInitial selection DAG: %bb.0 'k:'\n{dag}Selected selection DAG: %bb.0 'k:'\n{dag}"
+        );
+        for (position, node) in [("k.c:3", "t4"), ("k.c:4", "t5")] {
+            let steps = steps(&["--at", position], &log);
+            assert_eq!((&steps[0]["value"], &steps[0]["end"]), (&node.into(), &Value::Null));
+        }
+    }
+}
+
+#[test]
+fn advice_asks_only_for_what_the_log_lacks() {
+    let dag = "=== f\nInitial selection DAG: %bb.0 'f:'\nSelectionDAG has 2 nodes:\n  t5: i32 = add t1, t2\n\n";
+    let notes = |command: &str, direction: &[&str]| {
+        follow(&[&["t5"], direction].concat(), format!("Args: llc {command}\n{dag}"))["notes"]
+            .to_string()
+    };
+    assert!(notes("-debug", &["--back"]).contains("needs -print-isel-input -dag-dump-verbose,"));
+    assert!(notes("-debug --print-isel-input", &["--back"]).contains("needs -dag-dump-verbose,"));
+    assert!(!notes("-debug -print-isel-input -dag-dump-verbose", &["--back"]).contains("needs"));
+    assert!(notes("-debug-only=isel-dump", &[]).contains("needs the passes"));
+    assert!(!notes("-debug", &[]).contains("needs the passes"));
+
+    let complaint = |args: &[&str], name| {
+        passtrace(&[&["follow"], args].concat(), sample(name)).expect_status(1).stderr
+    };
+    assert!(complaint(&["%nowhere"], "x86-spills.log.xz").contains("--links"));
+    assert!(!complaint(&["%nowhere"], SHARES).contains("--links"));
+    assert!(!complaint(&["%nowhere"], "opt-loops.log.xz").contains("--links"));
+    assert!(
+        complaint(&["--at", "shares.c:1"], SHARES).contains("an earlier pass may have deleted")
+    );
+    assert!(complaint(&["--at", "x.c:1"], "opt-loops.log.xz").contains("only the back end"));
+    let of_mlir = complaint(&["--at", "x.mlir:1"], "mlir-illegal.log.xz");
+    assert!(!of_mlir.contains("-g") && !of_mlir.contains("back end"), "{of_mlir}");
+}

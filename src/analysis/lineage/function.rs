@@ -7,12 +7,15 @@ use super::ir::Instructions;
 use super::listing::{Instruction, Listing, split_index};
 use super::lowering;
 use super::machine::{Emitted, Machine};
-use super::marks::{MARKS, Mark, leading_number};
+use super::marks::{Detail, MARKS, Mark, leading_number};
 use crate::analysis::allocator::{AllocatorAction as Action, AllocatorStep};
 use crate::analysis::rewrites::{Rewrite, Value};
 use crate::analysis::wording::Captures;
-use crate::ir::Notation;
+use crate::ir::{Notation, ends_in_assembly};
 use std::mem::take;
+
+/// Inline assembly that goes on for longer is taken to have lost its end.
+const MAX_NODE_BYTES: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Function {
@@ -23,6 +26,10 @@ pub struct Function {
     generic: Generic,
     machine: Machine,
     reading: Reading,
+    /// A node whose inline assembly goes on in the next line.
+    unfinished: Option<Value>,
+    /// The line at which the allocator took the register in hand.
+    considered_at: Option<u64>,
     block: Option<u32>,
     /// The nodes that were built, if there is no listing of IR to link them to block by block.
     built: Vec<VersionId>,
@@ -99,6 +106,7 @@ impl Function {
                 self.nodes.begin_listing();
             }
             (Mark::Schedule, _) => {
+                self.graph.has_schedule = true;
                 self.read(Reading::Schedule(Vec::new()));
                 self.machine.emitted.retain(|it| it.is_in_order || it.block != self.block);
             }
@@ -128,7 +136,20 @@ impl Function {
             (Action::Merges | Action::Queues, Some(register)) => {
                 machine.relate(virtual_register(&step.text).unwrap_or(register), register)
             }
-            (Action::Spills, Some(register)) => machine.spill(&mut self.graph, register, line),
+            (Action::Considers, Some(register)) => {
+                self.considered_at = Some(line.line);
+                if self.graph.wanted_line == Some(line.line) {
+                    machine.wanted_register = Some(register);
+                }
+            }
+            (Action::Spills, Some(register)) => {
+                machine.spill(&mut self.graph, register, line);
+                // The decision to spill begins where the allocator took the register.
+                let considered = self.considered_at.take().zip(self.graph.wanted_line);
+                if considered.is_some_and(|(first, wanted)| (first..line.line).contains(&wanted)) {
+                    self.graph.subject_of_line = machine.last_spill();
+                }
+            }
             (Action::Original, Some(register)) => machine.set_original(register),
             (Action::InSlot, Some(register)) => {
                 machine.slots.extend(leading_number(&step.text).map(|slot| (register, slot)))
@@ -140,7 +161,13 @@ impl Function {
         }
         let is_about_spill = matches!(
             step.action,
-            Action::Original | Action::Folds | Action::SpillCode | Action::SpillDetail
+            Action::Original
+                | Action::GivesSlot
+                | Action::Rematerialises
+                | Action::Folds
+                | Action::Rewrites
+                | Action::SpillCode
+                | Action::SpillDetail
         );
         if is_about_spill && self.graph.wanted_line == Some(line.line) {
             self.graph.subject_of_line = machine.last_spill();
@@ -148,11 +175,23 @@ impl Function {
     }
 
     pub fn other(&mut self, line: &Value) {
+        let joined = self.unfinished.take().map(|mut node| {
+            node.text.extend([" ", &line.text]);
+            // Any line of the node stands for it.
+            if self.graph.wanted_line == Some(line.line) {
+                node.line = line.line;
+            }
+            node
+        });
+        let line = joined.as_ref().unwrap_or(line);
         match &mut self.reading {
             Reading::Dag { nodes, .. } | Reading::Schedule(nodes)
                 if Notation::Dag.parse(line).is_some() =>
             {
-                nodes.push(self.nodes.see(&mut self.graph, line))
+                match ends_in_assembly(line) && line.len() < MAX_NODE_BYTES {
+                    true => self.unfinished = Some(line.clone()),
+                    false => nodes.push(self.nodes.see(&mut self.graph, line)),
+                }
             }
             // Older releases leave a blank line after each unit.
             Reading::Schedule(_) if line.is_empty() => {}
@@ -163,7 +202,12 @@ impl Function {
                         listing.begin_block(&holes.get("block").unwrap_or_default())
                     }
                     // The allocator prints each block again as it rewrites it.
-                    _ if *is_last && index.is_none() => {}
+                    _ if *is_last && index.is_none() => {
+                        if let Some(text) = Detail::Rewritten.of(text) {
+                            let is_wanted = self.graph.wanted_line == Some(line.line);
+                            listing.rewrite(Value { text, ..line.clone() }, is_wanted);
+                        }
+                    }
                     _ => listing.push(&Value { text: text.to_owned(), ..line.clone() }, index),
                 }
             }
@@ -218,6 +262,7 @@ impl Function {
 
     fn read(&mut self, next: Reading) {
         let block = self.block;
+        self.unfinished = None;
         match std::mem::replace(&mut self.reading, next) {
             Reading::Nothing | Reading::Heading(_) => {}
             Reading::Dag { stage, line, mut nodes } => {

@@ -124,6 +124,8 @@ pub struct Graph {
     /// The line in hand, which gives new versions their pass and selects them.
     pub printer: Printer,
     pub bytes: usize,
+    pub has_ir_listing: bool,
+    pub has_schedule: bool,
 }
 
 impl How {

@@ -54,6 +54,7 @@ impl Instructions {
     }
 
     pub fn list(&mut self, graph: &mut Graph, value: &Value) {
+        graph.has_ir_listing = true;
         let label = value.split(';').next().and_then(|text| text.trim_end().strip_suffix(':'));
         if let Some(label) = label {
             return self

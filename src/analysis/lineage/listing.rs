@@ -30,6 +30,10 @@ pub struct Listing {
     pub instructions: Vec<Instruction>,
     block: Option<u32>,
     predecessors: FxHashMap<Option<u32>, Vec<Option<u32>>>,
+    /// The index of the next instruction that the allocator will print with physical registers.
+    next_rewritten: usize,
+    /// The instruction that the wanted line prints in that way, and the line.
+    pub wanted: Option<(usize, Value)>,
 }
 
 /// The instructions that write each place, in order.
@@ -63,6 +67,7 @@ impl Instruction {
 impl Listing {
     pub fn begin_block(&mut self, number: &str) {
         self.block = leading_number(number);
+        self.next_rewritten = self.instructions.len();
     }
 
     /// Takes `%bb.1, %bb.2`.
@@ -78,6 +83,17 @@ impl Listing {
             index,
             ..it
         }));
+    }
+
+    /// Takes an instruction of the last block again. They come in order, among others that have no index.
+    pub fn rewrite(&mut self, value: Value, is_wanted: bool) {
+        let next = self.instructions.get(self.next_rewritten);
+        if next.is_some_and(|it| it.opcode == Notation::Machine.parts(&value).opcode) {
+            if is_wanted {
+                self.wanted = Some((self.next_rewritten, value));
+            }
+            self.next_rewritten += 1;
+        }
     }
 
     pub fn writers(&self) -> Writers<'_> {

@@ -22,6 +22,8 @@ pub struct Machine {
     pub registers: FxHashMap<u32, String>,
     pub slots: FxHashMap<u32, u32>,
     spills: Vec<Spill>,
+    /// The register that the allocator has in hand, if the wanted line is about it.
+    pub wanted_register: Option<u32>,
     is_in_order: bool,
     /// Registers have been allocated, so a name may be another function's from here on.
     pub is_allocated: bool,
@@ -104,6 +106,9 @@ impl Machine {
             if is_last {
                 self.allocate(graph, &writers, &ids, new);
             }
+        }
+        if let Some((at, value)) = &listing.wanted {
+            graph.again(ids[*at], value, None);
         }
         self.tracked = ids.into_iter().zip(listing.instructions).collect();
         self.is_in_order = true;
@@ -249,6 +254,10 @@ impl Machine {
             graph[id].purpose = Purpose::Allocated;
             graph[id].place = instruction.result().and_then(|it| self.registers.get(&it).cloned());
         }
+        // A piece that was split off has no instruction in any earlier listing.
+        let wanted = self.wanted_register.take().map(|it| writers.of(Place::Register(it)));
+        let writer = wanted.and_then(<[usize]>::first).map(|&at| ids[at]);
+        graph.subject_of_line = graph.subject_of_line.or(writer);
         self.spills.retain(|spill| {
             let stores =
                 self.slots.get(&spill.register).map_or(&[][..], |&it| writers.of(Place::Slot(it)));

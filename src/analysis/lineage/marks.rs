@@ -35,15 +35,18 @@ pub enum Mark {
     Ends,
 }
 
-/// A number that a printed value may hold.
+/// A part that a printed value may hold.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Detail {
     IrOrder,
+    DebugLocation,
     LastConstant,
     /// The stack slot that it writes, or reads.
     Stores,
     Loads,
+    /// The instruction that the allocator has just given its physical registers.
+    Rewritten,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]

@@ -14,6 +14,7 @@ mod machine;
 mod marks;
 mod operations;
 mod pairing;
+mod printed;
 mod search;
 mod start;
 mod step;
@@ -22,6 +23,7 @@ mod tests;
 mod walk;
 
 pub use graph::{Evidence, Relation};
+pub use printed::Printed;
 pub use search::{Found, Lineage};
 pub use start::{Position, Start};
 pub use step::{Fate, Step};
@@ -29,7 +31,7 @@ pub use walk::Direction;
 
 use crate::analysis::rewrites::{Driver, Rewrite, Value};
 use crate::analysis::wording::Captures;
-use crate::analysis::{AnalysedLine, Event, View, Wants};
+use crate::analysis::{AnalysedLine, Event, View, Wants, tags};
 use crate::ir::Notation;
 use crate::model::Model;
 use function::Function;
@@ -108,6 +110,9 @@ impl<'m> Tracer<'m> {
         if line.run != self.run {
             self.run = line.run;
             self.end_run();
+        }
+        if let Some(command) = tags::COMMAND.part(line.body()) {
+            self.search.note_command(&String::from_utf8_lossy(command));
         }
         let is_wanted = self.search.wanted_line() == Some(line.number);
         let (mark, step) = (MARKS.lines.matches(line.body()).next(), &line.annotations.allocator);

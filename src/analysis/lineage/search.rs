@@ -1,16 +1,18 @@
 //! Looks for the start in one graph after another, and keeps what it finds.
 
 use super::graph::{Graph, Relation};
+use super::printed::Printed;
 use super::start::Start;
 use super::step::Step;
 use super::walk::{Direction, Neighbours, Walk};
-use crate::ir::Notation::{Dag, Machine};
 use crate::model::Model;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 /// The limit is for all lineages together.
 const MAX_STEPS: usize = 5000;
 const MAX_CANDIDATES: usize = 200;
+const MAX_OPTIONS: usize = 1000;
 
 #[derive(Debug, Default)]
 pub struct Found {
@@ -20,7 +22,10 @@ pub struct Found {
     pub candidates: Vec<Lineage>,
     pub candidate_count: u64,
     pub is_truncated: bool,
-    pub has_positions: bool,
+    /// What the log prints of any function.
+    pub printed: Printed,
+    /// The options on the log's command lines, without dashes or values.
+    pub options: FxHashSet<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -31,8 +36,9 @@ pub struct Lineage {
     /// What was known had to be dropped at this line, to stay within the memory limit.
     #[serde(skip)]
     pub cut_at: Option<u64>,
+    /// What the log prints of this function.
     #[serde(skip)]
-    pub has_back_end: bool,
+    pub printed: Printed,
 }
 
 pub struct Search<'m> {
@@ -54,25 +60,32 @@ impl<'m> Search<'m> {
         if let Start::Line(line) = self.start { Some(line) } else { None }
     }
 
+    pub fn note_command(&mut self, command: &str) {
+        let options = command.split_whitespace().filter(|word| word.starts_with('-'));
+        let names = options.filter_map(|option| option.trim_start_matches('-').split('=').next());
+        let room = MAX_OPTIONS.saturating_sub(self.found.options.len());
+        self.found.options.extend(names.take(room).map(str::to_owned));
+    }
+
     pub fn is_over(&self) -> bool {
         self.is_exact
     }
 
     /// Searches a graph that is whole, or was cut at a line.
     pub fn look_in(&mut self, graph: &Graph, ir_function: Option<String>, cut_at: Option<u64>) {
-        self.found.has_positions |= graph.ids().any(|id| !graph[id].position.is_empty());
+        let printed = Printed::in_graph(graph);
+        self.found.printed |= printed;
         if self.is_over() || !self.start.may_be_in(graph) {
             return;
         }
         if let Some(line) = self.wanted_line() {
             // A version on the line itself outweighs another graph's guess at what the line is about.
             self.is_exact = graph.ids().any(|id| graph[id].line == line);
-            self.found = Found { has_positions: self.found.has_positions, ..Found::default() };
+            let Found { printed, options, .. } = std::mem::take(&mut self.found);
+            self.found = Found { printed, options, ..Found::default() };
         }
         let neighbours = Neighbours::new(graph);
-        let has_back_end = graph.ids().any(|id| matches!(graph[id].notation, Dag | Machine));
-        let lineage =
-            |steps| Lineage { ir_function: ir_function.clone(), steps, cut_at, has_back_end };
+        let lineage = |steps| Lineage { ir_function: ir_function.clone(), steps, cut_at, printed };
         let new_walk = || Walk::new(self.model, graph, &neighbours, self.direction);
         for starts in self.start.candidates(graph, &neighbours, self.direction) {
             let mut walk = new_walk();
