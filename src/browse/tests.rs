@@ -48,6 +48,7 @@ fn read(browser: &Browser<'_>, log: &str, criteria: &Criteria) {
         filter: Filter::new(criteria.clone(), &MODEL).unwrap(),
         match_tables: None,
         scored_line: None,
+        patterns: Default::default(),
     };
     let mut feed = browser.feed();
     reader.decode(Input::stream("log", Cursor::new(log.to_owned())), &mut feed).unwrap();

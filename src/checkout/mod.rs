@@ -5,9 +5,11 @@
 //! of unchanged files when some text is not.
 
 mod cache;
+mod patterns;
 mod projects;
 mod survey;
 
 pub use cache::{Cache, key_of};
+pub use patterns::Patterns;
 pub use projects::{Checkout, is_monorepo};
 pub use survey::Survey;

@@ -118,7 +118,7 @@ fn project(
     })
 }
 
-fn holds_no_source(folder: &Path) -> bool {
+pub(super) fn holds_no_source(folder: &Path) -> bool {
     folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
         || NOT_SOURCE_MARKS.iter().any(|mark| folder.join(mark).exists())
 }

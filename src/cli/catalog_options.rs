@@ -95,7 +95,7 @@ impl CatalogArgs {
         Ok(ManuallyDrop::new(model))
     }
 
-    fn checkouts(&self) -> Vec<Checkout> {
+    pub fn checkouts(&self) -> Vec<Checkout> {
         let named = self.named_checkouts().into_iter().map(|root| Checkout { root, enabled: None });
         named.chain(self.found.clone()).collect()
     }

@@ -115,6 +115,8 @@ fn quote_source(
 ) -> IndexSet<String> {
     let mut complaints = IndexSet::new();
     let Some(tree) = tree else { return complaints };
+    let best = report.answers.iter().filter_map(|answer| answer.candidates.first());
+    complaints.extend(best.filter_map(|best| tree.mismatch(model.release_of(best.origin))));
     let mut complain = |error| complaints.insert(format!("{error:#}"));
     for answer in &mut report.answers {
         if let Some(best) = answer.candidates.first_mut() {

@@ -5,6 +5,7 @@ use super::filters::FilterArgs;
 use super::reader::LogReader;
 use super::status::tell;
 use crate::analysis::filter::{self, Filter};
+use crate::checkout::Patterns;
 use crate::input::Input;
 use crate::match_tables::{MatchTables, Use};
 use crate::model::Model;
@@ -53,6 +54,7 @@ impl ReadingArgs {
             progress: true,
             interrupt: None,
             scored_line: None,
+            patterns: Patterns::of(self.catalogs.checkouts()),
         })
     }
 }

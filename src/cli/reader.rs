@@ -5,11 +5,14 @@ use super::progress::Progress;
 use super::status::tell;
 use crate::analysis::batcher::Batcher;
 use crate::analysis::filter::Filter;
+use crate::analysis::rewrites::Rewrite;
 use crate::analysis::stage::{EventSink, RewriteFindings, Stage};
 use crate::analysis::{Event, View, Wants};
 use crate::catalog::Error;
+use crate::checkout::Patterns;
 use crate::decode::{Decoder, Findings};
 use crate::input::Input;
+use crate::ir::Notation;
 use crate::match_tables::MatchTables;
 use crate::model::Model;
 use crate::sys::Interrupt;
@@ -43,6 +46,7 @@ pub struct LogReader<'m> {
     pub filter: Filter<'m>,
     pub match_tables: Option<Arc<MatchTables>>,
     pub scored_line: Option<u64>,
+    pub patterns: Patterns,
 }
 
 impl LogReader<'_> {
@@ -87,6 +91,13 @@ impl LogReader<'_> {
         let tables = self.match_tables.as_deref().map(MatchTables::reader);
         let mut stage = Stage::new(self.model, wants, filter.map(|filter| filter as _), tables);
 
+        let sink = &mut |event: Event<'_>| match event {
+            Event::Rewrite(rewrite) => {
+                sink(Event::Rewrite(placed(rewrite, &self.patterns).as_ref().unwrap_or(rewrite)))
+            }
+            event => sink(event),
+        };
+
         let fed = feed(input, self.progress, self.interrupt.as_ref(), |bytes| {
             batcher.gather(&mut |batch| stage.feed(batch, sink), |lines| match bytes {
                 Some(bytes) => decoder.feed(bytes, lines),
@@ -111,6 +122,13 @@ impl LogReader<'_> {
         };
         Ok((findings, stage.finish(sink)?, ending))
     }
+}
+
+/// An MLIR rewrite with the place of its pattern, if a checkout has that.
+fn placed(rewrite: &Rewrite, patterns: &Patterns) -> Option<Rewrite> {
+    let lacks_place = rewrite.rule_at.is_none() && rewrite.driver.notation() == Notation::Mlir;
+    let place = patterns.place_of(rewrite.rule.as_deref().filter(|_| lacks_place)?)?;
+    Some(Rewrite { rule_at: Some(place.to_owned()), ..rewrite.clone() })
 }
 
 /// Hands the bytes of `input` to `take` as they arrive, and `None` when a pipe has gone quiet.

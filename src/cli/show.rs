@@ -95,7 +95,7 @@ pub fn print(
     inputs: Vec<Input>,
     output: Output,
 ) -> anyhow::Result<Status> {
-    options.source_root.as_deref().map(SourceTree::new).transpose()?;
+    let tree = options.source_root.as_deref().map(SourceTree::new).transpose()?;
     // A bar would draw over the lines, or over the pager that shows them.
     job.reader.progress &= output.is_file();
     let (model, filter, demangle) = (job.reader.model, &job.reader.filter, job.args.demangle);
@@ -130,6 +130,11 @@ pub fn print(
         outcome.explain_no_selection(&job.reader.filter);
     } else if format != LineFormat::Raw {
         hints.extend(outcome.release_note(&job.args.catalogs));
+    }
+    // A checkout numbers the lines itself.
+    let is_numbered_apart = job.args.catalogs.checkout_of_llvm().is_none();
+    if let Some(tree) = tree.filter(|_| format == LineFormat::Quickfix && is_numbered_apart) {
+        hints.extend(outcome.releases.iter().find_map(|&release| tree.mismatch(Some(release))));
     }
     if selected && printer.callers.is_some_and(|callers| !callers.has_seen_a_stack) {
         hints.push(format!("these lines have no stacks: {HOW_TO_RECORD}"));

@@ -1,6 +1,7 @@
 //! The user's checkout of LLVM, from which the C++ of a site is quoted.
 
-use crate::model::{Model, Origin, OriginId};
+use crate::extract::stated_release;
+use crate::model::{Model, Origin, OriginId, Release};
 use crate::text::safe;
 use anyhow::{Context, anyhow, ensure};
 use bstr::ByteSlice;
@@ -16,6 +17,7 @@ const MAX_SITE_LINES: u32 = 40;
 #[derive(Debug)]
 pub struct SourceTree {
     root: PathBuf,
+    release: Option<Release>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -29,7 +31,15 @@ pub struct Excerpt {
 impl SourceTree {
     pub fn new(root: &Path) -> anyhow::Result<SourceTree> {
         ensure!(root.is_dir(), "--source-root: {} is not a directory", root.display());
-        Ok(SourceTree { root: path::absolute(root)? })
+        Ok(SourceTree { root: path::absolute(root)?, release: stated_release(root) })
+    }
+
+    /// A warning, if line numbers of the release `numbered_by` would lead to other code in this tree.
+    pub fn mismatch(&self, numbered_by: Option<Release>) -> Option<String> {
+        let (own, other) = self.release.zip(numbered_by).filter(|(own, other)| own != other)?;
+        Some(format!(
+            "warning: the source is LLVM {own}'s and the line numbers are LLVM {other}'s; --checkout takes both from the source"
+        ))
     }
 
     /// The absolute path of a catalog's `file`. The root may also be the checkout's `llvm` folder.

@@ -167,3 +167,18 @@ fn scores_show_why_the_neighbours_decided() {
     assert!(best["emission"].as_f64().unwrap() > 10.0, "{report}");
     explain("13").expect_error("the log has no line 13");
 }
+
+#[test]
+fn source_of_another_release_gets_a_warning() {
+    let root = tempfile::tempdir().unwrap();
+    let folder = root.path().join("cmake/Modules");
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join("LLVMVersion.cmake"), "set(LLVM_VERSION_MAJOR 21)\n").unwrap();
+    for command in [&["explain", SPILL][..], &["show", "--format=quickfix"]] {
+        for (release, warns) in [("21", false), ("19", true)] {
+            let options = ["--llvm", release, "--source-root", root.path().to_str().unwrap()];
+            let stderr = passtrace(&[command, &options].concat(), SPILL).stderr;
+            assert_eq!(stderr.contains("the source is LLVM 21's"), warns, "{stderr}");
+        }
+    }
+}

@@ -197,3 +197,50 @@ GVN removed:   %twice = add i32 %a, %a
     ];
     assert_eq!(shapes(&listed(&[], log)), expected);
 }
+
+#[test]
+fn a_log_with_no_function_names_gets_advice_for_its_compiler() {
+    let advice =
+        |log: &[u8]| passtrace(&["rewrites", "--function", "f"], log).expect_status(1).stderr;
+    let of_mlir = advice(&sample("mlir-illegal.log.xz"));
+    assert!(of_mlir.contains("MLIR names one only") && !of_mlir.contains("llc"), "{of_mlir}");
+    let of_llvm = advice(b"Combining: t5: i32 = mul t1, t2\n ... into: t6: i32 = shl t1, t3\n");
+    assert!(of_llvm.contains("-debug-pass=Executions"), "{of_llvm}");
+}
+
+#[test]
+fn a_checkout_gives_a_pattern_its_place() {
+    let checkout = tempfile::tempdir().unwrap();
+    let files = [
+        (
+            "Fold.cpp",
+            "struct FoldNeg;\ntemplate <class Op>\nstruct FoldNeg final\n    : public OpRewritePattern<Op> {};\n\
+                      class Twice : RewritePattern {};\n",
+        ),
+        ("Other.cpp", "struct Twice : RewritePattern {};\n"),
+        (
+            "Rules.td",
+            "// def AddZero : no\n\ndef AddZero :\n  Pat<(Add $x, $zero), (replaceWithValue $x)>;\n",
+        ),
+    ];
+    for (name, text) in files {
+        std::fs::write(checkout.path().join(name), text).unwrap();
+    }
+    let rules = [
+        "(anonymous namespace)::FoldNeg<mlir::a::NegOp>",
+        "mlir::a::AddZero",
+        "Twice",
+        "Elsewhere",
+    ];
+    let log = rules.map(|rule| {
+        format!(
+            "Processing operation : 'a.x'(0x10) {{\nTrying to match \"{rule}\"\n\"{rule}\" result 1\n\
+             }} -> success : at least one pattern matched\n"
+        )
+    });
+    let args =
+        ["rewrites", "--list", "--format=jsonl", "--checkout", checkout.path().to_str().unwrap()];
+    let records = passtrace(&args, log.concat()).records();
+    let places: Vec<_> = records.iter().map(|rewrite| rewrite["rule_at"].as_str()).collect();
+    assert_eq!(places, [Some("Fold.cpp:3"), Some("Rules.td:3"), None, None]);
+}

@@ -22,8 +22,13 @@ use rules::RuleFilter;
 use sites::OriginFilter;
 use std::ops::RangeInclusive;
 
-/// What to do about a log that names no running pass.
+/// What to do about a log that names no running pass or no function.
 pub const ADD_MARKERS: &str = "add -debug-pass=Executions to llc, or -debug-pass-manager to opt";
+const MLIR_FUNCTIONS: &str = "MLIR names one only in the marker of a pass that runs on it, \
+                              from release 22 on; --grep and --range select by place";
+const MLIR_MARKERS: &str = "MLIR names it from release 22 on, in the debug type pass-manager";
+/// So many lines tell which compiler the advice is for.
+const FIRST_LINES: u64 = 200;
 
 /// The filters as the user gave them. A line must meet every kind, and any one of a kind.
 #[derive(Debug, Default, Clone)]
@@ -55,6 +60,8 @@ pub struct Filter<'m> {
     rules: Option<RuleFilter>,
     /// The last pass of a rewrite that was judged, and whether it is selected.
     last_driver: (&'static str, bool),
+    /// One of the log's first lines is MLIR's.
+    is_mlir: bool,
 }
 
 impl<'m> Filter<'m> {
@@ -71,6 +78,7 @@ impl<'m> Filter<'m> {
             under: under::Under::new(&criteria.under),
             rules: RuleFilter::new(&criteria.rule),
             last_driver: ("", true),
+            is_mlir: false,
             patterns: patterns.collect::<Result<_, _>>()?,
             criteria,
         })
@@ -130,13 +138,16 @@ impl<'m> Filter<'m> {
 
     /// One line for the user, once a log has gone by without a match.
     pub fn why_nothing_matched(&self) -> String {
-        let function = self.function.as_ref().and_then(|names| {
-            names.complaint("IR function", "-debug names them, but -debug-only may not")
-        });
+        let (for_functions, for_passes) = match self.is_mlir {
+            true => (MLIR_FUNCTIONS, MLIR_MARKERS),
+            false => (ADD_MARKERS, ADD_MARKERS),
+        };
+        let function =
+            self.function.as_ref().and_then(|names| names.complaint("IR function", for_functions));
         let running_pass = self
             .running_pass
             .as_ref()
-            .and_then(|names| names.complaint("running pass", ADD_MARKERS));
+            .and_then(|names| names.complaint("running pass", for_passes));
         let under = self.under.as_ref().and_then(under::Under::complaint);
         under.or(function).or(running_pass).unwrap_or_else(|| match self.chosen_passes()[..] {
             _ if self.has_rules() => {
@@ -150,6 +161,10 @@ impl<'m> Filter<'m> {
 
 impl Selection for Filter<'_> {
     fn judge(&mut self, line: &Line<'_>, stack: Option<&Stack>) -> FilterResults {
+        if line.number <= FIRST_LINES {
+            self.is_mlir |=
+                line.origin().is_some_and(|id| self.model.origin(id).file.starts_with("mlir/"));
+        }
         let is_at_site =
             |set: &mut OriginFilter| line.origin().is_some_and(|id| set.matches(self.model, id));
         let has_origin = self.under.as_mut().is_none_or(|under| under.matches(stack))

@@ -58,7 +58,10 @@ pub fn draw(frame: &mut Frame<'_>, area: Rect, state: &State<'_>, index: &Index,
         rows.push(plain(&whole.unwrap_or_else(|| describe(file_name(origin.file)))).into());
         rows.push(plain(message.trim()).dim().into());
         if let Some(tree) = state.setting.tree.as_ref().filter(|_| area.height > ORIGIN_ROWS) {
-            rows.extend(source(tree, origin, (area.height - ORIGIN_ROWS).into(), width));
+            let warning = tree.mismatch(model.release_of(site));
+            let room = (area.height - ORIGIN_ROWS - u16::from(warning.is_some())).max(1);
+            rows.extend(warning.map(|warning| plain(&warning).yellow().into()));
+            rows.extend(source(tree, origin, room.into(), width));
         }
     } else {
         rows.push("No debug macro is known to print this line.".dim().into());
