@@ -2,6 +2,7 @@
 
 use crate::analysis::tags::{self, FATAL, OTHER_BUSINESS, STACK_DUMP, STACK_ENTRY};
 use crate::decode::{Line, PrintedBy};
+use crate::model::TextKind;
 use bstr::ByteSlice;
 use std::mem;
 
@@ -101,6 +102,10 @@ impl CompilerError {
             // The source that a diagnostic quotes may read like anything.
             None if self.text.len() == 1 && line.text.starts_with(b" ") => true,
             None if is_debug_output => tags::ERROR_DETAIL.is_on(line.text),
+            // A dump that an option asked for is no part of the error before it.
+            None if line.certain && line.printed_by == PrintedBy::NoPass(TextKind::Dump) => {
+                self.is_fatal && !OTHER_BUSINESS.is_on(line.text)
+            }
             None => !OTHER_BUSINESS.is_on(line.text),
         }
     }

@@ -46,7 +46,11 @@ pub fn page(alarm: &Alarm) -> Vec<Block> {
             )
         }
         AlarmKind::Error { error, illegal: Some(illegal), .. } => (
-            format!("The compiler could not legalise {}, at {at}:", illegal.operation),
+            // With no trace of the conversion in the log, the error is all that is known.
+            match illegal.first_line < alarm.line {
+                true => format!("The compiler could not legalise {}, at {at}:", illegal.operation),
+                false => format!("The compiler reported an error, at {at}:"),
+            },
             vec![beginning(error, alarm.line), attempts(illegal, alarm.line)],
         ),
         AlarmKind::Error { error, stack, illegal: None } => {
