@@ -13,6 +13,7 @@ pub mod filter;
 pub mod history;
 #[cfg(any(feature = "cli", fuzzing))]
 pub mod lineage;
+pub mod remarks;
 pub mod rewrites;
 pub mod rows;
 pub mod selection;

@@ -10,8 +10,9 @@ use super::batch::Batch;
 #[cfg(feature = "cli")]
 use super::changes::{ChangeReader, Found};
 use super::decisions::conversion::ConversionLines;
-use super::decisions::reader::DecisionReader;
+use super::decisions::reader::{DecisionReader, Ended};
 use super::event::{AnalysedLine, Annotations, Event, Wants};
+use super::remarks::Remarks;
 use super::rewrites::{Rewrite, Rewrites};
 use super::selection::{FilterResults, Selection};
 use super::stacks::Overruler;
@@ -64,6 +65,7 @@ struct Readers<'a> {
     decisions: Option<DecisionReader<'a>>,
     #[cfg(feature = "cli")]
     changes: Option<ChangeReader>,
+    remarks: Option<Remarks>,
     watch: Option<Watch>,
     has_rewrites: bool,
 }
@@ -97,12 +99,26 @@ impl<'a> Stage<'a> {
                 selection,
                 allocator: allocates.then(Allocator::default),
                 decisions,
+                remarks: wants
+                    .contains(Wants::DECISIONS)
+                    .then(|| Remarks::new(wants.contains(Wants::KINDS_ON_REQUEST))),
                 #[cfg(feature = "cli")]
                 changes: wants.contains(Wants::CHANGES).then(ChangeReader::default),
                 watch: watches.then(|| Watch::new(wants.contains(Wants::ALARMS))),
                 has_rewrites: false,
             },
         }
+    }
+
+    /// Reads the YAML remarks that lie beside the log. It must come before the first batch.
+    #[cfg(feature = "cli")]
+    pub fn read_remarks(&mut self, name: &str, file: impl io::BufRead) -> io::Result<()> {
+        let Readers { remarks: Some(remarks), selection, .. } = &mut self.readers else {
+            return Ok(());
+        };
+        remarks.read_file(name, file, |line| {
+            selection.as_mut().is_none_or(|it| it.judge(line, None).select_decision())
+        })
     }
 
     pub fn feed(&mut self, batch: &Batch<LineStacks>, sink: &mut EventSink<'_>) -> io::Result<()> {
@@ -135,6 +151,9 @@ impl<'a> Stage<'a> {
         }
         readers.decisions.iter_mut().for_each(DecisionReader::end_run);
         readers.hand_on_decisions(sink)?;
+        if let Some(remarks) = readers.remarks.take() {
+            readers.hand_on(remarks.finish(), sink)?;
+        }
         for alarm in readers.watch.into_iter().flat_map(|watch| watch.finish(self.model)) {
             sink(Event::Alarm(Box::new(alarm)))?;
         }
@@ -258,6 +277,9 @@ impl Readers<'_> {
         annotations.is_error = self.watch.as_mut().is_some_and(|watch| watch.line(line));
         annotations.allocator = self.allocator.as_mut().and_then(|allocator| allocator.step(line));
         let line = AnalysedLine { decoded: line, annotations: &annotations };
+        if self.remarks.as_mut().is_some_and(|remarks| remarks.line(&line)) {
+            return sink(Event::Line(&line));
+        }
         // Alarms need no decision that is told only by lines of no pass.
         let may_decide = self.wants.contains(Wants::DECISIONS)
             || annotations.is_error
@@ -274,15 +296,18 @@ impl Readers<'_> {
     }
 
     fn hand_on_decisions(&mut self, sink: &mut EventSink<'_>) -> io::Result<()> {
-        for ended in self.decisions.iter_mut().flat_map(DecisionReader::take_ended) {
-            if let Some(watch) = self.watch.as_mut().filter(|_| ended.is_alarm) {
-                watch.failure(&ended.decision);
-            }
-            let is_selected = self.selection.as_mut().is_none_or(|it| it.selects(&ended.decision));
-            let is_wanted =
-                (is_selected && ended.is_selected) || self.wants.contains(Wants::ALL_DECISIONS);
-            if is_wanted && self.wants.contains(Wants::DECISIONS) {
-                sink(Event::Decision(Box::new(ended.decision)))?;
+        let ended = self.decisions.as_mut().map(DecisionReader::take_ended).unwrap_or_default();
+        if let Some(watch) = &mut self.watch {
+            ended.iter().filter(|it| it.is_alarm).for_each(|it| watch.failure(&it.decision));
+        }
+        let due = self.remarks.as_mut().map(|remarks| remarks.pass_on(ended));
+        self.hand_on(due.unwrap_or_default(), sink)
+    }
+
+    fn hand_on(&mut self, decisions: Vec<Ended>, sink: &mut EventSink<'_>) -> io::Result<()> {
+        for Ended { decision, is_selected, .. } in decisions {
+            if self.selection.as_mut().is_none_or(|it| it.selects(&decision)) && is_selected {
+                sink(Event::Decision(Box::new(decision)))?;
             }
         }
         Ok(())

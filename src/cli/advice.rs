@@ -1,7 +1,7 @@
 //! Hints for a log that is not what its user meant to get.
 
 use super::reader::Ending;
-use crate::analysis::tags;
+use crate::analysis::{remarks, tags};
 use crate::decode::{Findings, Line, PrintedBy};
 use crate::input::Input;
 use crate::model::TextKind;
@@ -19,8 +19,9 @@ const RECOGNISED_BY_CHANCE: u64 = 2;
 
 const EMPTY: &str = "the input is empty: -debug writes to stderr, so a pipe needs `2>&1`, \
                      as in `llc -debug x.ll 2>&1 | passtrace`";
-const NO_ASSERTIONS: &str = "this LLVM was built without assertions, so it has no -debug: build one with \
-     `cmake -DLLVM_ENABLE_ASSERTIONS=ON` (a Release build will do)";
+const NO_ASSERTIONS: &str = "this LLVM was built without assertions, so it has no -debug. `passtrace run --why` \
+     works with it, from its remarks, and so do `why` and `diff` on what `run --why --save` keeps. For the rest, \
+     build one with `cmake -DLLVM_ENABLE_ASSERTIONS=ON` (a Release build will do)";
 const BINARY: &str = "the input holds bitcode or an object file, which is of no pass: \
                       add `-disable-output` to opt, or `-o /dev/null`";
 const LONE_CR: &str = "warning: most lines end in a lone CR, and were read as one: \
@@ -40,6 +41,9 @@ pub struct Advice {
     carriage_returns: u64,
     mixed_lines: u64,
     has_pass: bool,
+    has_remarks: bool,
+    /// The name of the YAML file that is read with the log.
+    remarks_file: Option<String>,
     has_dump: bool,
     binary: bool,
     refused_debug: bool,
@@ -48,7 +52,13 @@ pub struct Advice {
 
 impl Advice {
     pub fn new(input: &Input) -> Advice {
-        Advice { is_stderr: input.is_stderr(), ..Advice::default() }
+        let remarks_file = input.remarks.as_ref().map(|path| path.display().to_string());
+        Advice {
+            has_remarks: remarks_file.is_some(),
+            remarks_file,
+            is_stderr: input.is_stderr(),
+            ..Advice::default()
+        }
     }
 
     pub fn observe(&mut self, line: &Line<'_>) {
@@ -58,6 +68,9 @@ impl Advice {
         self.has_dump = self.has_dump
             || (line.printed_by == PrintedBy::NoPass(TextKind::Dump)
                 && tags::IR_DUMP.is_on(line.text));
+        if !self.has_remarks && (line.pass().is_none() || !line.certain) {
+            self.has_remarks = remarks::begins_remark(line.text);
+        }
         self.binary |= line.is_binary();
         // Only `run`, which waits for its compiler anyway, has the time to test every line.
         if self.is_stderr || !line.certain {
@@ -84,7 +97,7 @@ impl Advice {
         let doubted = unknown.max(self.uncertain_lines.saturating_sub(findings.renamed_lines));
         let is_much_unknown = doubted >= MANY_UNKNOWN_LINES && doubted * MUCH_UNKNOWN >= self.lines;
         if self.lines == 0 {
-            if matches!(ending, Ending::Whole) {
+            if matches!(ending, Ending::Whole) && !self.has_remarks {
                 hints.push(match self.is_stderr {
                     true => format!("{SILENT_TOOL}: {RUNS_A_PASS}"),
                     false => EMPTY.to_owned(),
@@ -100,12 +113,14 @@ impl Advice {
             if !self.has_pass {
                 hints.push(format!("{SILENT_TOOL}, only other text: {RUNS_A_PASS}"));
             }
-        } else if !self.has_pass || is_chance || recognised * MUCH_UNKNOWN < unknown {
+        } else if !self.has_remarks
+            && (!self.has_pass || is_chance || recognised * MUCH_UNKNOWN < unknown)
+        {
             hints.push(NOT_LLVM.to_owned());
         }
         if self.mixed_lines > RECOGNISED_BY_CHANCE {
             hints.push(INTERLEAVED.to_owned());
-        } else if is_much_unknown && self.has_pass {
+        } else if is_much_unknown && self.has_pass && !self.has_remarks {
             hints.push(format!(
                 "warning: {} of the {} lines fit no catalog well: they may be a program's own, or from a \
                  newer LLVM, a fork or an out-of-tree pass; `--checkout DIR` reads that source, and so does \
@@ -113,6 +128,10 @@ impl Advice {
 grouped(doubted),
                 grouped(self.lines),
             ));
+        }
+        if let Some(name) = &self.remarks_file {
+            hints
+                .push(format!("the remarks in {name} were read too, since it lies beside the log"));
         }
         if self.binary {
             hints.push(BINARY.to_owned());

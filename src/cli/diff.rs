@@ -54,7 +54,8 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     ensure!(args.reading.filters.range.is_empty(), "--range is for one log, and diff reads two");
     let model = args.reading.catalogs.model()?;
     let (mut reader, mut sides) = (args.reading.reader(&model)?, Sides::default());
-    let inputs = [Input::named(&paths[0])?, Input::named(&paths[1])?];
+    let inputs =
+        [Input::named(&paths[0])?, Input::named(&paths[1])?].map(Input::with_remarks_beside);
     let names = inputs.each_ref().map(|input| input.name().to_owned());
     let mut output = args.output.open()?;
     let screen = output.screen();

@@ -11,7 +11,7 @@ use crate::analysis::{Event, View, Wants};
 use crate::catalog::Error;
 use crate::checkout::Patterns;
 use crate::decode::{Decoder, Findings};
-use crate::input::Input;
+use crate::input::{Input, remarks_file};
 use crate::ir::Notation;
 use crate::match_tables::MatchTables;
 use crate::model::Model;
@@ -90,6 +90,11 @@ impl LogReader<'_> {
         let filter = Some(&mut self.filter).filter(|filter| !filter.selects_everything());
         let tables = self.match_tables.as_deref().map(MatchTables::reader);
         let mut stage = Stage::new(self.model, wants, filter.map(|filter| filter as _), tables);
+        if let Some(path) = &input.remarks {
+            let name = path.display().to_string();
+            let read = remarks_file::open(path).and_then(|file| stage.read_remarks(&name, file));
+            read.map_err(|error| io::Error::other(format!("{name}: {error}")))?;
+        }
 
         let sink = &mut |event: Event<'_>| match event {
             Event::Rewrite(rewrite) => {

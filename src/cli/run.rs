@@ -26,6 +26,7 @@ Examples:
   passtrace run -- llc x.ll                                      one row a pass
   passtrace run --show --pass regalloc --function f -- llc x.ll  the lines themselves
   passtrace run --why --missed -- opt -O2 -disable-output x.ll   what was not done, and why
+  passtrace run --why --format source -- clang -O2 -c x.c        with any clang or rustc
   passtrace run --save x.log -- opt -O2 -disable-output x.ll     keep the log for more questions
   passtrace run --browse -- llc x.ll                             look around in the terminal
   passtrace run --by function -- clang -O2 -c x.c
@@ -96,7 +97,7 @@ pub struct Args {
     stacks: bool,
     #[command(flatten)]
     stop: StopArgs,
-    /// A format of the summary or, with --show, of the lines
+    /// A format of the summary, of the lines with --show, or of the decisions with --why
     #[arg(long, value_parser = formats())]
     format: Option<String>,
     #[command(flatten)]
@@ -115,13 +116,15 @@ pub struct Args {
 enum Presentation {
     Summary(TableFormat),
     Lines(LineFormat),
+    Decisions(why::Format),
 }
 
 /// Runs the command.
 pub fn run(mut args: Args) -> anyhow::Result<Status> {
     let presentation = match args.show {
         true => Presentation::Lines(format(&args, "cannot be used with --show")?),
-        false => Presentation::Summary(format(&args, "needs --show")?),
+        false if args.why => Presentation::Decisions(format(&args, "needs --show")?),
+        false => Presentation::Summary(format(&args, "needs --show or --why")?),
     };
     if args.stacks {
         check_support("--stacks")?;
@@ -135,6 +138,9 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
     let why = args.why.then(|| args.why_options.view(model)).transpose()?;
 
     let mut purposes = Vec::new();
+    if args.why {
+        purposes.push(Purpose::named("why"));
+    }
     if args.links {
         purposes.push(Purpose::named("links"));
     }
@@ -176,10 +182,12 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
             let command = shlex::try_join(words.iter().map(|word| &**word))?;
             report::write(job, vec![log], Some(&command), output)
         }
-        Presentation::Summary(format) => match why {
-            Some(why) => why::print(job, why, format, vec![log], output),
-            None => summary::print(job, &args.summary_options, format, vec![log], output),
-        },
+        Presentation::Summary(format) => {
+            summary::print(job, &args.summary_options, format, vec![log], output)
+        }
+        Presentation::Decisions(format) => {
+            why::print(job, why.unwrap_or_default(), format, vec![log], output)
+        }
         Presentation::Lines(format) => {
             show::print(job, &args.show_options, format, vec![log], output)
         }
@@ -202,8 +210,9 @@ fn adapt_to(tool: &Tool, args: &mut Args) {
 }
 
 fn formats() -> PossibleValuesParser {
-    let tables = TableFormat::value_variants().iter().filter_map(ValueEnum::to_possible_value);
+    let tables = why::Format::value_variants().iter().filter_map(ValueEnum::to_possible_value);
     let lines = LineFormat::value_variants().iter().filter_map(ValueEnum::to_possible_value);
+    let lines = lines.filter(|line| why::Format::from_str(line.get_name(), false).is_err());
     PossibleValuesParser::new(tables.chain(lines))
 }
 

@@ -2,7 +2,7 @@
 
 use super::ShownLines;
 use super::stack::{LiveStacks, LogStacks};
-use super::stacks_file;
+use super::{remarks_file, stacks_file};
 use crate::sys;
 use anyhow::{Context, bail};
 use std::fs;
@@ -14,6 +14,8 @@ pub struct Input {
     pub stacks: Option<LiveStacks>,
     /// The lines of the log that the user has been shown already.
     pub shown: Option<ShownLines>,
+    /// The YAML remarks that are to be read with the log.
+    pub remarks: Option<PathBuf>,
     name: String,
     size: Option<u64>,
     is_typed: bool,
@@ -40,6 +42,7 @@ impl Input {
         }
         Ok(Input {
             stacks: None,
+            remarks: None,
             shown: None,
             name,
             size: metadata.is_file().then_some(metadata.len()),
@@ -65,6 +68,7 @@ impl Input {
     pub fn stream(name: &str, reader: impl Read + Send + 'static) -> Input {
         Input {
             stacks: None,
+            remarks: None,
             shown: None,
             name: name.to_owned(),
             size: None,
@@ -107,6 +111,11 @@ impl Input {
             Some(stacks) => Ok(Some(stacks)),
             None => self.file().map_or(Ok(None), |log| stacks_file::open_beside(&log)),
         }
+    }
+
+    /// Takes up the YAML remarks that lie beside its file, if any do.
+    pub fn with_remarks_beside(self) -> Input {
+        Input { remarks: self.file().and_then(|log| remarks_file::find_beside(&log)), ..self }
     }
 
     pub fn open(self) -> io::Result<Box<dyn Read + Send>> {

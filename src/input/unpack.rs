@@ -18,6 +18,8 @@ const UNREAD_FORMATS: [(&[u8], &str, &str); 6] = [
     (b"LZIP\x01", "an lzip file", "lzip -dc"),
     (b"\x1f\x9d", "a .Z file", "gzip -dc"),
 ];
+const BITSTREAM: &str = "these remarks are in LLVM's bitstream format: convert them with \
+                         `llvm-remarkutil bitstream2yaml FILE -o x.opt.yaml`";
 /// A log with a CR and no LF in this many bytes ends its lines in CR.
 const MAX_FIRST_LINE_BYTES: u64 = 64 << 10;
 /// That of `zstd --long=31`, the largest there is. Only as much as the log fills is allocated.
@@ -42,6 +44,7 @@ pub fn unpack<'r>(mut stored: impl Read + 'r) -> io::Result<impl Read + 'r> {
             frame.set_max_window_size(MAX_ZSTD_WINDOW);
             Box::new(Archive(Zstd { stored: all, frame, fault: None }))
         }
+        [b'R', b'M', b'R', b'K', _] => return Err(io::Error::other(BITSTREAM)),
         _ => match UNREAD_FORMATS.iter().find(|(magic, ..)| head.starts_with(magic)) {
             Some((_, kind, cure)) => {
                 return Err(io::Error::other(format!(

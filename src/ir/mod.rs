@@ -9,7 +9,9 @@ pub mod demangle;
 #[cfg(feature = "cli")]
 pub mod listing;
 mod notation;
+mod position;
 #[cfg(feature = "cli")]
 pub mod short;
 
 pub use notation::*;
+pub use position::Position;

@@ -1,5 +1,6 @@
 //! Turns the views' values into text for a terminal, or into Markdown, JSON or HTML.
 
+pub mod diagnostics;
 pub mod excerpt;
 pub mod html;
 pub mod json;

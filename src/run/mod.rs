@@ -8,6 +8,7 @@ mod listener;
 mod padding;
 mod plan;
 pub mod recorder;
+mod records;
 mod relay;
 mod save;
 mod started;
@@ -28,7 +29,7 @@ use recorder::{Channel, Hook};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 use tempfile::TempDir;
@@ -55,6 +56,8 @@ pub struct Compiler {
     served: Vec<&'static str>,
     is_as_is: bool,
     scratch: Option<TempDir>,
+    /// The folder to which the compiler is told to write its remarks.
+    records: Option<PathBuf>,
 }
 
 impl Tool {
@@ -84,12 +87,14 @@ impl Tool {
             served: Vec::new(),
             is_as_is: as_is,
             scratch: None,
+            records: None,
         };
         if as_is {
             return Ok(compiler);
         }
         (compiler.words.arguments, compiler.warnings) = (plan.arguments, plan.warnings);
         compiler.served = plan.served;
+        compiler.make_room_for_records().context("cannot write to $TMPDIR")?;
         for (keyword, name, value) in plan.variables {
             let mut value = compiler.with_scratch(&value).context("cannot write to $TMPDIR")?;
             match (keyword, compiler.words.inherited(&name).filter(|old| !old.is_empty())) {
@@ -150,6 +155,17 @@ impl Compiler {
         let mut command = words.command();
         sys::fix_addresses(command.stderr(stderr));
         Ok((command, channel, hooked))
+    }
+
+    /// Makes the folder for remarks, if one of the added flags names it.
+    fn make_room_for_records(&mut self) -> io::Result<()> {
+        for (index, word) in self.words.arguments.clone().iter().enumerate() {
+            if let Some(flag) = word.to_str().filter(|word| word.contains(records::FOLDER)) {
+                self.words.arguments[index] = self.with_scratch(flag)?;
+                self.records = Some(self.with_scratch(records::FOLDER)?.into());
+            }
+        }
+        self.records.iter().try_for_each(fs::create_dir_all)
     }
 
     fn with_scratch(&mut self, value: &str) -> io::Result<OsString> {

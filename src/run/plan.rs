@@ -78,6 +78,8 @@ pub fn plan(
         visible: &visible,
         ask_help: &|| if release.is_some() { ask(&["--help".into()]) } else { String::new() },
         help: OnceCell::new(),
+        is_complete: false,
+        ask_options: &|| fields(tool, "ask-options").map_or(String::new(), ask),
         given: as_lines(&visible),
         name: &name,
         version: &version,
@@ -96,11 +98,14 @@ struct Planner<'a> {
     visible: &'a [OsString],
     ask_help: &'a dyn Fn() -> String,
     help: OnceCell<String>,
+    ask_options: &'a dyn Fn() -> String,
     given: String,
     name: &'a str,
     version: &'a str,
     script: &'a str,
     plan: Plan,
+    /// No later row is to be applied.
+    is_complete: bool,
 }
 
 impl Planner<'_> {
@@ -111,14 +116,16 @@ impl Planner<'_> {
             match row.keyword {
                 "when" => (when, and) = (tests().all(|test| self.holds(test)), true),
                 "and" => and = when && tests().all(|test| self.holds(test)),
-                _ if when && and => self.apply(row),
+                _ if when && and && !self.is_complete => self.apply(row),
                 _ => {}
             }
         }
     }
 
     fn apply(&mut self, row: &Row) {
-        let mut fields = row.fields.clone();
+        let deciding = &self.tools.rows("deciding-passes").next().expect("it is there").fields[0];
+        let mut fields: Vec<_> =
+            row.fields.iter().map(|field| field.replace("{deciding-passes}", deciding)).collect();
         if let Some(name) = row.purpose {
             let Some(purpose) = self.purposes.iter().find(|it| it.name == name) else { return };
             for field in &mut fields {
@@ -131,9 +138,15 @@ impl Planner<'_> {
             "set" | "prepend" | "prepend-option" => {
                 self.plan.variables.push((row.keyword, fields[0].clone(), fields[1].clone()));
             }
+            "include" => self.tools.sections(&fields[0]).for_each(|rows| self.follow(rows)),
             "python" => {
                 self.plan.is_script = true;
                 self.tools.sections("for-python").for_each(|rows| self.follow(rows));
+            }
+            "remarks-only" => {
+                let note = self.tools.rows("without-assertions").map(|row| row.fields[0].clone());
+                self.plan.warnings.extend(note);
+                self.is_complete = true;
             }
             "warn" => return self.plan.warnings.push(fields[0].clone()),
             _ => return,
@@ -160,6 +173,8 @@ impl Planner<'_> {
             "given" => &self.given,
             "script" => self.script,
             "help" => self.help(),
+            "options" => &(self.ask_options)(),
+            "assertions" => self.has_assertions(),
             "target" => &self.last_answer("target", &format!("{}\n{}", self.version, self.given)),
             "lto" => &self.last_answer("lto", &self.given),
             "links-bitcode" => &self.linked_bitcode(),
@@ -168,6 +183,15 @@ impl Planner<'_> {
             unknown => unreachable!("tools.txt tests {unknown}"),
         };
         pattern(wanted).is_match(text) != subject.ends_with('!')
+    }
+
+    /// Only a build with assertions has `-debug-only` among its options.
+    fn has_assertions(&self) -> &'static str {
+        match (self.ask_options)() {
+            options if !options.contains("--debug-pass=") => "unknown",
+            options if options.contains("--debug-only=") => "yes",
+            _ => "no",
+        }
     }
 
     fn help(&self) -> &str {

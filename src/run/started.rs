@@ -3,6 +3,7 @@
 use super::Compiler;
 use super::echo::Screen;
 use super::recorder::{Hook, Recording};
+use super::records::Records;
 use super::relay::Relay;
 use super::save::SavedLog;
 use super::tap::{Tap, Tapped};
@@ -59,6 +60,7 @@ impl Compiler {
             command.stdout(stdout);
             relay = Some(Relay::spawn(pipe)?);
         }
+        let records = self.records.as_deref().map(Records::prepare).transpose()?;
         let child = super::spawn(command)?;
 
         let begin = || {
@@ -67,7 +69,7 @@ impl Compiler {
             let recording = (records_stacks && hooked.is_ok()).then(|| Recording::new(stacks_path));
             let (recording, stacks) = recording.transpose()?.unzip();
             let (log, tap) =
-                Tap { recording, copy, relay }.spawn(channel, child.clone(), screen)?;
+                Tap { recording, copy, relay, records }.spawn(channel, child.clone(), screen)?;
             io::Result::Ok((log, stacks, tap))
         };
         let (log, stacks, tap) = begin().inspect_err(|_| _ = child.kill())?;

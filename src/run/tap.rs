@@ -4,6 +4,7 @@
 use super::echo::Screen;
 use super::listener::Listener;
 use super::recorder::{Channel, Piece, Recording};
+use super::records::Records;
 use super::relay::Relay;
 use super::save::SavedLog;
 use crate::sys::Supervised;
@@ -20,6 +21,7 @@ pub struct Tap {
     pub recording: Option<Recording>,
     pub copy: Option<SavedLog>,
     pub relay: Option<Relay>,
+    pub records: Option<Records>,
 }
 
 /// What is known once the log has ended.
@@ -65,18 +67,34 @@ impl Tap {
             if text.is_empty() {
                 continue;
             }
-            if let Some(Err(fault)) = self.copy.as_mut().map(|copy| copy.append(&text)) {
-                tapped.fault.get_or_insert(fault);
-                self.copy = None;
-            }
             tapped.extend_tail(&text);
-            // The decoder may have stopped.
-            let _ = decoder.send(text);
+            self.hand_on(text, &mut tapped, decoder);
         }
         // The compiler's own output comes before the results.
-        self.relay.into_iter().for_each(Relay::finish);
-        tapped.stacks_complaint = self.recording.as_ref().and_then(Recording::complaint);
+        self.relay.take().into_iter().for_each(Relay::finish);
+        tapped.stacks_complaint = self.recording.take().as_ref().and_then(Recording::complaint);
+        if let Some(records) = self.records.take() {
+            // The remarks must begin on a line of their own.
+            let mut line_end = tapped.tail.last().filter(|&&byte| byte != b'\n').map(|_| b'\n');
+            let read = records.read(|text| {
+                self.hand_on(
+                    line_end.take().into_iter().chain(text).collect(),
+                    &mut tapped,
+                    decoder,
+                )
+            });
+            tapped.note_fault(read);
+        }
         Tapped { has_left_early: listener.has_left_early, ..tapped }
+    }
+
+    fn hand_on(&mut self, text: Vec<u8>, tapped: &mut Tapped, decoder: &SyncSender<Vec<u8>>) {
+        if let Some(Err(fault)) = self.copy.as_mut().map(|copy| copy.append(&text)) {
+            tapped.fault.get_or_insert(fault);
+            self.copy = None;
+        }
+        // The decoder may have stopped.
+        let _ = decoder.send(text);
     }
 }
 

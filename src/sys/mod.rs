@@ -13,7 +13,7 @@ pub use child::Supervised;
 pub use inputs::{check_input, check_inputs_so_far, declare_output, open_input};
 pub use os::{
     changed_at, enlarge_pipe, exit_code, file_size, fix_addresses, hand_over, holds_descriptors,
-    keyboard, kill_tree, open_locked, path_of_stdin, suspend, unread_bytes,
+    keyboard, kill_tree, named_pipe, open_locked, path_of_stdin, suspend, unread_bytes,
 };
 pub use preload::{SharedMemory, library_file, path_for_others, pipe_id};
 pub use signals::{Interrupt, before_fatal_signal, ignoring_keyboard_signals, removed_on_signal};

@@ -129,3 +129,11 @@ pub fn fix_addresses(_command: &mut Command) {
         });
     }
 }
+
+/// Makes a named pipe, and opens both its ends, so that it stays open as writers come and go.
+pub fn named_pipe(path: &Path) -> Option<std::fs::File> {
+    let name = std::ffi::CString::new(path.as_os_str().as_encoded_bytes()).ok()?;
+    // SAFETY: `name` is a C string that outlives the call.
+    let is_made = unsafe { libc::mkfifo(name.as_ptr(), 0o600) } == 0;
+    std::fs::File::options().read(true).write(true).open(path).ok().filter(|_| is_made)
+}

@@ -112,3 +112,8 @@ pub fn exit_code(status: ExitStatus) -> u8 {
 
 /// Randomisation cannot be turned off for one process.
 pub fn fix_addresses(_command: &mut Command) {}
+
+/// No named pipe can stand in a folder.
+pub fn named_pipe(_path: &Path) -> Option<std::fs::File> {
+    None
+}

@@ -1,5 +1,6 @@
 //! What a user can ask of a log. Each view folds the analysis stage's events into a plain value.
 
+pub mod at;
 pub mod changes;
 pub mod diff;
 pub mod dumps;

@@ -2,7 +2,8 @@
 
 mod left_out;
 
-use crate::analysis::decisions::Decision;
+use super::at::{self, SourceLines};
+use crate::analysis::decisions::{Decision, NO_SUBJECT};
 use crate::analysis::{Event, View, Wants};
 use crate::ir::demangle;
 use crate::text::fit;
@@ -19,6 +20,10 @@ pub struct Why {
     /// One of `kinds` is read only on request.
     pub has_request: bool,
     pub only_missed: bool,
+    /// If there are any, only decisions and rewrites on these lines are wanted.
+    pub at: Vec<SourceLines>,
+    /// Some decision has a position, whether or not it is wanted.
+    pub has_positions: bool,
     pub decisions: Vec<Listed>,
     pub has_left_out: bool,
     /// Leaves out what is of no use to a Python programmer, and counts it.
@@ -41,24 +46,41 @@ impl Why {
     pub fn new(kinds: Vec<String>, only_missed: bool) -> Why {
         Why { kinds, only_missed, ..Why::default() }
     }
+
+    fn add(&mut self, decision: Decision) {
+        self.has_positions |= decision.position.is_some();
+        let is_asked = |place| self.at.iter().any(|lines| lines.contains(&place));
+        let is_wanted = (self.kinds.is_empty() || self.kinds.contains(&decision.kind))
+            && (self.at.is_empty() || decision.place().is_some_and(is_asked));
+        if is_wanted && self.only_missed && decision.done != Some(false) {
+            self.has_left_out = true;
+        } else if is_wanted {
+            self.of_this_log.push(decision);
+        }
+    }
 }
 
 impl View for Why {
     fn wants(&self) -> Wants {
-        if self.has_request { Wants::DECISIONS | Wants::KINDS_ON_REQUEST } else { Wants::DECISIONS }
+        let decisions = if self.has_request {
+            Wants::DECISIONS | Wants::KINDS_ON_REQUEST
+        } else {
+            Wants::DECISIONS
+        };
+        if self.at.is_empty() { decisions } else { decisions | Wants::REWRITES }
     }
 
     fn take(&mut self, event: Event<'_>) -> io::Result<()> {
         match event {
             Event::LogBegins(name) => self.log = name.map(str::to_owned),
-            Event::Decision(it) if !self.kinds.is_empty() && !self.kinds.contains(&it.kind) => {}
-            Event::Decision(it) if self.only_missed && it.done != Some(false) => {
-                self.has_left_out = true
+            Event::Decision(decision) => self.add(*decision),
+            Event::Rewrite(rewrite) => {
+                at::as_decision(rewrite).into_iter().for_each(|it| self.add(it))
             }
-            Event::Decision(decision) => self.of_this_log.push(*decision),
             Event::Line(line) => self.left_out.iter_mut().for_each(|it| it.line(line.body())),
             Event::LogEnds => {
-                self.of_this_log.sort_by_key(|decision| decision.line);
+                at::drop_rewrites_told_twice(&mut self.of_this_log);
+                self.of_this_log.sort_by_key(|it| (it.remarks_file.is_some(), it.line));
                 self.left_out.iter_mut().for_each(|it| it.remove_from(&mut self.of_this_log));
                 if self.is_for_people {
                     put_costliest_spills_first(&mut self.of_this_log);
@@ -72,8 +94,11 @@ impl View for Why {
     }
 }
 
-/// `call helper`, `loop for.body`, or the variable that a spill holds.
+/// `call helper`, `loop for.body`, or the variable that a spill holds. A remark gives a loop no name.
 pub fn subject_label(decision: &Decision, demangles: bool) -> String {
+    if decision.subject == NO_SUBJECT && decision.column.is_some() && !decision.noun.is_empty() {
+        return decision.noun.clone();
+    }
     let variable = decision.variable.as_deref().filter(|_| decision.kind == "spill");
     let subject = demangle::in_table(variable.unwrap_or(&decision.subject), demangles);
     format!("{} {}", decision.noun, fit(&subject, MAX_SUBJECT_WIDTH)).trim_start().to_owned()

@@ -132,6 +132,13 @@ pub fn python_with(module: &str) -> Option<String> {
     (!skipped_unless(Command::new(&python).args(["-c", &search]), module)).then_some(python)
 }
 
+/// The file that `PASSTRACE_TEST_SARIF_SCHEMA` names. Without it, the test is to return.
+pub fn sarif_schema() -> Option<String> {
+    let schema = std::env::var("PASSTRACE_TEST_SARIF_SCHEMA").unwrap_or_default();
+    (!skipped_unless(Command::new("test").args(["-f", &schema]), "schema of SARIF"))
+        .then_some(schema)
+}
+
 /// Says so past the harness's capture. CI sets `PASSTRACE_TEST_STRICT`, so that nothing is skipped.
 pub fn skipped_unless(search: &mut Command, wanted: &str) -> bool {
     let is_missing = !search.output().is_ok_and(|output| output.status.success());

@@ -1,9 +1,11 @@
 //! One decision, as every view gets it.
 
+use crate::ir::Position;
 use serde::{Serialize, Serializer};
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
 pub const NO_OUTCOME: &str = "outcome not in the log";
+pub const NO_SUBJECT: &str = "(unnamed)";
 
 /// What the compiler decided about one thing, and why.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -35,6 +37,9 @@ pub struct Decision {
     /// The first log line that tells of the decision.
     pub line: u64,
     pub last_line: u64,
+    /// The YAML file beside the log, if `line` and `last_line` are lines of that file.
+    #[serde(serialize_with = "as_text", skip_serializing_if = "Option::is_none")]
+    pub remarks_file: Option<Arc<str>>,
     /// The values that the kind lists for JSON, such as `cost`.
     pub values: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -68,6 +73,28 @@ pub enum Pairing {
 pub struct Attempt {
     pub pattern: String,
     pub reason: Option<String>,
+}
+
+impl Decision {
+    pub fn place(&self) -> Option<Position> {
+        Position::of_fields(self.position.as_deref(), self.column)
+    }
+
+    /// The cause's text, unless the reason says as much.
+    pub fn further_cause(&self) -> Option<&str> {
+        let cause = self.cause.as_ref().map(|cause| cause.text.as_str());
+        cause.filter(|cause| !self.reason.as_ref().is_some_and(|reason| reason.contains(cause)))
+    }
+}
+
+impl Cause {
+    pub fn at(text: String, position: &Position) -> Cause {
+        Cause { text, position: Some(position.file_and_line()), column: position.column }
+    }
+
+    pub fn place(&self) -> Option<Position> {
+        Position::of_fields(self.position.as_deref(), self.column)
+    }
 }
 
 impl fmt::Display for Attempt {

@@ -3,7 +3,7 @@
 pub mod conversion;
 mod decision;
 mod near_misses;
-mod phrase;
+pub mod phrase;
 mod place;
 mod progress;
 pub mod reader;
@@ -14,7 +14,7 @@ mod tests;
 mod triton;
 mod waiting;
 
-pub use decision::{Attempt, Cause, Decision, Pairing};
+pub use decision::{Attempt, Cause, Decision, NO_SUBJECT, Pairing};
 #[cfg(feature = "cli")]
 pub use triton::kernel_named_by;
 

@@ -1,6 +1,6 @@
 //! The state machine that one kind's rules drive: its open decisions, and each action's effect.
 
-use super::decision::{Attempt, Decision, NO_OUTCOME};
+use super::decision::{Attempt, Decision, NO_OUTCOME, NO_SUBJECT};
 use super::phrase::{Phrase, Scope};
 use super::rules::{Action, EACH_WORD, Effect, Rule, RuleSet};
 use super::waiting::{Key, Waiting};
@@ -10,7 +10,6 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-const NO_SUBJECT: &str = "(unnamed)";
 /// Deeper nesting comes only from threads that write over each other.
 const MAX_DEPTH: usize = 256;
 const MAX_ATTEMPTS: usize = 1000;

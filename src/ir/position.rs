@@ -1,0 +1,100 @@
+//! A place in the user's source, in the forms that compilers print it.
+
+use std::fmt;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Position {
+    pub file: String,
+    pub line: u32,
+    pub column: Option<u32>,
+}
+
+impl Position {
+    /// LLVM writes 0 for a line or a column that it does not know.
+    pub fn new(file: &str, line: u32, column: u32) -> Option<Position> {
+        let column = (column > 0).then_some(column);
+        (line > 0 && !file.is_empty()).then(|| Position { file: file.to_owned(), line, column })
+    }
+
+    /// Reads `x.c:3`, `x.c:3:18`, MSVC's `x.c(3,18)` and MLIR's `loc("x.mlir":3:18)`. Of inlined
+    /// code, as in `x.h:3:1 @[ x.c:9:2 ]`, it takes the innermost place.
+    pub fn parse(text: &str) -> Option<Position> {
+        let text = text.split(" @[").next()?.trim();
+        let text = text.strip_prefix("loc(").and_then(|it| it.strip_suffix(')')).unwrap_or(text);
+        let (rest, last) = text
+            .strip_suffix(')')
+            .map_or_else(|| text.rsplit_once(':'), |inside| inside.rsplit_once([',', '(']))?;
+        let separator = if text.ends_with(')') { '(' } else { ':' };
+        let before =
+            rest.rsplit_once(separator).and_then(|(file, it)| Some((file, it.parse().ok()?)));
+        match before {
+            Some((file, line)) => Position::new(file.trim_matches('"'), line, last.parse().ok()?),
+            None => Position::new(rest.trim_matches('"'), last.parse().ok()?, 0),
+        }
+    }
+
+    /// Joins the `position` and `column` of a decision or a cause.
+    pub fn of_fields(file_and_line: Option<&str>, column: Option<u32>) -> Option<Position> {
+        let position = Position::parse(file_and_line?)?;
+        Some(Position { column: column.or(position.column), ..position })
+    }
+
+    pub fn file_and_line(&self) -> String {
+        format!("{}:{}", self.file, self.line)
+    }
+
+    /// Compilers name one file by different paths, so one path need only end with the other.
+    pub fn is_in_file(&self, file: &str) -> bool {
+        let [own, other] = [&self.file, file].map(|path| {
+            path.rsplit(['/', '\\']).filter(|&part| part != ".").take_while(|&part| part != "..")
+        });
+        own.zip(other).all(|(own, other)| own == other)
+    }
+
+    /// `line 9` for a reader who is at `origin` in the same file, and `x.h:9` for any other.
+    pub fn seen_from(&self, origin: Option<&Position>) -> String {
+        match origin.is_some_and(|origin| origin.file == self.file) {
+            true => format!("line {}", self.line),
+            false => self.file_and_line(),
+        }
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.file_and_line())?;
+        self.column.iter().try_for_each(|column| write!(out, ":{column}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_form_is_read() {
+        for (text, expected) in [
+            ("x.c:3", Some("x.c:3")),
+            ("a b/x.c:3:0", Some("a b/x.c:3")),
+            (r"C:\src\x.c:3:18", Some(r"C:\src\x.c:3:18")),
+            ("x (1).c(3,18)", Some("x (1).c:3:18")),
+            ("x.c(3)", Some("x.c:3")),
+            ("loc(\"k.py\":13:9)", Some("k.py:13:9")),
+            ("x.h:3:1 @[ x.c:9:2 ]", Some("x.h:3:1")),
+            ("<unknown>:0:0", None),
+            ("x.c", None),
+        ] {
+            assert_eq!(Position::parse(text).map(|it| it.to_string()).as_deref(), expected);
+        }
+    }
+
+    #[test]
+    fn a_file_is_known_by_the_end_of_its_path() {
+        let position = Position::parse("./src/x.c:1").unwrap();
+        assert!(
+            ["x.c", "src/x.c", "/home/src/x.c", "../src/x.c"].map(|it| position.is_in_file(it))
+                == [true; 4]
+        );
+        assert!(["ax.c", "lib/x.c", "x.h"].map(|it| position.is_in_file(it)) == [false; 3]);
+    }
+}
