@@ -4,7 +4,7 @@ use super::job::{Job, Outcome};
 use super::options::{OutputArgs, ReadingArgs};
 use super::status::Status;
 use crate::catalog::file_name;
-use crate::input::Input;
+use crate::input::{Input, user_source::UserSource};
 use crate::render::output::Output;
 use crate::render::report::Reporter;
 use anyhow::ensure;
@@ -17,11 +17,12 @@ Examples:
   passtrace report x.log -o report.html                   to attach to a bug report
   passtrace report --function main x.log -o report.html   one function only
   passtrace report good.log bad.log -o report.html        with their diff
+  passtrace report --with-source x.log -o report.html     with the verdicts in your source
   passtrace run --report report.html -- llc x.ll
 
 The file opens offline in any browser, and asks the network for nothing.";
 
-/// Write one HTML file with a log, its alarms, decisions, timeline and tables
+/// Write one HTML file with a log, its alarms, decisions, changes and tables
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -31,6 +32,9 @@ pub struct Args {
     /// A second log, to compare with the first
     #[arg(value_hint = ValueHint::FilePath)]
     second: Option<PathBuf>,
+    /// Put in the source files that the decisions name, whole, with each verdict under its line
+    #[arg(long)]
+    with_source: bool,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -47,13 +51,27 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     ensure!(!is_typed, "no log: name a file, or pipe one in (`llc -debug x.ll 2>&1 |`)");
     let model = args.reading.catalogs.model()?;
     let job = Job::new(&args.reading, &model)?;
-    write(job, inputs, None, args.output.open()?)
+    // Each log has its own, since the source may have been edited between the two.
+    let source = |input: &Input| UserSource::of_logs(input.file().into_iter());
+    let sources: Option<Vec<_>> = args.with_source.then(|| inputs.iter().map(source).collect());
+    let inputs = inputs.into_iter().map(Input::with_remarks_beside).collect();
+    write_with_sources(job, inputs, sources.as_deref(), None, args.output.open()?)
 }
 
 /// Reads one or two `inputs`, which `command` may have written, and writes their report.
 pub fn write(
+    job: Job<'_>,
+    inputs: Vec<Input>,
+    command: Option<&str>,
+    output: Output,
+) -> anyhow::Result<Status> {
+    write_with_sources(job, inputs, None, command, output)
+}
+
+fn write_with_sources(
     mut job: Job<'_>,
     inputs: Vec<Input>,
+    sources: Option<&[UserSource]>,
     command: Option<&str>,
     mut output: Output,
 ) -> anyhow::Result<Status> {
@@ -66,6 +84,9 @@ pub fn write(
         return outcome.conclude(Output::stdout(), true, false);
     }
     reporter.omission().into_iter().for_each(|omission| outcome.hint(omission));
+    for note in sources.map(|sources| reporter.add_sources(sources)).unwrap_or_default() {
+        outcome.hint(note);
+    }
     output.write_all(reporter.finish(&job.args.filters.typed()?, command)?.as_bytes())?;
     // Ctrl-C is how the log of a compiler that hangs is ended, so its report is whole.
     outcome.conclude(output, true, true)

@@ -3,7 +3,7 @@
 use crate::analysis::batch::Batch;
 use crate::decode::Line;
 use crate::ir::demangle;
-use crate::model::{Model, OriginId};
+use crate::model::Model;
 use crate::render::links;
 use crate::render::markdown::{code_block, code_span};
 use crate::text::{grouped, safe};
@@ -107,23 +107,27 @@ fn rows(
 
 /// A list of the sites, each with the lines at which it begins to speak.
 fn sites(lines: &[Line<'_>], model: &Model) -> String {
-    let mut sites = IndexMap::<OriginId, Vec<String>>::new();
-    for stretch in lines.chunk_by(|a, b| a.origin() == b.origin() && a.number + 1 == b.number) {
-        let (first, last) = (stretch[0].number, stretch[stretch.len() - 1].number);
-        if let Some(origin) = stretch[0].origin() {
+    let site = |line: &Line<'_>| {
+        let origin = line.origin()?;
+        let source = Source::of(model, Some(origin));
+        let name = code_span(&source.site());
+        let link = links::of_site(model, origin).map(|link| format!("[{name}]({link})"));
+        let function = source.function.map(|name| format!(" in {}", code_span(name)));
+        Some(link.unwrap_or(name) + &function.unwrap_or_default())
+    };
+    // Sites are told apart by their words, since those of a generated file have no line.
+    let named: Vec<_> = lines.iter().map(|line| (line.number, site(line))).collect();
+    let mut sites = IndexMap::<&str, Vec<String>>::new();
+    for stretch in named.chunk_by(|(line, site), (next, other)| site == other && line + 1 == *next)
+    {
+        if let (&(first, Some(ref site)), &(last, _)) = (&stretch[0], &stretch[stretch.len() - 1]) {
             let span = if first == last { first.to_string() } else { format!("{first}–{last}") };
-            sites.entry(origin).or_default().push(span);
+            sites.entry(site).or_default().push(span);
         }
     }
     let mut list = String::from(if sites.is_empty() { "" } else { "\n" });
-    for (origin, spans) in sites {
-        let source = Source::of(model, Some(origin));
-        let mut site = code_span(&source.site());
-        if let Some(link) = links::of_site(model, origin) {
-            site = format!("[{site}]({link})");
-        }
-        let function = source.function.map(|name| format!(" in {}", code_span(name)));
-        list += &format!("- {}: {site}{}\n", listed(&spans), function.unwrap_or_default());
+    for (site, spans) in sites {
+        list += &format!("- {}: {site}\n", listed(&spans));
     }
     list
 }

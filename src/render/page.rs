@@ -43,8 +43,7 @@ pub enum Block {
     /// A line of the log with this index, or of both logs.
     Compared(Option<usize>, String),
     /// A compared line of IR, with the bytes in which it differs from its other version.
-    #[serde(rename = "compared")]
-    Edited(Option<usize>, String, #[serde(skip)] Vec<Range<usize>>),
+    Edited(Option<usize>, String, Vec<Range<usize>>),
     Table(Table),
     /// A block in which the HTML report makes these words a link to those lines.
     Linked(Box<Block>, String, LogLines),

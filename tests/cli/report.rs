@@ -1,6 +1,7 @@
 //! `passtrace report`, and its page in a browser.
 #![cfg(unix)]
 
+mod answers;
 mod copying;
 mod layout;
 mod links;

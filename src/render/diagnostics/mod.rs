@@ -60,7 +60,7 @@ impl Diagnostic<'_> {
 }
 
 /// `f, g, h and 4 more`.
-fn list(functions: &IndexSet<String>) -> Option<String> {
+pub fn list(functions: &IndexSet<String>) -> Option<String> {
     const MAX_NAMED: usize = 3;
     let named: Vec<_> = functions.iter().take(MAX_NAMED).map(String::as_str).collect();
     match functions.len() - named.len() {

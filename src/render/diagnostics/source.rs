@@ -27,13 +27,7 @@ pub fn write(
     let mut unquoted = IndexMap::new();
     for in_file in placed.chunk_by(|(one, _), (other, _)| one.file == other.file) {
         let file = &in_file[0].0.file;
-        let lines = source.lines(file).and_then(|lines| {
-            match in_file.iter().all(|(position, _)| token(&lines, position).is_some()) {
-                true => Ok(lines),
-                false => Err("has changed: it lacks a position that the log names".to_owned()),
-            }
-        });
-        match lines {
+        match quotable_lines(in_file, source) {
             Ok(lines) => {
                 for on_line in in_file.chunk_by(|(one, _), (other, _)| one.line == other.line) {
                     writeln!(out, "{}\n", renderer.render(&[group(on_line, &lines)]))?;
@@ -43,6 +37,18 @@ pub fn write(
         }
     }
     Ok(unquoted)
+}
+
+/// The lines of the file that these diagnostics are in, or else what is wrong with it.
+pub fn quotable_lines(
+    in_file: &[(&Position, &Diagnostic<'_>)],
+    source: &UserSource,
+) -> Result<Vec<Vec<u8>>, String> {
+    let lines = source.lines(&in_file[0].0.file)?;
+    match in_file.iter().all(|(position, _)| token(&lines, position).is_some()) {
+        true => Ok(lines),
+        false => Err("has changed: it lacks a position that the log names".to_owned()),
+    }
 }
 
 /// The diagnostics of one line, with the lines that caused them.
@@ -95,7 +101,7 @@ fn group(on_line: &[(&Position, &Diagnostic<'_>)], lines: &[Vec<u8>]) -> Group<'
 }
 
 /// Where the word or sign at `position` is in its line, once that has been made safe to show.
-fn token(lines: &[Vec<u8>], position: &Position) -> Option<Range<usize>> {
+pub fn token(lines: &[Vec<u8>], position: &Position) -> Option<Range<usize>> {
     let line = lines.get(position.line as usize - 1)?;
     let whole = safe(line);
     let start = safe(&line[..offset_in(line, position)?]).len();

@@ -43,11 +43,10 @@ function drawBlock(block, log) {
       return drawFact(...block.of);
     case "code":
       return make("span", {}, `${block.of[0]}\n`);
-    case "compared": {
-      const [side, text] = block.of;
-      if (side === null) return make("span", {}, `  ${text}\n`);
-      return make("span", { className: ["first", "second"][side] }, `${"-+"[side]} ${text}\n`);
-    }
+    case "compared":
+      return drawEdited(...block.of, []);
+    case "edited":
+      return drawEdited(...block.of);
     case "table":
       return drawTable(block.of.columns, block.of.rows, log);
     case "reworded":
@@ -59,6 +58,26 @@ function drawBlock(block, log) {
       return element;
     }
   }
+}
+
+/**
+ * A line of the first side, of the second or of both, with the words that changed marked.
+ * @param {number | null} side
+ * @param {string} text
+ * @param {{start: number, end: number}[]} marks In bytes of UTF-8.
+ */
+function drawEdited(side, text, marks) {
+  const bytes = new TextEncoder().encode(text);
+  /** @type {(start: number, end?: number) => string} */
+  const part = (start, end) => visible(new TextDecoder().decode(bytes.subarray(start, end)));
+  const line = side === null ? make("span", {}, "  ") : make("span", { className: ["first", "second"][side] }, `${"-+"[side]} `);
+  let done = 0;
+  for (const { start, end } of marks) {
+    line.append(part(done, start), make(side === 0 ? "del" : "ins", {}, part(start, end)));
+    done = end;
+  }
+  line.append(part(done), "\n");
+  return line;
 }
 
 /**

@@ -10,6 +10,7 @@
  *   | {kind: "heading" | "fact" | "field", of: [string, string]}
  *   | {kind: "code", of: [string]}
  *   | {kind: "compared", of: [number | null, string]}
+ *   | {kind: "edited", of: [number | null, string, {start: number, end: number}[]]}
  *   | {kind: "linked", of: [Block, string, LogLines]}
  *   | {kind: "reworded", of: [Block]}
  *   | {kind: "table", of: Table}} Block
@@ -39,6 +40,28 @@
  * @property {string} key What the address calls it.
  * @property {number[]} spans For each time: how far after the last it begins, and its further lines.
  *
+ * @typedef {object} Change One run of a pass that changed a function.
+ * @property {string} pass
+ * @property {string} function What the address calls it.
+ * @property {string} subject The function demangled, with the loop or block that the pass ran on.
+ * @property {number} added
+ * @property {number} removed
+ * @property {number} reasons
+ * @property {number} line
+ * @property {number | null} page The line of `data-changes` that has its blocks, if there was room.
+ *
+ * @typedef {object} Verdict
+ * @property {number} line
+ * @property {number | null} column
+ * @property {{start: number, end: number} | null} word The part of the line that is at the column.
+ * @property {string} label
+ * @property {string | null} functions
+ * @property {string[]} notes Its cause and hint.
+ * @property {boolean} is_missed
+ * @property {LogLines | null} at
+ *
+ * @typedef {{name: string, lines: string[], verdicts: Verdict[], fault: string | null}} SourceFile
+ *
  * @typedef {object} LogHead
  * @property {string} name
  * @property {number} lines
@@ -47,6 +70,8 @@
  * @property {Block[]} facts
  * @property {Block[][]} alarms
  * @property {Table} decisions
+ * @property {SourceFile[]} sources
+ * @property {Change[]} changes
  * @property {Table} rewrite_table One row for each of `rewrites`.
  * @property {Rewrite[]} rewrites
  * @property {[start: number, end: number][]} dumps
@@ -118,6 +143,14 @@ async function unpack(id) {
 /** @param {string} id */
 async function unpackText(id) {
   return new TextDecoder("utf-8", { ignoreBOM: true }).decode(await unpack(id));
+}
+
+/** They would turn the text after them round. */
+const BIDI_OVERRIDES = /[\u202a-\u202e\u2066-\u2069]/g;
+
+/** @param {string} json */
+function parseData(json) {
+  return JSON.parse(json.replace(BIDI_OVERRIDES, "\ufffd"));
 }
 
 /**

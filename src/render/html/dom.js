@@ -10,6 +10,7 @@ function byId(id) {
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
  * @param {(Node | string)[]} children
+ * @returns {NoInfer<HTMLElementTagNameMap[Tag]>}
  */
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -71,10 +72,22 @@ function unfolding(items, first, drawItem, place) {
     const next = elementOf(items[count]);
     count += MORE;
     draw();
-    (next.querySelector("a") ?? Object.assign(next, { tabIndex: -1 })).focus();
+    (next.querySelector(/** @type {"a"} */ ("summary, a")) ?? Object.assign(next, { tabIndex: -1 })).focus();
   };
   draw();
   return { button, draw };
+}
+
+/**
+ * A part that is folded to its summary, and drawn when it is first opened.
+ * @param {string} className
+ * @param {HTMLElement} summary
+ * @param {() => Promise<HTMLElement[]>} draw
+ */
+function drawOnOpening(className, summary, draw) {
+  const details = make("details", { className }, summary);
+  details.addEventListener("toggle", async () => details.append(...(await draw())), { once: true });
+  return details;
 }
 
 /**

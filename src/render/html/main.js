@@ -1,8 +1,5 @@
 // Puts the report together, and follows its address.
 
-/** They would turn the text after them round. */
-const BIDI_OVERRIDES = /[\u202a-\u202e\u2066-\u2069]/g;
-
 /** Moves through the browser's history, and keeps the keyboard's place in each entry. */
 class AddressFollower {
   /** @param {LogPane} pane */
@@ -42,10 +39,12 @@ class AddressFollower {
 
   follow() {
     const focused = document.activeElement;
+    const section = focused?.closest("section");
     const asksForLines = Object.entries(this.show()).some(([key, value]) => key !== "log" && value);
     const exit = this.exits.get(history.state);
     if (exit?.isConnected) exit.focus();
-    else if (asksForLines || focused?.isConnected === false) this.pane.enter();
+    else if (asksForLines || (focused?.isConnected === false && section?.id === "log")) this.pane.enter();
+    else if (focused?.isConnected === false && section) enterSection(section);
   }
 
   /**
@@ -73,7 +72,7 @@ class AddressFollower {
 
 async function unpackReport() {
   /** @type {Head} */
-  const head = JSON.parse((await unpackText("data-head")).replace(BIDI_OVERRIDES, "\ufffd"));
+  const head = parseData(await unpackText("data-head"));
   drawTop(head);
   return unpackLines(head);
 }

@@ -9,7 +9,7 @@ use std::io::{self, BufWriter, Write};
 const PAGE: &str = include_str!("report.html");
 const STYLE: &str = include_str!("report.css");
 /// They share one scope, and `main.js` starts them.
-const SCRIPTS: [&str; 19] = [
+const SCRIPTS: [&str; 21] = [
     include_str!("dom.js"),
     include_str!("data.js"),
     include_str!("address.js"),
@@ -18,6 +18,8 @@ const SCRIPTS: [&str; 19] = [
     include_str!("tables.js"),
     include_str!("blocks.js"),
     include_str!("overview.js"),
+    include_str!("source.js"),
+    include_str!("changes.js"),
     include_str!("selection.js"),
     include_str!("counterpart.js"),
     include_str!("line.js"),
@@ -57,7 +59,7 @@ impl Write for Packer {
 }
 
 /// The whole file. `data.js` says what each of the named parts holds.
-pub fn page(parts: [(&str, Packer); 3]) -> io::Result<String> {
+pub fn page(parts: [(&str, Packer); 4]) -> io::Result<String> {
     let mut data = String::new();
     for (name, Packer(part)) in parts {
         data += &format!("<script type=\"text/plain\" id=\"data-{name}\">");

@@ -155,10 +155,18 @@ function drawPasses(log, filters) {
   });
   const numbers = ["lines", "share", "messages"].map((title) => ({ title, kind: "number" }));
   const columns = [{ title: "pass", kind: "name" }, ...numbers, { title: "commonest message", kind: "text" }];
-  const table = drawTable(columns, rows, log, "lines");
+  return make("div", {}, ...drawFilterNote(log, filters, "passes"), drawTable(columns, rows, log, "lines"));
+}
+
+/**
+ * Says that a section has only a part of the log, if it does.
+ * @param {Log} log
+ * @param {Address} filters
+ * @param {string} things What the section lists.
+ */
+function drawFilterNote(log, filters, things) {
   const name = filters.function && shortName(demangledName(filters.function));
   const part = [name, filters.run && `run ${filters.run}`].filter(Boolean).join(", ");
-  const all = make("a", { href: hrefIn(log, {}) }, "Count the whole log");
-  if (part) table.prepend(make("p", { className: "note" }, `These are the passes of ${part}. `, all));
-  return table;
+  const all = make("a", { href: hrefIn(log, {}) }, "Show those of the whole log");
+  return part ? [make("p", { className: "notice" }, `These are the ${things} of ${part}. `, all)] : [];
 }

@@ -1,7 +1,7 @@
 // Fills the sections of the page, and the bar that leads to them.
 
 /** The sections that show one of two logs at a time. */
-const LOG_SECTIONS = ["decisions", "timeline", "passes", "rewrites", "log"];
+const LOG_SECTIONS = ["decisions", "source", "timeline", "passes", "changes", "rewrites", "log"];
 
 /**
  * Gives a section its content, or hides it if there is none.
@@ -44,9 +44,13 @@ const sectionsOf = remembering((/** @type {Log} */ log) => {
   });
   return {
     decisions: decisions.rows.length ? drawTable(decisions.columns, decisions.rows, log) : undefined,
+    source: log.sources.length ? drawSource(log) : undefined,
     timeline: log.lines ? drawTimeline(log) : undefined,
     rewrites: rewriteRows.length ? drawTable(rewrite_table.columns, rewriteRows, log, "fired") : undefined,
-    passesOf: remembering((/** @type {string} */ filters) => (log.lines ? drawPasses(log, JSON.parse(filters)) : undefined)),
+    filteredBy: remembering((/** @type {string} */ filters) => ({
+      passes: log.lines ? drawPasses(log, JSON.parse(filters)) : undefined,
+      changes: log.changes.length ? drawChanges(log, JSON.parse(filters)) : undefined,
+    })),
   };
 });
 
@@ -55,9 +59,9 @@ const sectionsOf = remembering((/** @type {Log} */ log) => {
  * @param {Address} address
  */
 function showSections(log, address) {
-  const { passesOf, ...sections } = sectionsOf(log);
-  for (const [id, content] of Object.entries(sections)) fillSection(id, content);
-  fillSection("passes", passesOf(JSON.stringify({ function: address.function, run: address.run })));
+  const { filteredBy, ...whole } = sectionsOf(log);
+  const filtered = filteredBy(JSON.stringify({ function: address.function, run: address.run }));
+  for (const [id, content] of Object.entries({ ...whole, ...filtered })) fillSection(id, content);
   keepFunctionInBars(address);
   byId("log").hidden = false;
   for (const button of byId("sections").querySelectorAll("button")) button.hidden = byId(button.value).hidden;
@@ -73,12 +77,7 @@ function showSections(log, address) {
 function drawNavigation(pane, switchTo) {
   for (const section of document.querySelectorAll("section")) {
     const heading = /** @type {HTMLElement} */ (section.querySelector("h2"));
-    const onclick = () => {
-      if (section.id === "log") return pane.enter();
-      section.scrollIntoView();
-      heading.tabIndex = -1;
-      heading.focus({ preventScroll: true });
-    };
+    const onclick = () => (section.id === "log" ? pane.enter() : enterSection(section));
     byId("sections").append(make("button", { onclick, value: section.id }, heading.textContent ?? ""));
     heading.append(drawNote(""));
   }
@@ -87,6 +86,15 @@ function drawNavigation(pane, switchTo) {
     byId("logs").append(make("button", { onclick: () => switchTo(log), title }, `${"-+"[log.index]} ${log.name}`));
   }
   new ResizeObserver(fitUnderNavigation).observe(byId("navigation"));
+}
+
+/**
+ * Brings a section onto the screen, and the keyboard to its heading.
+ * @param {HTMLElement} section
+ */
+function enterSection(section) {
+  section.scrollIntoView();
+  Object.assign(section.querySelector("h2") ?? section, { tabIndex: -1 }).focus({ preventScroll: true });
 }
 
 /** The bar wraps on a narrow screen, and the log's pane takes the height that it leaves. */

@@ -5,9 +5,9 @@ use crate::analysis::decisions::Decision;
 use crate::analysis::rewrites::Rewrite;
 use crate::ir::{Notation, demangle, short};
 use crate::render::page::{self, Block};
-use crate::render::table::{Cell, Column, Table};
+use crate::render::table::{Cell, Column, LogLines, Table};
 use crate::text::{NO_FUNCTION, counted, grouped};
-use crate::views::changes::{Details, Listed, Sought};
+use crate::views::changes::{Details, Listed, Reason, Sought};
 use crate::views::why::subject_label;
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -62,7 +62,7 @@ impl Report {
 
 /// One change: a heading, its hunks, and the reasons that belong to no one line.
 pub fn page_of(listed: &Listed, demangle: bool) -> Vec<Block> {
-    let Listed { log, change, found, details } = listed;
+    let Listed { log, change, found, .. } = listed;
     let verb = match found {
         Some(Sought::Introduced) => "introduced it in",
         Some(Sought::Removed) => "removed it from",
@@ -71,7 +71,12 @@ pub fn page_of(listed: &Listed, demangle: bool) -> Vec<Block> {
     let title = format!("{} {verb} {}", pass_label(change), function_label(change, demangle));
     let of_log = log.as_ref().map(|log| format!(" of {log}")).unwrap_or_default();
     let aside = format!("  +{} -{}  line {}{of_log}", change.added, change.removed, change.line);
-    let mut page = vec![Block::Heading(title, aside)];
+    [Block::Heading(title, aside)].into_iter().chain(details_of(listed, demangle)).collect()
+}
+
+/// All that stands under a change's heading.
+pub fn details_of(Listed { change, details, .. }: &Listed, demangle: bool) -> Vec<Block> {
+    let mut page = Vec::new();
     if !change.other_passes.is_empty() {
         let names: Vec<_> = change.other_passes.iter().map(|it| &*it.name).collect();
         let names = names.join(" or ");
@@ -125,29 +130,33 @@ fn hunk_line(line: &HunkLine, notation: Notation) -> Block {
     Block::Edited(side, text, marks)
 }
 
-/// The wording of each reason, with how often it came and its first log line.
-type Counted = IndexMap<String, (u64, u64)>;
+/// The wording of each reason, with how often it came and the first and last log line of the first time.
+type Counted = IndexMap<String, (u64, [u64; 2])>;
 
 /// The reasons by the line that they explain.
 fn reasons(details: &Details, demangle: bool) -> IndexMap<Option<u64>, Counted> {
-    let decisions =
-        details.decisions.iter().map(|it| (it.explains, decided(&it.what, demangle), it.what.line));
-    let rewrites =
-        details.rewrites.iter().map(|it| (it.explains, rewritten(&it.what), it.what.line));
+    let decisions = details.decisions.iter().map(|Reason { explains, what }| {
+        (*explains, decided(what, demangle), [what.line, what.last_line])
+    });
+    let rewrites = details
+        .rewrites
+        .iter()
+        .map(|Reason { explains, what }| (*explains, rewritten(what), [what.line, what.last_line]));
     let mut reasons = IndexMap::<_, Counted>::new();
-    for (explains, text, line) in decisions.chain(rewrites) {
-        reasons.entry(explains).or_default().entry(text).or_insert((0, line)).0 += 1;
+    for (explains, text, lines) in decisions.chain(rewrites) {
+        reasons.entry(explains).or_default().entry(text).or_insert((0, lines)).0 += 1;
     }
     reasons
 }
 
 fn listed_reasons(reasons: Counted, lead: &str) -> impl Iterator<Item = Block> {
-    reasons.into_iter().map(move |(text, (count, line))| {
+    reasons.into_iter().map(move |(text, (count, [line, last]))| {
         let place = match count {
             1 => format!("line {line}"),
             _ => format!("{}, from line {line}", counted(count, "time")),
         };
         Block::Code(format!("{lead}{text}  ({place})"), anstyle::AnsiColor::Cyan.on_default())
+            .linking(place, LogLines::new(line, last))
     })
 }
 

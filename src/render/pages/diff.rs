@@ -2,7 +2,7 @@
 
 use crate::ir::demangle;
 use crate::render::page::{self, Block, SIGNS};
-use crate::render::table::{Cell, Column, Table};
+use crate::render::table::{Cell, Column, LogLines, Table};
 use crate::text::{NO_FUNCTION, counted, grouped};
 use crate::views::diff::SIDES;
 use crate::views::diff::report::{Change, FirstDifference, Point, QuotedLine, Report};
@@ -45,7 +45,10 @@ impl Report<'_> {
                 for example in changed.examples(side) {
                     let reason = example.reason.as_deref().unwrap_or(&example.verdict);
                     let lines = format!("{}-{}", example.line, example.last_line);
-                    page.push(Block::Compared(Some(side), format!("{lines}  {reason}")));
+                    let evidence = LogLines::new(example.line, example.last_line).in_log(side);
+                    let row = Block::Compared(Some(side), format!("{lines}  {reason}"));
+                    let is_in_log = example.remarks_file.is_none();
+                    page.push(if is_in_log { row.linking(lines, evidence) } else { row });
                 }
             }
         }
@@ -70,7 +73,7 @@ impl Report<'_> {
 
     fn more(&self, count: usize, noun: &str) -> Option<Block> {
         let more = count.checked_sub(self.top).filter(|&more| more > 0)?;
-        Some(Block::Sentence(format!("and {} (see --top)", counted(more as u64, noun))))
+        Some(left_out(more as u64, noun))
     }
 
     fn first_difference(&self, page: &mut Vec<Block>, first: &FirstDifference<'_>) {
@@ -90,14 +93,16 @@ impl Report<'_> {
         let quoted = || first.common.iter().chain(first.next.iter().flatten());
         let number_width = quoted().map(|quoted| quoted.line.to_string().len()).max().unwrap_or(0);
         let pass_width = quoted().map(|quoted| quoted.pass.unwrap_or("").len()).max().unwrap_or(0);
-        let row = |quoted: &QuotedLine<'_>| {
+        // The lines that both logs have carry the numbers of the first.
+        let row = |side: Option<usize>, quoted: &QuotedLine<'_>| {
             let (line, pass, text) = (quoted.line, quoted.pass, around_difference(quoted));
-            format!("{line:>number_width$}  {:pass_width$}  {text}", pass.unwrap_or(""))
+            let row = format!("{line:>number_width$}  {:pass_width$}  {text}", pass.unwrap_or(""));
+            Block::Compared(side, row).linking(line, LogLines::one(line).in_log(side.unwrap_or(0)))
         };
         page.extend(SIDES.map(|side| Block::Compared(Some(side), self.logs[side].clone())));
-        page.extend(first.common.iter().map(|quoted| Block::Compared(None, row(quoted))));
+        page.extend(first.common.iter().map(|quoted| row(None, quoted)));
         for (side, next) in first.next.iter().enumerate() {
-            page.extend(next.iter().map(|quoted| Block::Compared(Some(side), row(quoted))));
+            page.extend(next.iter().map(|quoted| row(Some(side), quoted)));
             if next.is_empty() {
                 page.push(Block::Compared(Some(side), "(the log ends)".into()));
             }
@@ -177,9 +182,14 @@ impl Report<'_> {
             Block::Table(table),
         ]);
         if let more @ 1.. = rows.count() as u64 {
-            page.push(Block::Sentence(format!("and {} (see --top)", counted(more, "more row"))));
+            page.push(left_out(more, "more row"));
         }
     }
+}
+
+fn left_out(count: u64, noun: &str) -> Block {
+    let more = format!("and {}", counted(count, noun));
+    Block::Sentence(format!("{more} (see --top)")).or_in_report(Block::Sentence(more))
 }
 
 /// A long line as its start and the part that differs, with `…` for the rest.

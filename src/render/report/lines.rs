@@ -3,6 +3,7 @@
 //! Most lines of a log repeat an earlier one, often megabytes back, where gzip cannot see it. So
 //! each text is kept once, and a line has its number.
 
+use super::readable;
 use crate::analysis::AnalysedLine;
 use crate::decode::{Line, PrintedBy};
 use crate::ir::demangle;
@@ -146,7 +147,7 @@ impl Scope {
         Scope {
             run: line.run,
             function: shown(&demangle::displayed(function, demangle)),
-            demangled: shown(&demangle::demangled(function)),
+            demangled: shown(&readable(function)),
             running_pass: line.running_pass.map(|name| shown(name)),
         }
     }

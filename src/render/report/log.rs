@@ -1,13 +1,15 @@
 //! What a report says about one log.
 
+use super::changes::ChangeRow;
 use super::decisions;
 use super::lines::Lines;
 use super::rewrites::{RewriteIndex, Spans};
+use super::source::SourceFile;
 use crate::analysis::{alarm::Alarm, decisions::Decision};
 use crate::model::Release;
 use crate::render::{links, page::Block, pages::alarms, table::Table};
 use crate::text::{counted, grouped};
-use crate::views::{dumps::Dumps, runs::Runs, summary::displayed};
+use crate::views::{dumps::Dumps, runs::Runs, summary::displayed, why::Listed};
 use indexmap::IndexSet;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -24,8 +26,12 @@ pub struct Log {
     pub runs: Runs,
     pub alarms: Vec<Alarm>,
     pub decisions: Vec<Decision>,
+    /// Those of `decisions` that `why` lists, in its order.
+    pub listed: Vec<Listed>,
+    pub sources: Vec<SourceFile>,
     pub rewrites: RewriteIndex,
     pub dumps: Dumps,
+    pub changes: Vec<ChangeRow>,
 }
 
 /// `LogHead` of `render/html/data.js`.
@@ -38,6 +44,8 @@ pub struct LogHead {
     facts: Vec<Block>,
     alarms: Vec<Vec<Block>>,
     decisions: Table,
+    sources: Vec<SourceFile>,
+    changes: Vec<ChangeRow>,
     rewrite_table: Table,
     rewrites: Vec<Spans>,
     dumps: Vec<[usize; 2]>,
@@ -65,7 +73,7 @@ impl Log {
             let title = format!("More errors, from line {} on.", next.line);
             alarms.push(vec![alarms::warning(title, next.line)]);
         }
-        self.decisions.sort_by_key(|decision| decision.line);
+        self.decisions.sort_by_key(|decision| (decision.remarks_file.is_some(), decision.line));
         let (rewrite_table, rewrites) = self.rewrites.finish();
         let runs = self.runs.numbered().map(|(number, run)| {
             let head = RunHead {
@@ -82,7 +90,9 @@ impl Log {
             runs: runs.collect(),
             facts,
             alarms,
-            decisions: decisions::table(&self.decisions),
+            decisions: decisions::table(&self.decisions, &self.listed),
+            sources: self.sources,
+            changes: self.changes,
             rewrite_table,
             rewrites,
             dumps: self.dumps.ranges().iter().map(|dump| [dump.start, dump.end]).collect(),

@@ -2,6 +2,7 @@
 
 use super::{SPILLS, sample_text, with_report};
 use crate::chromium::{CONTROL, Chromium, SHIFT};
+use crate::support::passtrace;
 
 /// The lines from `first` to `last`, which count from 1.
 fn lines_of(log: &str, first: usize, last: usize) -> String {
@@ -81,6 +82,23 @@ fn the_mouse_marks_more_lines_than_a_screen_holds() {
         page.value("byId('scroller').scrollTop += 60");
         page.wait_for(&format!("document.querySelector('.row .number').textContent !== '{top}'"));
         assert_eq!(page.value("getSelection().toString()"), "From original %0");
+    });
+}
+
+#[test]
+fn the_markdown_is_that_of_show() {
+    // Two runs, many functions, lines of no pass, and with a filter gaps.
+    let log = sample_text("crash.log.xz") + &sample_text("opt-loops.log.xz");
+    with_report(&[], &log, |page, file| {
+        for (range, pass) in [("1650-3900", ""), ("1700-6000", "inline")] {
+            page.open(file.path(), &format!("#pass={pass}&line={range}"));
+            page.click("#copy-markdown");
+            let mut args = vec!["show", "--format", "markdown", "--range", range];
+            if !pass.is_empty() {
+                args.extend(["--pass", pass]);
+            }
+            assert_eq!(page.clipboard(), passtrace(&args, &log).stdout);
+        }
     });
 }
 

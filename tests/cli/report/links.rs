@@ -3,6 +3,32 @@
 use super::{LOOPS, SPILLS, sample_text, with_report};
 
 #[test]
+fn a_diff_leads_into_both_logs_and_a_switch_keeps_the_place() {
+    with_report(&[LOOPS, "samples/opt-loops-changed.log.xz"], "", |page, file| {
+        page.click("#diff .second a[href^='#log=2&line=']");
+        page.expect("#log h2", "of opt-loops-changed.log.xz");
+        page.expect("#decisions h2", "of opt-loops-changed.log.xz");
+        page.expect("#detail .verdict", "describe: inlined");
+
+        page.click("#diff .first a");
+        page.expect("#log h2", "of opt-loops.log.xz");
+        page.expect(".row.chosen", "NOT Inlining (cost=460");
+
+        page.click("#diff .second a[href='#log=2&line=3388']");
+        page.expect(".row.chosen", "Threshold: 750");
+
+        page.open(file.path(), "#search=LV:+Not+vectorizing:+Cannot+prove");
+        page.expect("#detail", "Line 5505");
+        page.click("#logs button:last-child");
+        page.expect("#log h2", "of opt-loops-changed.log.xz");
+        page.expect(".row.chosen", "LV: Not vectorizing: Cannot prove");
+        page.expect_in_sight(".row.chosen .number");
+        page.expect_focus("#logs button:last-child");
+        assert_ne!(page.text(".row.chosen .number"), "5505");
+    });
+}
+
+#[test]
 fn a_decision_marks_its_lines_and_shows_its_verdict() {
     with_report(&[LOOPS], "", |page, _| {
         page.expect("#decisions tbody .text", "the log gives no reason");
