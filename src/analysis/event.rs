@@ -41,6 +41,12 @@ bitflags::bitflags! {
         const LIVE = 1 << 6;
         /// Every dump, and the changes that the filters select.
         const CHANGES = 1 << 8;
+        /// With `CHANGES`: also those of the SelectionDAG, from one stage to the next.
+        const DAG_CHANGES = 1 << 13;
+        /// `Event::Dumped`.
+        const EVERY_DUMP = 1 << 14;
+        /// `Annotations::dump_header`.
+        const DUMP_BOUNDS = 1 << 15;
         /// With `DECISIONS`: also those that the filters leave out.
         const ALL_DECISIONS = 1 << 9;
         /// With `DECISIONS`, the kinds that are read only on request too.
@@ -61,6 +67,9 @@ pub enum Event<'a> {
     Dump(&'a DumpSeen),
     #[cfg(feature = "cli")]
     Change(&'a Difference<'a>),
+    /// Each function or loop of each dump, changed or not, and whether the filters select it.
+    #[cfg(feature = "cli")]
+    Dumped(&'a Difference<'a>, bool),
     /// Alarms come at the log's end, gravest first, whatever the filters.
     Alarm(Box<Alarm>),
     /// The bytes that have arrived are used up. If `is_quiet`, none has come for a while.
@@ -86,6 +95,8 @@ pub struct Annotations {
     pub filters: FilterResults,
     /// The line is part of an error of the compiler. This needs `Wants::ALARMS` or `ERRORS`.
     pub is_error: bool,
+    /// The line that heads the dump of which this one is a part.
+    pub dump_header: Option<u64>,
 }
 
 impl<'a> AnalysedLine<'a> {

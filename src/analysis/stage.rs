@@ -103,7 +103,7 @@ impl<'a> Stage<'a> {
                     .contains(Wants::DECISIONS)
                     .then(|| Remarks::new(wants.contains(Wants::KINDS_ON_REQUEST))),
                 #[cfg(feature = "cli")]
-                changes: wants.contains(Wants::CHANGES).then(ChangeReader::default),
+                changes: ChangeReader::for_wants(wants),
                 watch: watches.then(|| Watch::new(wants.contains(Wants::ALARMS))),
                 has_rewrites: false,
             },
@@ -147,7 +147,9 @@ impl<'a> Stage<'a> {
         readers.rewrites(&self.rewrites.done, sink)?;
         #[cfg(feature = "cli")]
         if let Some(changes) = &mut readers.changes {
-            changes.finish(&mut |found| hand_on_change(found, &mut readers.selection, sink))?;
+            changes.finish(&mut |found| {
+                hand_on_change(found, readers.wants, &mut readers.selection, sink)
+            })?;
         }
         readers.decisions.iter_mut().for_each(DecisionReader::end_run);
         readers.hand_on_decisions(sink)?;
@@ -234,18 +236,22 @@ impl<'a> Stage<'a> {
 #[cfg(feature = "cli")]
 fn hand_on_change(
     found: Found<'_>,
+    wants: Wants,
     selection: &mut Option<&mut dyn Selection>,
     sink: &mut EventSink<'_>,
 ) -> io::Result<()> {
-    match found {
-        Found::Dump(dump) => sink(Event::Dump(&dump)),
-        Found::Change(difference) => {
-            match selection.as_mut().is_none_or(|it| it.selects_change(&difference)) {
-                true => sink(Event::Change(&difference)),
-                false => Ok(()),
-            }
-        }
+    let difference = match found {
+        Found::Dump(dump) => return sink(Event::Dump(&dump)),
+        Found::Change(difference) => difference,
+    };
+    let is_change = wants.contains(Wants::CHANGES) && !difference.change.is_empty();
+    let wants_all = wants.contains(Wants::EVERY_DUMP);
+    let is_selected = (is_change || wants_all)
+        && selection.as_mut().is_none_or(|it| it.selects_change(&difference));
+    if wants_all {
+        sink(Event::Dumped(&difference, is_selected))?;
     }
+    if is_change && is_selected { sink(Event::Change(&difference)) } else { Ok(()) }
 }
 
 impl Readers<'_> {
@@ -276,6 +282,14 @@ impl Readers<'_> {
     ) -> io::Result<()> {
         annotations.is_error = self.watch.as_mut().is_some_and(|watch| watch.line(line));
         annotations.allocator = self.allocator.as_mut().and_then(|allocator| allocator.step(line));
+        #[cfg(feature = "cli")]
+        if let Some(changes) = &mut self.changes {
+            let line = AnalysedLine { decoded: line, annotations: &annotations };
+            changes.line(&line, &mut |found| {
+                hand_on_change(found, self.wants, &mut self.selection, sink)
+            })?;
+            annotations.dump_header = changes.open_dump();
+        }
         let line = AnalysedLine { decoded: line, annotations: &annotations };
         if self.remarks.as_mut().is_some_and(|remarks| remarks.line(&line)) {
             return sink(Event::Line(&line));
@@ -287,10 +301,6 @@ impl Readers<'_> {
             || self.decisions.as_ref().is_some_and(DecisionReader::has_open_alarm);
         if may_decide && self.decisions.as_mut().is_some_and(|decisions| decisions.line(&line)) {
             self.hand_on_decisions(sink)?;
-        }
-        #[cfg(feature = "cli")]
-        if let Some(changes) = &mut self.changes {
-            changes.line(&line, &mut |found| hand_on_change(found, &mut self.selection, sink))?;
         }
         sink(Event::Line(&line))
     }

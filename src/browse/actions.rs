@@ -74,6 +74,7 @@ impl State<'_> {
             Action::Right if !self.wraps => self.left += SIDEWAYS_COLUMNS,
             Action::Wrap => (self.wraps, self.left) = (!self.wraps, 0),
             Action::Follow(direction) => self.follow(direction, index)?,
+            Action::ShowChange => self.find_change(index)?,
             Action::Escape => (self.pattern, self.mark) = (None, None),
             Action::Mark => self.mark = self.mark.xor(Some(self.cursor)),
             Action::Save => self.prompt = Some(Prompt::File("excerpt.md".to_owned())),

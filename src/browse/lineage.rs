@@ -10,7 +10,7 @@ use crate::views::follow::Followed;
 use std::io;
 
 /// So many lines are read between two looks at the keyboard.
-const LINES_AT_A_TIME: usize = 50_000;
+pub(super) const LINES_AT_A_TIME: usize = 50_000;
 
 impl<'a> State<'a> {
     pub(super) fn follow(&mut self, direction: Direction, index: &Index) -> io::Result<()> {
@@ -25,6 +25,9 @@ impl<'a> State<'a> {
 
     /// Reads some more lines, and says whether there are still more to read.
     pub fn go_on_following(&mut self, index: &Index, width: usize) -> io::Result<bool> {
+        if matches!(self.following, Some(Following::Comparing { .. })) {
+            return self.go_on_comparing(index, width);
+        }
         let Some(Following::Reading { readers, reached, .. }) = &mut self.following else {
             return Ok(false);
         };

@@ -4,6 +4,7 @@
 //! each key. Neither of those two modules, nor `draw`, touches the terminal.
 
 mod actions;
+mod change;
 mod decisions;
 mod draw;
 mod editor;

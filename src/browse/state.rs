@@ -10,6 +10,7 @@ use crate::input::source_tree::SourceTree;
 use crate::match_tables::MatchTables;
 use crate::model::{Model, PassId};
 use crate::render::pages::follow::Row;
+use crate::views::changes::Changes;
 use regex::bytes::Regex;
 use std::{io, sync::Arc};
 
@@ -39,6 +40,11 @@ pub enum Following<'a> {
     Reading {
         readers: Box<(Stage<'a>, Tracer<'a>)>,
         direction: lineage::Direction,
+        reached: usize,
+    },
+    /// The same, for the change that a pass made.
+    Comparing {
+        readers: Box<(Stage<'a>, Changes)>,
         reached: usize,
     },
     Shown {

@@ -359,3 +359,16 @@ fn a_marked_range_is_saved_as_markdown_and_replaces_no_file() {
     assert!(save(&mut user).starts_with("cannot write"));
     assert_eq!(std::fs::read_to_string(&file).unwrap(), text);
 }
+
+#[test]
+fn a_key_shows_the_change_that_the_pass_under_the_cursor_made() {
+    let log = sample("opt-dumps");
+    let browser = browser(&log, &Criteria::default());
+    let mut user = User::of(&browser);
+    let screen = user.types("/^IC: Visiting: +%cmp9 = icmp slt i64 2\nD").screen();
+    assert!(screen.starts_with("InstCombinePass on smooth"), "{screen}");
+    assert!(screen.contains("+   %cmp9 = icmp sgt i64 %count, 2"), "{screen}");
+    assert_eq!(user.types("\n").text(), "*** IR Dump After InstCombinePass on smooth ***");
+    assert_eq!(user.types("D").screen(), screen);
+    assert!(user.types("\x1bgD").screen().contains("no dump shows a change"));
+}

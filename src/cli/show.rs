@@ -117,6 +117,7 @@ pub fn print(
     let mut wants = Wants::empty();
     wants.set(Wants::ERRORS, is_filtered);
     wants.set(Wants::ALLOCATOR, !options.value.is_empty());
+    wants.set(Wants::DUMP_BOUNDS, options.block);
     wants.set(Wants::LIVE, output.is_terminal());
     let mut printer = Printer::new(model, rows, headings, output);
     printer.callers = options.stack.then(Default::default);

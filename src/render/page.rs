@@ -72,6 +72,15 @@ pub fn write(out: &mut Output, format: TableFormat, report: &impl Report) -> io:
     Ok(())
 }
 
+/// The lines of a page without colour, for a screen of this width.
+pub fn plain_lines(page: &[Block], width: usize) -> Vec<String> {
+    let (mut text, screen) = (Vec::new(), Screen { width, colour: false, is_terminal: false });
+    for block in page {
+        block.write_fitted(&mut text, screen).expect("a Vec takes any bytes");
+    }
+    String::from_utf8_lossy(&text).lines().map(str::to_owned).collect()
+}
+
 impl Block {
     pub fn linking(self, words: impl ToString, lines: LogLines) -> Block {
         Block::Linked(Box::new(self), words.to_string(), lines)

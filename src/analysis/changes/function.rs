@@ -34,6 +34,8 @@ pub struct Context<'a> {
     pub enclosing: Option<&'a Rc<Run>>,
     /// The log is from `-print-changed`, so a dump after a pass says that it changed something.
     pub has_only_changes: bool,
+    /// A function is to be compared and handed on even if its dump is the same as the last.
+    pub reports_all: bool,
 }
 
 #[derive(Default)]
@@ -45,6 +47,8 @@ pub struct Function {
     pub begun: Option<Rc<Run>>,
     /// Passes that have run since the last dump, and whose dumps were withheld.
     pub unseen: Vec<Pass>,
+    /// How many passes with a header have run on it.
+    pub runs: u64,
     /// This is empty while `loops` has the statements.
     statements: Vec<Statement>,
     aliases: Arc<Aliases>,
@@ -78,10 +82,21 @@ impl Function {
     }
 
     /// Takes a dump as the first of this function.
-    pub fn start(&mut self, printed: &Printed, context: &Context<'_>) {
+    pub fn start(
+        &mut self,
+        printed: &Printed,
+        context: &Context<'_>,
+        sink: &mut ChangeSink<'_>,
+    ) -> io::Result<()> {
         let dump = context.dump;
         self.statements = context.statements(printed);
         (self.aliases, self.text_hash) = (dump.aliases.clone(), dump.text_hash(printed));
+        let change = Change { running_pass: None, ..self.blame(context, false) };
+        let sides = [&[][..], &self.statements]
+            .map(|statements| Side { statements, aliases: &self.aliases });
+        let comparison = &Comparison::of_whole(0, self.statements.len());
+        // Its counts stay 0, since a first dump is no change.
+        sink(Difference { change, sides, surroundings: Vec::new(), comparison })
     }
 
     /// Takes a dump of the whole function. Without `printed`, the function has been deleted.
@@ -92,10 +107,10 @@ impl Function {
         sink: &mut ChangeSink<'_>,
     ) -> io::Result<()> {
         let dump = context.dump;
-        let mut change = self.blame(context, true);
+        let mut change = self.blame(context, false);
         self.unseen.clear();
         let text_hash = printed.map_or(0, |it| dump.text_hash(it));
-        if text_hash == self.text_hash {
+        if text_hash == self.text_hash && !context.reports_all {
             return Ok(());
         }
         let new = printed.map(|it| context.statements(it));
@@ -109,6 +124,9 @@ impl Function {
         };
         if let Some((loops, arranged)) = loops.as_ref().zip(arranged.as_ref()) {
             change = loops.share_blame(change, arranged, &new, &comparison, context);
+        }
+        if dump.notation == Notation::Machine {
+            blame_silent_pass(&mut change, old, &new, &comparison);
         }
         inherit_positions(dump.notation, old, &mut new, &comparison);
         let sides = [
@@ -130,9 +148,9 @@ impl Function {
     ) -> io::Result<()> {
         let (dump, header) = (context.dump, &context.dump.header);
         let follows_its_start = header.kind == Kind::After && self.begun.is_some();
-        let mut change = self.blame(context, false);
+        let mut change = self.blame(context, true);
         let text_hash = dump.text_hash(printed);
-        if std::mem::replace(&mut self.text_hash, text_hash) == text_hash {
+        if std::mem::replace(&mut self.text_hash, text_hash) == text_hash && !context.reports_all {
             return Ok(());
         }
         let loops = self.loops.get_or_insert_with(|| {
@@ -166,7 +184,7 @@ impl Function {
             loops.spills.push(change.clone());
         }
         inherit_positions(Notation::Ir, &before.statements, &mut splice.after, comparison);
-        if !comparison.edits.is_empty() {
+        if !comparison.edits.is_empty() || context.reports_all {
             let sides = [&before.statements, &splice.after]
                 .map(|statements| Side { statements, aliases: &self.aliases });
             report(change, sides, loops.nest.around(before), comparison, sink)?;
@@ -179,10 +197,12 @@ impl Function {
     }
 
     /// The change that this dump shows if it differs from the last, without its counts.
-    fn blame(&mut self, context: &Context<'_>, is_whole: bool) -> Change {
+    fn blame(&mut self, context: &Context<'_>, is_on_loop: bool) -> Change {
         let header = &context.dump.header;
         let begun = self.begun.take();
-        let mut others = if is_whole { self.unseen.clone() } else { Vec::new() };
+        self.runs += 1;
+        let mut others =
+            if !is_on_loop || context.has_only_changes { self.unseen.clone() } else { Vec::new() };
         let run = match header.kind {
             Kind::Before => begun.as_ref().or(context.enclosing),
             _ => context.run,
@@ -209,6 +229,8 @@ impl Function {
             removed: 0,
             line: header.line,
             other_passes: others,
+            is_on_loop,
+            ordinal: self.runs,
             run_lines: run.map_or(0..0, |it| it.first_line..it.end_line.get()),
             has_chosen_line: run.is_some_and(|it| it.has_chosen_line.get()),
         }
@@ -242,10 +264,32 @@ impl Loops {
         }
         if change.running_pass.is_none() || !(has_own_work || is_vouched_for) {
             let suspect = change.running_pass.take();
-            change = Change { other_passes: Vec::from_iter(suspect), ..last_spill.clone() };
+            change = Change {
+                other_passes: Vec::from_iter(suspect),
+                is_on_loop: change.is_on_loop,
+                ..last_spill.clone()
+            };
         }
         change.other_passes.extend(self.spills.iter().filter_map(|it| it.running_pass.clone()));
         change
+    }
+}
+
+/// `-print-after-all` has no dump for an analysis, and one of those changes the function.
+fn blame_silent_pass(
+    change: &mut Change,
+    old: &[Statement],
+    new: &[Statement],
+    comparison: &Comparison,
+) {
+    let Some((before, after)) = old.first().zip(new.first()) else { return };
+    let Some(silent) = Pass::that_sets_property(&before.text, &after.text) else { return };
+    let edits = comparison.edits.iter();
+    let mut edited = edits.flat_map(|[a, b]| old[a.clone()].iter().chain(&new[b.clone()]));
+    if !edited.all(|it| it.text.starts_with('#') || it.text.trim_start().starts_with("DBG_")) {
+        change.other_passes.push(silent);
+    } else if change.running_pass.as_ref().is_none_or(|it| it.name != silent.name) {
+        change.running_pass = Some(silent);
     }
 }
 
@@ -259,11 +303,7 @@ fn inherit_positions(
     if notation != Notation::Ir || old.iter().all(|it| it.position.is_none()) {
         return;
     }
-    let edited = comparison.edits.iter().filter(|[old, new]| old.len() == new.len());
-    let edited = edited.flat_map(|[old, new]| old.clone().zip(new.clone()));
-    let result = |it: &Statement| notation.parts(&it.text).name.to_owned();
-    let is_same_value = |&(a, b): &(usize, usize)| result(&old[a]) == result(&new[b]);
-    let edited: Vec<_> = edited.filter(is_same_value).collect();
+    let edited = comparison.counterparts(notation, old, new);
     for (from, to) in comparison.kept(old.len()).chain(edited) {
         if new[to].position.is_none() && new[to].text.contains("!dbg") {
             new[to].position.clone_from(&old[from].position);
@@ -281,9 +321,6 @@ fn report(
 ) -> io::Result<()> {
     let count = |side: usize| comparison.edits.iter().map(|edit| edit[side].len()).sum();
     (change.removed, change.added) = (count(0), count(1));
-    if change.added + change.removed == 0 {
-        return Ok(());
-    }
     let mut named: FxHashSet<_> = change.running_pass.iter().map(|it| it.name.clone()).collect();
     change.other_passes.retain(|it| named.insert(it.name.clone()));
     sink(Difference { change, sides, surroundings, comparison })

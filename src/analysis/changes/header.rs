@@ -142,6 +142,14 @@ impl Pass {
         self.lists("passes").any(|it| it == "nests")
     }
 
+    /// The pass that has given a machine function a property, by the lines that head its two dumps.
+    pub(super) fn that_sets_property(before: &str, after: &str) -> Option<Pass> {
+        let is_set = |property: &str| after.contains(property) && !before.contains(property);
+        let (_, words) =
+            LISTS.iter().find(|(keyword, words)| *keyword == "sets" && is_set(words[0]))?;
+        Some(Pass { name: words[2..].join(" "), argument: Some(words[1].into()) })
+    }
+
     /// Whether it makes a function's first machine instructions.
     pub(super) fn selects_instructions(&self) -> bool {
         let selects = |it: &str| it == "irtranslator" || it.ends_with("-isel");

@@ -69,12 +69,22 @@ impl Difference<'_> {
             edited.iter().map(|it| shown(notation, it)).collect::<Vec<_>>()
         });
         let sides = [0, 1].map(|side| Side { statements: &statements[side], ..self.sides[side] });
-        let marks = changed_words(notation, sides, self.comparison);
-        for ((sign, side), marks) in [Sign::Removed, Sign::Added].into_iter().zip(sides).zip(marks)
-        {
-            let marked = || side.statements.iter().zip(&marks);
-            lines.extend(marked().map(|(it, marks)| hunk_line(sign, it, marks.clone())));
+        let (signs, mut done) = ([Sign::Removed, Sign::Added], [0, 0]);
+        let mut push_up_to = |ends: [usize; 2], lines: &mut Vec<HunkLine>| {
+            for side in [0, 1] {
+                let unpaired = &statements[side][done[side]..ends[side]];
+                lines.extend(unpaired.iter().map(|it| hunk_line(signs[side], it, Vec::new())));
+                done[side] = ends[side] + 1;
+            }
+        };
+        // The two versions of a line stand together.
+        for versions in changed_words(notation, sides, self.comparison) {
+            push_up_to([versions[0].0, versions[1].0], lines);
+            for (side, (index, marks)) in versions.into_iter().enumerate() {
+                lines.push(hunk_line(signs[side], &statements[side][index], marks));
+            }
         }
+        push_up_to([edit[0].len(), edit[1].len()], lines);
     }
 }
 

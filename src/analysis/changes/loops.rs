@@ -102,12 +102,17 @@ impl LoopNest {
             self.order.iter().copied().filter(|it| printed.contains(it)).collect();
         loop {
             let before = self.arrange(&shown, &new);
-            let comparison = compare(&before.statements, &after);
+            let mut comparison = compare(&before.statements, &after);
             let replaced = self.counterparts(old, &before, &roles, &new, &comparison);
             // A preheader or an exit that the dump no longer shows is still in the function.
             let count = shown.len();
             shown.retain(|it| old.blocks.contains(it) || replaced.contains(&Some(*it)));
             if shown.len() == count {
+                for (block, new) in replaced.iter().zip(&new) {
+                    if let Some(block) = block.filter(|_| label(&new[0].text).is_some()) {
+                        comparison.rename(&self.blocks[block].statements[0], &new[0]);
+                    }
+                }
                 let parts = roles.iter().zip(&new).zip(replaced);
                 let parts = parts.map(|((&role, block), old)| (role, block.len(), old)).collect();
                 let is_next_loop = self.last.is_some_and(|last| last != index);

@@ -18,6 +18,7 @@ use crate::ir::Notation;
 use crate::ir::listing::{Comparison, Side, Statement};
 use serde::Serialize;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// One run of a pass that changed one function. Serialised, it is an item of `changes`.
 #[derive(Debug, Clone, Serialize)]
@@ -35,6 +36,12 @@ pub struct Change {
     pub line: u64,
     /// Other passes that may have done some or all of it, since no dump shows their work apart.
     pub other_passes: Vec<Pass>,
+    /// Only a loop was compared.
+    #[serde(skip)]
+    pub is_on_loop: bool,
+    /// How many passes with a header had run on the function by then.
+    #[serde(skip)]
+    pub ordinal: u64,
     /// The log lines that were printed while the pass ran.
     #[serde(skip)]
     pub run_lines: Range<u64>,
@@ -55,6 +62,12 @@ pub struct Difference<'a> {
     pub comparison: &'a Comparison,
 }
 
+impl Change {
+    pub fn is_empty(&self) -> bool {
+        self.added + self.removed == 0
+    }
+}
+
 impl<'a> Difference<'a> {
     /// The statements that were removed (side 0) or added (side 1).
     pub fn edited(&self, side: usize) -> impl Iterator<Item = &'a Statement> {
@@ -73,4 +86,7 @@ pub struct DumpSeen {
     pub has_function: bool,
     /// No pass without a dump can have run since the dump before it.
     pub isolates_pass: bool,
+    pub is_dag: bool,
+    /// The names of its functions.
+    pub functions: Vec<Option<Arc<str>>>,
 }

@@ -4,8 +4,8 @@ use super::dump::{Dump, Printed};
 use super::function::{ChangeSink, Context, Function, Run};
 use super::header::{Header, Kind, Pass, Unit};
 use super::{Difference, DumpSeen};
-use crate::analysis::AnalysedLine;
 use crate::analysis::selection::FilterResults;
+use crate::analysis::{AnalysedLine, Wants};
 use crate::ir::Notation;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -28,6 +28,9 @@ pub enum Found<'a> {
 
 #[derive(Default)]
 pub struct ChangeReader {
+    compares: bool,
+    reads_dags: bool,
+    reports_all: bool,
     dump: Option<Dump>,
     /// The run that the header of the last dump names.
     run: Option<Rc<Run>>,
@@ -61,6 +64,22 @@ struct Compilation {
 }
 
 impl ChangeReader {
+    /// There is no reader if nothing of dumps is wanted.
+    pub fn for_wants(wants: Wants) -> Option<ChangeReader> {
+        let compares = wants.intersects(Wants::CHANGES | Wants::EVERY_DUMP);
+        (compares || wants.contains(Wants::DUMP_BOUNDS)).then(|| ChangeReader {
+            compares,
+            reads_dags: wants.contains(Wants::DAG_CHANGES),
+            reports_all: wants.contains(Wants::EVERY_DUMP),
+            ..ChangeReader::default()
+        })
+    }
+
+    /// The header of the dump that the last line is part of.
+    pub fn open_dump(&self) -> Option<u64> {
+        self.dump.as_ref().map(|dump| dump.header.line)
+    }
+
     #[inline]
     pub fn line(
         &mut self,
@@ -68,6 +87,7 @@ impl ChangeReader {
         sink: &mut dyn FnMut(Found<'_>) -> io::Result<()>,
     ) -> io::Result<()> {
         let header = Header::parse(line.text, line.number);
+        let header = header.filter(|it| self.reads_dags || it.kind != Kind::Dag);
         if let Some(dump) = &mut self.dump {
             if header.is_none() && dump.take(line.number, &String::from_utf8_lossy(line.text)) {
                 return check_size(dump);
@@ -105,7 +125,10 @@ impl ChangeReader {
         let compilation = &mut self.compilation;
         match header.kind {
             Kind::Start => (*compilation, self.has_only_changes) = (Compilation::default(), true),
-            Kind::Unchanged => self.has_only_changes = true,
+            Kind::Unchanged => {
+                self.has_only_changes = true;
+                compilation.for_named(header.unit.functions(), |function| function.runs += 1);
+            }
             Kind::Withheld => compilation.withhold(&header),
             _ => {}
         }
@@ -150,7 +173,12 @@ impl ChangeReader {
             pass: header.pass.clone(),
             has_function,
             isolates_pass,
+            is_dag: header.kind == Kind::Dag,
+            functions: dump.functions.iter().map(|it| it.name.clone()).collect(),
         }))?;
+        if !self.compares {
+            return Ok(());
+        }
         let sink = &mut |difference: Difference<'_>| sink(Found::Change(difference));
 
         if dump.notation == Notation::Dag {
@@ -170,6 +198,7 @@ impl ChangeReader {
             run: self.run.as_ref(),
             enclosing: enclosing.as_ref().filter(|run| is_nested && run.pass.nests()),
             has_only_changes: self.has_only_changes,
+            reports_all: self.reports_all,
         };
         self.compilation.compare(&context, sink)
     }
@@ -182,15 +211,21 @@ impl ChangeReader {
     ) -> io::Result<()> {
         let Some(printed) = dump.functions.first() else { return Ok(()) };
         let locations = OnceCell::new();
-        let context = Context { dump, locations, run, enclosing: None, has_only_changes: false };
+        let context = Context {
+            dump,
+            locations,
+            run,
+            enclosing: None,
+            has_only_changes: false,
+            reports_all: false,
+        };
         match &mut self.dag {
             Some((unit, dag)) if *unit == dump.header.unit && run.is_some() => {
                 dag.update(Some(printed), &context, sink)
             }
             slot => {
                 let fresh = (dump.header.unit.clone(), Function::new(printed.name.clone()));
-                slot.insert(fresh).1.start(printed, &context);
-                Ok(())
+                slot.insert(fresh).1.start(printed, &context, sink)
             }
         }
     }
@@ -215,22 +250,26 @@ impl Compilation {
 
     fn withhold(&mut self, header: &Header) {
         let Some(pass) = &header.pass else { return };
-        let mut note = |function: &mut Function| {
+        let note = |function: &mut Function| {
             if !function.unseen.contains(pass) {
                 function.unseen.push(pass.clone());
             }
         };
+        let current = self.current.clone();
         // The line about a pass that has deleted its loop names no function.
         let names = match &header.unit {
-            Unit::Any if pass.name.contains("Loop") && self.current.is_some() => {
-                self.current.as_slice()
-            }
+            Unit::Any if pass.name.contains("Loop") && current.is_some() => current.as_slice(),
             Unit::Any => return self.functions.values_mut().for_each(note),
             unit => unit.functions(),
         };
+        self.for_named(names, note);
+    }
+
+    fn for_named(&mut self, names: &[Arc<str>], change: impl Fn(&mut Function)) {
         for name in names {
             for notation in [Notation::Ir, Notation::Machine] {
-                self.functions.get_mut(&(notation, Some(name.clone()), 0)).map(&mut note);
+                let function = self.functions.get_mut(&(notation, Some(name.clone()), 0));
+                function.into_iter().for_each(&change);
             }
         }
     }
@@ -276,7 +315,7 @@ impl Compilation {
                 None if is_known || is_selected || knows_module => {
                     function.update(Some(printed), context, sink)?
                 }
-                None => function.start(printed, context),
+                None => function.start(printed, context, sink)?,
             }
             if header.kind == Kind::Before && (is_on_all || is_named(printed)) {
                 function.begun = context.run.cloned();

@@ -24,6 +24,11 @@ pub struct Instructions {
     changes: u64,
     /// The last listing, unless InstCombine has run since.
     pub blocks: Vec<Block>,
+    /// The instructions of the latest dumps, by the log lines that printed them.
+    pub dumped: FxHashMap<u64, VersionId>,
+    /// The version that repeats each one, for those that were printed again since the last dump.
+    repeats: FxHashMap<VersionId, VersionId>,
+    has_rewritten: bool,
 }
 
 #[derive(Default)]
@@ -53,32 +58,52 @@ impl Instructions {
         self.is_round_over = true;
     }
 
+    /// Begins a listing, and says whether a driver has printed instructions since the last dump.
+    pub fn begin_dump(&mut self) -> bool {
+        self.begin_round();
+        self.repeats.clear();
+        std::mem::take(&mut self.has_rewritten)
+    }
+
+    pub fn latest_print(&self, id: VersionId) -> VersionId {
+        std::iter::successors(Some(id), |id| self.repeats.get(id).copied()).last().unwrap_or(id)
+    }
+
     pub fn list(&mut self, graph: &mut Graph, value: &Value) {
         graph.has_ir_listing = true;
+        self.list_as(value, |instructions| instructions.see(graph, value));
+    }
+
+    /// Takes a line of a listing. If it is an instruction, `identify` gives its version.
+    pub fn list_as(
+        &mut self,
+        value: &Value,
+        identify: impl FnOnce(&mut Self) -> VersionId,
+    ) -> Option<VersionId> {
         let label = value.split(';').next().and_then(|text| text.trim_end().strip_suffix(':'));
         if let Some(label) = label {
-            return self
-                .blocks
+            self.blocks
                 .push(Block { label: label.trim_matches('"').to_owned(), ..Block::default() });
+            return None;
         }
         if !Notation::Ir.parts(value).is_instruction() {
-            return;
+            return None;
         }
         // Within one listing, the same text is another instruction.
         if self.known.get(key(value)).is_some_and(|known| known.round == self.round) {
             self.known.remove(key(value));
         }
-        let id = self.see(graph, value);
+        let id = identify(self);
+        self.learn(value, id, self.changes);
         if self.blocks.is_empty() {
             self.blocks.push(Block::default());
         }
-        self.blocks
-            .last_mut()
-            .into_iter()
-            .for_each(|it| it.instructions.push((id, value.text.clone())));
+        self.blocks.last_mut()?.instructions.push((id, value.text.clone()));
+        Some(id)
     }
 
     pub fn rewrite(&mut self, graph: &mut Graph, rewrite: &Rewrite) {
+        self.has_rewritten = true;
         let root = self.see(graph, &rewrite.before);
         graph.note_subject(rewrite, root);
         let how = How::of(rewrite, graph);
@@ -167,7 +192,13 @@ impl Instructions {
                 .then_some((known.id, (!is_sure).then_some(Evidence::Text)))
         });
         let id = match known.or(fresh.map(|id| (id, Some(Evidence::Text)))) {
-            Some((id, evidence)) => graph.again(id, value, evidence),
+            Some((id, evidence)) => {
+                let again = graph.again(id, value, evidence);
+                if again != id && !self.dumped.is_empty() {
+                    self.repeats.insert(id, again);
+                }
+                again
+            }
             None => graph.add(Notation::Ir, value),
         };
         self.learn(value, id, self.changes);

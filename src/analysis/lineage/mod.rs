@@ -4,6 +4,8 @@
 //! is searched for the start and dropped, so memory is that of the functions in hand.
 
 mod dag;
+#[cfg(feature = "cli")]
+mod dumps;
 mod function;
 mod generic;
 mod graph;
@@ -67,7 +69,7 @@ pub struct Tracer<'m> {
 
 impl View for Tracer<'_> {
     fn wants(&self) -> Wants {
-        Wants::VISITS | Wants::ALLOCATOR
+        Wants::VISITS | Wants::ALLOCATOR | Wants::EVERY_DUMP
     }
 
     fn take(&mut self, event: Event<'_>) -> std::io::Result<()> {
@@ -75,6 +77,8 @@ impl View for Tracer<'_> {
             _ if self.is_done() => {}
             Event::Rewrite(rewrite) => self.rewrite(rewrite),
             Event::Line(line) => self.line(line),
+            #[cfg(feature = "cli")]
+            Event::Dumped(difference, is_selected) => self.dumped(difference, is_selected),
             _ => {}
         }
         Ok(())
@@ -116,6 +120,9 @@ impl<'m> Tracer<'m> {
         }
         let is_wanted = self.search.wanted_line() == Some(line.number);
         let (mark, step) = (MARKS.lines.matches(line.body()).next(), &line.annotations.allocator);
+        // The IR in a dump comes again as an event, with what has changed.
+        let mark =
+            mark.filter(|it| it.0.0 != Mark::IrListing || line.annotations.dump_header.is_none());
         let is_reading =
             self.is_in_ir_listing || self.back_end.as_ref().is_some_and(Function::is_reading);
         if mark.is_some() || step.is_some() || is_reading || is_wanted {
@@ -166,6 +173,17 @@ impl<'m> Tracer<'m> {
                 self.in_ir(printer).rewrite(rewrite)
             }
             _ => self.in_back_end(printer).rewrite(rewrite),
+        }
+    }
+
+    #[cfg(feature = "cli")]
+    fn dumped(&mut self, difference: &super::changes::Difference<'_>, is_selected: bool) {
+        let change = &difference.change;
+        if change.notation == Notation::Ir {
+            self.current = change.ir_function.clone().unwrap_or_default();
+            let pass = change.running_pass.as_ref().map(|it| self.search.model.log_pass(&it.name));
+            let Function { ir, graph, .. } = self.in_ir(Printer { pass, is_selected });
+            dumps::carry(graph, ir, difference);
         }
     }
 

@@ -123,7 +123,7 @@ impl<'g> Walk<'g> {
         while let Some((id, so_far)) = through.pop() {
             let evidence = so_far.as_ref().and_then(|how| how.evidence);
             if let Some(end) = self.graph[id].end.clone().filter(|_| is_forward) {
-                step.end = Some(Ending { inferred: evidence.is_some(), ..end });
+                step.end = Some(Ending { inferred: end.inferred || evidence.is_some(), ..end });
             }
             for (link, to) in self.neighbours.of(self.graph, id, direction) {
                 let version = &self.graph[to];

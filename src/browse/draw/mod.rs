@@ -96,9 +96,9 @@ fn last_row(frame: &mut Frame<'_>, area: Rect, state: &State<'_>, index: &Index)
             "Enter: to the decision  /: search  Esc: back".to_owned()
         }
         None if matches!(state.following, Some(Following::Shown { .. })) => {
-            "Enter: to this step's line  any other key goes back".to_owned()
+            "Enter: to this row's line  any other key goes back".to_owned()
         }
-        None if state.following.is_some() => "following; any key stops it".to_owned(),
+        None if state.following.is_some() => "reading on; any key stops it".to_owned(),
         None if state.search.is_some() => "searching; any key stops it".to_owned(),
         None if state.mark.is_some() => "marking  M: save as Markdown  m: cancel".to_owned(),
         None => standing_words(state),

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 const HASH_BASE: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The aliases of one dump, without those of locations.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub struct Aliases {
     by_name: FxHashMap<Box<str>, TextHash>,
     all: TextHash,
@@ -34,6 +34,11 @@ impl Aliases {
         self.all.push(name);
         self.all.append(hash);
         self.by_name.insert(name.into(), hash);
+    }
+
+    /// About how many bytes they take.
+    pub fn size(&self) -> usize {
+        self.by_name.len() * 2 * size_of::<(Box<str>, TextHash)>()
     }
 
     pub fn fingerprint(&self) -> u64 {

@@ -5,6 +5,7 @@
 //! have one shape the pairs may be wrong, so other renamings are tried, and the shortest result wins.
 
 use super::{Name, NameId, Statement, mix};
+use crate::ir::Notation;
 use crate::ir::align::{Change, changes};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::hash::BuildHasher;
@@ -53,8 +54,45 @@ impl Comparison {
 
     /// Whether the two statements define the same value or block.
     pub fn has_renamed(&self, old: &Statement, new: &Statement) -> bool {
-        let first = |it: &Statement| it.names.iter().find(|name| name.is_defined).map(|it| it.id);
-        first(old).and_then(|id| self.new_name(id)).is_some_and(|id| Some(id) == first(new))
+        let renamed = old.first_defined().and_then(|id| self.new_name(id));
+        renamed.is_some() && renamed == new.first_defined()
+    }
+
+    /// Says that the two statements define the same value or block, whatever their pairing was.
+    pub fn rename(&mut self, old: &Statement, new: &Statement) {
+        if let Some((old, new)) = old.first_defined().zip(new.first_defined())
+            && self.new_name(old) != Some(new)
+        {
+            self.renaming.retain(|_, known| *known != new);
+            self.renaming.insert(old, new);
+        }
+    }
+
+    /// The removed statements that were only edited or moved, each with what it has become. One
+    /// with no result counts if no other removed or added statement has its shape.
+    pub fn counterparts(
+        &self,
+        notation: Notation,
+        old: &[Statement],
+        new: &[Statement],
+    ) -> Vec<Pair> {
+        let key = |it: &Statement, id: Option<NameId>| match notation.parts(&it.text).name {
+            _ if it.first_defined().is_some() => id.map(hash),
+            "" => Some(it.shape),
+            name => Some(FxBuildHasher.hash_one(name)),
+        };
+        let mut by_key = FxHashMap::<u64, [Vec<usize>; 2]>::default();
+        for (side, statements) in [old, new].into_iter().enumerate() {
+            for index in self.edits.iter().flat_map(|edit| edit[side].clone()) {
+                let id = statements[index].first_defined();
+                let id = if side == 0 { id.and_then(|id| self.new_name(id)) } else { id };
+                if let Some(key) = key(&statements[index], id) {
+                    by_key.entry(key).or_default()[side].push(index);
+                }
+            }
+        }
+        let lone = by_key.into_values().filter(|sides| sides.iter().all(|it| it.len() == 1));
+        lone.map(|[old, new]| (old[0], new[0])).collect()
     }
 
     /// Gives `new` the names of the old list, so that it can stand among that one's neighbours.

@@ -50,6 +50,12 @@ enum NameId {
     Spliced(u64),
 }
 
+impl Statement {
+    fn first_defined(&self) -> Option<NameId> {
+        self.names.iter().find(|name| name.is_defined).map(|name| name.id)
+    }
+}
+
 /// Takes the lines of one function apart. Each comes with its number in the log.
 pub fn statements<'t>(
     notation: Notation,
@@ -93,7 +99,6 @@ pub fn statements<'t>(
 }
 
 /// A hash of a function that does not depend on how it is numbered.
-#[cfg(test)]
 pub fn fingerprint(statements: &[Statement]) -> u64 {
     let mut order = FxHashMap::default();
     statements.iter().fold(0, |hash, statement| {

@@ -138,7 +138,7 @@ fn only_the_changed_words_are_marked() {
     let new = read(Notation::Ir, "%5 = load i32, ptr %p\n%6 = shl nsw i32 %5, 3, !dbg !9");
     let aliases = Aliases::default();
     let sides = [&old, &new].map(|it| Side { statements: &it[1..], aliases: &aliases });
-    let [_, marks] = changed_words(Notation::Ir, sides, &compare(&old, &new));
-    let words: Vec<_> = marks[0].iter().map(|mark| &new[1].text[mark.clone()]).collect();
+    let [_, (_, marks)] = &changed_words(Notation::Ir, sides, &compare(&old, &new))[0];
+    let words: Vec<_> = marks.iter().map(|mark| &new[1].text[mark.clone()]).collect();
     assert_eq!(words, ["shl", "3"]);
 }

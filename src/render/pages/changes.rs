@@ -14,7 +14,7 @@ use serde::Serialize;
 
 const MAX_PASS_WIDTH: usize = 40;
 /// Stands for whatever ran between two passes that have dumps.
-const PASSES_WITHOUT_DUMPS: &str = "(passes without dumps)";
+pub const PASSES_WITHOUT_DUMPS: &str = "(passes without dumps)";
 
 /// The changes, in the order of the logs. It is also the JSON format.
 #[derive(Debug, Default, Serialize)]
@@ -89,14 +89,15 @@ pub fn details_of(Listed { change, details, .. }: &Listed, demangle: bool) -> Ve
         if index > 0 {
             page.push(Block::Compared(None, "…".into()));
         }
-        for line in &hunk.lines {
+        let mut waiting = Vec::new();
+        for (at, line) in hunk.lines.iter().enumerate() {
             page.push(hunk_line(line, change.notation));
-            page.extend(
-                reasons
-                    .shift_remove(&Some(line.line))
-                    .into_iter()
-                    .flat_map(|it| listed_reasons(it, "  ↳ ")),
-            );
+            waiting.extend(reasons.shift_remove(&Some(line.line)));
+            // A reason does not come between a line and its new version.
+            let next = hunk.lines.get(at + 1).map(|it| it.sign);
+            if (line.sign, next) != (Sign::Removed, Some(Sign::Added)) {
+                page.extend(waiting.drain(..).flat_map(|it| listed_reasons(it, "  ↳ ")));
+            }
         }
     }
     for unplaced in reasons.into_values() {
@@ -117,7 +118,7 @@ fn function_label(change: &Change, demangle: bool) -> String {
     change.part.as_ref().map_or_else(|| name.to_string(), |part| format!("{name}, {part}"))
 }
 
-fn hunk_line(line: &HunkLine, notation: Notation) -> Block {
+pub fn hunk_line(line: &HunkLine, notation: Notation) -> Block {
     let side = match line.sign {
         Sign::Removed => Some(0),
         Sign::Added => Some(1),

@@ -1,5 +1,6 @@
 //! The differences for people.
 
+use super::ir_parting;
 use crate::ir::demangle;
 use crate::render::page::{self, Block, SIGNS};
 use crate::render::table::{Cell, Column, LogLines, Table};
@@ -18,10 +19,14 @@ impl page::Report for Report<'_> {
     fn page(&self) -> Vec<Block> {
         let mut page = Vec::new();
         self.decisions(&mut page);
+        page.extend(self.ir.first().into_iter().flat_map(ir_parting::first));
         match &self.first {
             None => page.push(Block::Sentence("The logs do not differ.".into())),
             Some(first) => self.first_difference(&mut page, first),
         }
+        let (title, rows) =
+            ("Where the IR of other functions first differs:", self.ir.iter().skip(1));
+        self.table(&mut page, title, &ir_parting::columns(), rows.map(ir_parting::row));
         self.functions(&mut page);
         self.counts(&mut page);
         let title = "The same lines in another order, which is no difference:";

@@ -5,6 +5,7 @@ pub mod changes;
 mod diff;
 mod explain;
 pub mod follow;
+mod ir_parting;
 pub mod rewrites;
 mod scores;
 pub mod summary;

@@ -1,8 +1,10 @@
 //! The runs of passes that changed a function, in the order of the logs.
 
+mod parting;
 mod reasons;
 mod search;
 
+pub use parting::{IrParting, IrPartings};
 pub use reasons::Reason;
 pub use search::{Search, Sought};
 
@@ -10,10 +12,12 @@ use crate::analysis::changes::{Change, Difference, Hunk};
 use crate::analysis::decisions::Decision;
 use crate::analysis::rewrites::Rewrite;
 use crate::analysis::{Event, View, Wants};
+use crate::ir::Notation;
 use reasons::Reasons;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use std::io;
+use std::ops::Range;
 
 /// A log with the dumps of no more passes than this was made with `-print-after=PASS` or the like.
 const FEW_PASSES: usize = 3;
@@ -29,6 +33,9 @@ pub struct Changes {
     pub unread_dumps: u64,
     dumped_passes: FxHashSet<String>,
     has_isolated_dumps: bool,
+    /// Only the runs in which this line of the log lies are wanted.
+    around: Option<u64>,
+    last_dump: Range<u64>,
     log: Option<String>,
     of_this_log: Vec<Listed>,
     reasons: Reasons,
@@ -64,6 +71,27 @@ impl Listed {
 impl Changes {
     pub fn new(has_details: bool, searches: Vec<Search>) -> Changes {
         Changes { has_details: has_details || !searches.is_empty(), searches, ..Changes::default() }
+    }
+
+    /// The changes of the run that printed this line, or whose dump has it.
+    pub fn around(line: u64) -> Changes {
+        Changes { around: Some(line), ..Changes::new(true, Vec::new()) }
+    }
+
+    pub fn has_any(&self) -> bool {
+        !self.changes.is_empty() || !self.of_this_log.is_empty()
+    }
+
+    fn is_wanted(&self, change: &Change) -> bool {
+        let Some(line) = self.around else { return true };
+        // A stage of the DAG lies within the run that selects instructions, and says more.
+        let has_dag = self.of_this_log.iter().any(|it| it.change.notation == Notation::Dag);
+        let is_after_run = change.run_lines.end == self.last_dump.start;
+        let is_continued = self.of_this_log.iter().any(|it| it.change.line == change.line);
+        !has_dag
+            && (change.run_lines.contains(&line)
+                || is_continued
+                || (is_after_run && self.last_dump.contains(&line)))
     }
 
     /// Whether passes may have run that have no dumps, and whose work is given to those that do.
@@ -107,18 +135,19 @@ impl Changes {
 
 impl View for Changes {
     fn wants(&self) -> Wants {
-        match self.has_details {
-            true => Wants::CHANGES | Wants::DECISIONS | Wants::ALL_DECISIONS | Wants::VISITS,
-            false => Wants::CHANGES,
-        }
+        let reasons = Wants::DECISIONS | Wants::ALL_DECISIONS | Wants::VISITS;
+        Wants::CHANGES
+            | Wants::DAG_CHANGES
+            | if self.has_details { reasons } else { Wants::empty() }
     }
 
     fn take(&mut self, event: Event<'_>) -> io::Result<()> {
         match event {
             Event::LogBegins(name) => self.log = name.map(str::to_owned),
-            Event::Change(difference) => self.add(difference),
+            Event::Change(difference) if self.is_wanted(&difference.change) => self.add(difference),
             Event::Dump(dump) if dump.has_function => {
                 self.read_dumps += 1;
+                self.last_dump = dump.lines.clone();
                 self.has_isolated_dumps |= dump.isolates_pass;
                 self.dumped_passes.extend(dump.pass.iter().map(|it| it.name.clone()));
             }

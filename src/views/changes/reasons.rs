@@ -56,7 +56,7 @@ fn in_run<'t, T>(sorted: &'t [T], change: &Change, line: impl Fn(&T) -> u64) -> 
     &sorted[start..end.max(start)]
 }
 
-/// The line that has the decision's subject. Of several, it is the first at the decision's position.
+/// The only line that has the decision's subject or, if none has, the first at its position.
 fn line_of_decision(decision: &Decision, edited: &[&HunkLine]) -> Option<u64> {
     let subject = decision.subject.trim_start_matches(['%', '@']);
     let names_subject = |line: &&&HunkLine| {
@@ -67,13 +67,17 @@ fn line_of_decision(decision: &Decision, edited: &[&HunkLine]) -> Option<u64> {
         |line: &&&HunkLine| is_at(line, decision.position.as_deref().unwrap_or_default());
     // What was refused has no changed line.
     let edited = if decision.done == Some(false) { &[] } else { edited };
-    let named: Vec<_> = edited.iter().filter(names_subject).collect();
-    let first = match decision.position {
-        Some(_) if named.is_empty() => edited.iter().find(is_there),
-        Some(_) if named.len() > 1 => named.into_iter().find(is_there),
-        _ => named.first().copied(),
-    };
-    first.map(|it| it.line)
+    let mut named: Vec<_> = edited.iter().filter(names_subject).collect();
+    if named.is_empty() {
+        return edited.iter().find(is_there).map(|it| it.line);
+    }
+    if named.iter().any(|it| it.sign == Sign::Removed) {
+        named.retain(|it| it.sign == Sign::Removed);
+    }
+    if named.len() > 1 {
+        named.retain(|it| is_there(&it));
+    }
+    named.first().filter(|_| named.len() == 1).map(|it| it.line)
 }
 
 /// The only removed line that the rewrite began with, or else the only added line that it made.

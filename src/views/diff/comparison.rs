@@ -6,6 +6,7 @@ use super::transcript::{Entry, SIDES, Transcript};
 use crate::analysis::decisions::Decision;
 use crate::analysis::{Event, View, Wants};
 use crate::model::{Model, PassId};
+use crate::views::changes::{IrParting, IrPartings};
 use indexmap::IndexMap;
 use std::{io, sync::Arc};
 
@@ -14,16 +15,18 @@ use std::{io, sync::Arc};
 pub struct Sides {
     logs: [Transcript; 2],
     decisions: [Vec<Decision>; 2],
+    ir: IrPartings,
     ended_logs: usize,
     pub has_selected: bool,
 }
 
 impl View for Sides {
     fn wants(&self) -> Wants {
-        Wants::DECISIONS
+        Wants::DECISIONS | IrPartings::WANTS
     }
 
     fn take(&mut self, event: Event<'_>) -> io::Result<()> {
+        self.ir.take(&event);
         match event {
             Event::Line(line) if line.is_selected() => {
                 self.logs[self.ended_logs].push(line);
@@ -48,6 +51,7 @@ pub struct Comparison<'m> {
     pub demangle: bool,
     pub logs: [Transcript; 2],
     pub decisions: [Vec<Decision>; 2],
+    pub ir: Vec<IrParting>,
     pub(super) renames: Renames,
     /// The number of lines that each pass printed in another order.
     reordered: IndexMap<PassId, u64>,
@@ -61,11 +65,15 @@ pub struct Pair<'a> {
 
 impl<'m> Comparison<'m> {
     pub fn new(model: &'m Model, names: [String; 2], sides: Sides, demangle: bool) -> Self {
-        let Sides { mut logs, decisions, .. } = sides;
+        let Sides { mut logs, decisions, ir, .. } = sides;
+        let mut ir = ir.finish();
+        for name in ir.iter_mut().flat_map(|it| &mut it.ir_function) {
+            *name = crate::ir::demangle::displayed(name, demangle).into();
+        }
         let renames = Renames::between(&logs);
         renames.apply(&mut logs);
         let reordered = order::remove_reordered(&mut logs);
-        Comparison { model, names, demangle, logs, decisions, renames, reordered }
+        Comparison { model, names, demangle, logs, decisions, ir, renames, reordered }
     }
 
     /// The passes that printed the same lines in another order, each with the number of those lines.

@@ -7,6 +7,7 @@ use super::parting::{self, Parting};
 use super::transcript::{Attribution, Entry, SIDES, Transcript};
 use crate::ir::demangle;
 use crate::views::Source;
+use crate::views::changes::IrParting;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
@@ -16,6 +17,8 @@ use std::{cmp::Reverse, hash::Hash, ops::Range};
 pub struct Report<'a> {
     pub logs: &'a [String; 2],
     pub decisions: Vec<ChangedDecision<'a>>,
+    /// For each function with dumps, the first pass after which it differs.
+    pub ir: &'a [IrParting],
     pub first: Option<FirstDifference<'a>>,
     pub functions: Vec<ChangedFunction<'a>>,
     pub passes: Vec<ChangedPass<'a>>,
@@ -126,6 +129,7 @@ impl<'a> Report<'a> {
         Report {
             logs: names,
             decisions,
+            ir: if first.is_some() { &comparison.ir } else { &[] },
             first,
             functions,
             passes,
@@ -143,6 +147,7 @@ impl<'a> Report<'a> {
 
     pub fn truncate(&mut self, rows: usize) {
         self.decisions.truncate(rows);
+        self.ir = &self.ir[..rows.min(self.ir.len())];
         self.functions.truncate(rows);
         self.passes.truncate(rows);
         self.messages.truncate(rows);

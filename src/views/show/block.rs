@@ -12,11 +12,13 @@ use std::{io, mem, sync::Arc};
 /// lines in a row. Analyses do not count: a pass may ask for one in the middle of a decision.
 const MAX_INTERPOSED_LINES: usize = 64;
 
-/// Widens each selected line to its block or, outside any block, to its message.
+/// Widens each selected line to its block or dump or, outside those, to its message.
 pub struct Blocks<'m> {
     model: &'m Model,
     block: Option<Opening>,
     last_site: Option<SiteId>,
+    /// The header of the dump that the last line was part of.
+    dump_header: Option<u64>,
     /// The block or message has a selected line, so its lines need not be held.
     is_shown: bool,
     held: Backlog,
@@ -56,6 +58,7 @@ impl<'m> Blocks<'m> {
             model,
             block: None,
             last_site: None,
+            dump_header: None,
             is_shown: false,
             held: Backlog::default(),
             interposed: Backlog::default(),
@@ -109,6 +112,13 @@ impl<'m> Blocks<'m> {
 
 impl Widener for Blocks<'_> {
     fn push(&mut self, line: &Line<'_>, shown: Visibility, next: &mut Next<'_>) -> io::Result<()> {
+        if self.dump_header != line.annotations.dump_header {
+            self.finish(next)?;
+            self.dump_header = line.annotations.dump_header;
+        }
+        if self.dump_header.is_some() {
+            return self.extend(line, shown, next);
+        }
         if let Some(block) = &self.block {
             let is_member = match line.text.trim().is_empty() {
                 true => self.interposed.is_empty(),
