@@ -32,13 +32,14 @@ pub fn displayed(name: &str, demangle: bool) -> Cow<'_, str> {
 /// Like `displayed`, for a table, which has no room for long tags. A function of Numba's has its
 /// Python name, unless the whole signature is asked for.
 pub fn in_table(name: &str, demangle: bool) -> Cow<'_, str> {
-    match demangle {
-        true => shortened(&demangled(name)).into_owned().into(),
-        false => numba::symbol(name).map_or(name.into(), |(_, name)| name.into()),
-    }
+    if demangle { shortened(&demangled(name)).into_owned().into() } else { shortened(name) }
 }
 
+/// A name as `displayed` gives it, cut down for a table.
 pub fn shortened(name: &str) -> Cow<'_, str> {
+    if let Some((_, python_name)) = numba::symbol(name) {
+        return python_name.into();
+    }
     TAG.replace_all(name, |tag: &regex::Captures<'_>| match &tag[0] {
         short if short.len() <= MAX_SHOWN_TAG_BYTES => short.to_owned(),
         _ => "[abi:…]".to_owned(),

@@ -1,6 +1,9 @@
 //! `passtrace why`, `--range`, and the decisions in `diff` and in the summary.
 
 mod conversion;
+#[cfg(unix)]
+mod python;
+mod spills;
 
 use crate::support::{excerpt, passtrace, records, sample, summary, texts};
 use serde_json::{Value, json};

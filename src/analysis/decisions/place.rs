@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 static MLIR_PLACE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#""((?:[^"\\]|\\.)*)":(\d+):(\d+)"#).expect("it is valid"));
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Place {
     pub file: String,
     pub line: u32,

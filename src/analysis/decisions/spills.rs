@@ -2,6 +2,7 @@
 //!
 //! A spill waits until its function has been allocated, since only then does the log show its reloads.
 
+mod debug_values;
 mod describe;
 mod listings;
 mod loops;

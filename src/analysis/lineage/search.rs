@@ -1,5 +1,7 @@
 //! Looks for the start in one graph after another, and keeps what it finds.
 
+mod crossing;
+
 use super::graph::{Graph, Relation};
 use super::printed::Printed;
 use super::start::Start;
@@ -49,11 +51,14 @@ pub struct Search<'m> {
     step_count: usize,
     /// A version is printed on the wanted line itself.
     is_exact: bool,
+    /// The lineages that MLIR has left, by their index, each with its place in the source.
+    crossings: Vec<(usize, Start)>,
 }
 
 impl<'m> Search<'m> {
     pub fn new(model: &'m Model, start: Start, direction: Direction) -> Self {
-        Search { model, start, direction, found: Found::default(), step_count: 0, is_exact: false }
+        let (found, crossings) = Default::default();
+        Search { model, start, direction, found, step_count: 0, is_exact: false, crossings }
     }
 
     pub fn wanted_line(&self) -> Option<u64> {
@@ -68,14 +73,54 @@ impl<'m> Search<'m> {
     }
 
     pub fn is_over(&self) -> bool {
-        self.is_exact
+        self.is_exact && self.crossings.is_empty()
+    }
+
+    /// Searches what MLIR did before it handed its code to LLVM.
+    pub fn look_before_llvm(&mut self, graph: &Graph) {
+        let known = if self.wanted_line().is_some() { 0 } else { self.found.lineages.len() };
+        let was_exact = self.is_exact;
+        self.look_in(graph, None, None);
+        // A start at a position finds LLVM's values by itself.
+        if !was_exact
+            && self.direction == Direction::Forward
+            && !matches!(self.start, Start::Position(_))
+        {
+            let lineages = self.found.lineages.iter().enumerate().skip(known);
+            let places =
+                lineages.filter_map(|(at, it)| Some((at, crossing::place_to_go_on(&it.steps)?)));
+            self.crossings = places.collect();
+        } else {
+            self.crossings.clear();
+        }
+    }
+
+    /// Goes on with the lineages that MLIR has left, in the first function that has their place.
+    fn cross_into(&mut self, graph: &Graph, printed: Printed) {
+        for (at, place) in self.crossings.extract_if(.., |(_, place)| place.is_in(graph)) {
+            let Some(lineage) = self.found.lineages.get_mut(at) else { continue };
+            let before = lineage.steps.len();
+            crossing::go_on(
+                self.model,
+                graph,
+                &place,
+                &mut lineage.steps,
+                MAX_STEPS - self.step_count,
+            );
+            lineage.printed |= printed;
+            self.step_count += lineage.steps.len() - before;
+            self.found.is_truncated |= self.step_count == MAX_STEPS;
+        }
     }
 
     /// Searches a graph that is whole, or was cut at a line.
     pub fn look_in(&mut self, graph: &Graph, ir_function: Option<String>, cut_at: Option<u64>) {
         let printed = Printed::in_graph(graph);
         self.found.printed |= printed;
-        if self.is_over() || !self.start.may_be_in(graph) {
+        if !printed.contains(Printed::MLIR) {
+            self.cross_into(graph, printed);
+        }
+        if self.is_exact || !self.start.may_be_in(graph) {
             return;
         }
         if let Some(line) = self.wanted_line() {

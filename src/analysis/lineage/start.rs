@@ -31,7 +31,11 @@ impl Start {
 
     /// Whether `graph` has anything that may be meant. This is cheap.
     pub fn may_be_in(&self, graph: &Graph) -> bool {
-        graph.subject_of_line.is_some() || self.matching(graph).next().is_some()
+        graph.subject_of_line.is_some() || self.is_in(graph)
+    }
+
+    pub fn is_in(&self, graph: &Graph) -> bool {
+        self.matching(graph).next().is_some()
     }
 
     /// The values of `graph` that may be meant, each as the versions to start from.
@@ -147,8 +151,9 @@ impl Position {
         let is_tail = |path: &str, tail: &str| {
             path.strip_suffix(tail).is_some_and(|head| head.is_empty() || head.ends_with('/'))
         };
-        let places =
-            printed.split("@[").filter_map(|place| Position::parse(place.trim_matches([' ', ']'])));
+        // MLIR writes `callee at caller`.
+        let places = printed.split("@[").flat_map(|place| place.split(" at ").chain([place]));
+        let places = places.filter_map(|place| Position::parse(place.trim_matches([' ', ']'])));
         !printed.is_empty()
             && places.into_iter().any(|place| {
                 place.line == self.line

@@ -79,12 +79,24 @@ impl LeftOut {
 }
 
 /// Orders each function's spills by their cost, in the places that they have among its decisions.
-pub fn put_costliest_spills_first(decisions: &mut [Decision]) {
+/// The pieces of one register share a slot, and are listed once if they read the same.
+pub fn put_costliest_spills_first(decisions: &mut Vec<Decision>) {
     let cost = |spill: &Decision| spill.values.get("cost").and_then(|it| it.parse().ok());
+    let slot = |spill: &Decision| {
+        spill.values.get("slot").filter(|_| spill.position.is_some())?.parse::<u32>().ok()
+    };
     let is_same_allocation = |a: &Decision, b: &Decision| {
         a.kind == "spill" && b.kind == a.kind && a.ir_function == b.ir_function
     };
     for spills in decisions.chunk_by_mut(is_same_allocation) {
-        spills.sort_by(|a, b| f64::total_cmp(&cost(b).unwrap_or(-1.0), &cost(a).unwrap_or(-1.0)));
+        spills.sort_by(|a, b| {
+            let by_cost = f64::total_cmp(&cost(b).unwrap_or(-1.0), &cost(a).unwrap_or(-1.0));
+            by_cost.then_with(|| slot(a).cmp(&slot(b)))
+        });
     }
+    decisions.dedup_by(|a, b| {
+        is_same_allocation(a, b)
+            && slot(a).is_some()
+            && (slot(a), &a.reason) == (slot(b), &b.reason)
+    });
 }

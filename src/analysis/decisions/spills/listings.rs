@@ -66,6 +66,8 @@ pub struct Block<'t> {
 }
 
 pub struct Instruction<'t> {
+    /// The index of its line in the listing.
+    pub at: usize,
     pub text: &'t str,
     pub parts: Parts<'t>,
 }
@@ -121,7 +123,7 @@ impl Listings {
 /// `96B`, since the allocator prints each one again, without its index, as it rewrites it.
 pub fn blocks(listing: &str, needs_index: bool) -> Vec<Block<'_>> {
     let mut blocks: Vec<Block<'_>> = Vec::new();
-    for line in listing.lines().map(str::trim) {
+    for (at, line) in listing.lines().map(str::trim).enumerate() {
         let is_index = |word: &str| word.strip_suffix('B').and_then(number).is_some();
         let indexed = line.split_once(char::is_whitespace).filter(|(word, _)| is_index(word));
         let text = indexed.map_or(line, |(_, text)| text.trim_start());
@@ -132,7 +134,7 @@ pub fn blocks(listing: &str, needs_index: bool) -> Vec<Block<'_>> {
                 block.successors = successors(list);
             } else if indexed.is_some() || !needs_index {
                 let parts = Notation::Machine.parse(text).filter(Parts::is_instruction);
-                block.instructions.extend(parts.map(|parts| Instruction { text, parts }));
+                block.instructions.extend(parts.map(|parts| Instruction { at, text, parts }));
             }
         }
     }
@@ -162,12 +164,15 @@ pub fn registers(text: &str) -> impl Iterator<Item = u32> {
 impl Instruction<'_> {
     /// The number by which a `DBG_INSTR_REF` may refer to the instruction.
     pub fn debug_number(&self) -> Option<u32> {
-        number(self.text.split_once("debug-instr-number ")?.1)
+        let before = if self.parts.opcode == "DBG_PHI" { ", " } else { "debug-instr-number " };
+        number(self.text.split_once(before)?.1)
     }
 
-    /// The virtual register that the instruction copies.
+    /// The virtual register that the instruction copies. x86 widens one by moving its low half.
     pub fn copied(&self) -> Option<u32> {
-        registers(self.parts.operands).next().filter(|_| self.parts.opcode == "COPY")
+        registers(self.parts.operands)
+            .next()
+            .filter(|_| ["COPY", "MOV32rr"].contains(&self.parts.opcode))
     }
 
     /// The stack slots after `into` or `from`, as in `(store (s32) into %stack.3)`.

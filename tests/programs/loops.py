@@ -1,0 +1,33 @@
+"""Three Numba loops that are not vectorised. Prints their machine code, without the directives."""
+
+# mypy: ignore-errors
+
+import re
+
+import numba
+
+
+@numba.njit("float64(float64[::1])")
+def total(a):
+    s = 0.0
+    for i in range(a.shape[0]):  # a sum
+        s += a[i]
+    return s
+
+
+@numba.njit("void(float64[::1], float64[::1])")
+def divide(a, b):
+    for i in range(a.shape[0]):  # a division
+        a[i] /= b[i]
+
+
+@numba.njit("void(float64[::1], int64)")
+def shift(a, k):
+    for i in range(a.shape[0]):  # an index that may be negative
+        a[i - k] += 2.0
+
+
+for function in total, divide, shift:
+    for line in function.inspect_asm(function.signatures[0]).splitlines():
+        if re.match(r"\t[a-z]", line):
+            print(re.sub(r"\d{9,}|\.Ltmp\d+", "", line))
