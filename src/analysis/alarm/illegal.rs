@@ -2,6 +2,7 @@
 
 use crate::analysis::decisions::{Attempt, Decision};
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct IllegalOperation {
@@ -15,10 +16,10 @@ pub struct IllegalOperation {
 }
 
 impl IllegalOperation {
-    /// Takes from `failures` the one that the error at `line` ends.
-    pub fn take(failures: &mut Vec<Decision>, line: u64) -> Option<IllegalOperation> {
-        let place = failures.iter().position(|it| (it.line..=it.last_line).contains(&line))?;
-        let failure = failures.remove(place);
+    /// Takes the failure that the error at `line` ends. `failures` has each under its last line.
+    pub fn take(failures: &mut BTreeMap<u64, Decision>, line: u64) -> Option<IllegalOperation> {
+        let (&last_line, _) = failures.range(line..).next().filter(|(_, it)| it.line <= line)?;
+        let failure = failures.remove(&last_line)?;
         Some(IllegalOperation {
             operation: failure.subject,
             reason: failure.reason,

@@ -19,6 +19,7 @@ use errors::{CompilerError, Errors};
 use named_rules::NamedRules;
 use recent::{Recent, RecentLine};
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 const LINES_BEFORE_CRASH: usize = 6;
 
@@ -78,7 +79,7 @@ pub struct Watch {
     keeps_lines: bool,
     recent: Recent,
     errors: Errors,
-    failures: Vec<Decision>,
+    failures: BTreeMap<u64, Decision>,
     rules: NamedRules,
 }
 
@@ -107,13 +108,12 @@ impl Watch {
     }
 
     pub fn failure(&mut self, decision: &Decision) {
-        self.failures.push(decision.clone());
+        self.failures.insert(decision.last_line, decision.clone());
     }
 
     /// The alarms, gravest first.
     pub fn finish(self, model: &Model) -> Vec<Alarm> {
         let Watch { recent, errors, mut failures, rules, .. } = self;
-        failures.sort_by_key(|failure| failure.line);
         let quote = |step: &RecentLine| {
             let origin = step.origin.map(|origin| model.origin(origin));
             Quote {

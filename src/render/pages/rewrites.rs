@@ -30,13 +30,6 @@ impl Report for Rules {
                 "Left out: {attempts} with no rule and no effect; --failed adds them."
             )));
         }
-        let rolled_back: u64 = self.rules.iter().map(|row| row.rolled_back).sum();
-        if rolled_back > 0 {
-            page.push(Block::Note(format!(
-                "Rolled back after firing: {}.",
-                counted(rolled_back, "rewrite")
-            )));
-        }
         page
     }
 }
@@ -44,11 +37,13 @@ impl Report for Rules {
 fn table(rows: &[&Row]) -> Table {
     let has_rules = rows.iter().any(|row| row.rule.is_some());
     let has_reasons = rows.iter().any(|row| row.reason.is_some());
+    let has_rollbacks = rows.iter().any(|row| row.rolled_back > 0);
     let columns = [
         has_rules.then(|| Column::name("rule")),
         Some(Column::name("pass")),
         Some(Column::number("tried")),
         Some(Column::number("fired")),
+        has_rollbacks.then(|| Column::number("rolled back")),
         Some(Column::text("shape")),
         has_reasons.then(|| Column::name("why not").beneath_if_narrow()),
     ];
@@ -61,6 +56,7 @@ fn table(rows: &[&Row]) -> Table {
             Some(Cell::pass(row.pass)),
             Some(grouped(row.tried).into()),
             Some(grouped(row.fired).into()),
+            has_rollbacks.then(|| grouped(row.rolled_back).into()),
             Some(title(None, &row.shape, row.action).into()),
             has_reasons.then(|| reason.into()),
         ];
