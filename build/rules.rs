@@ -109,6 +109,7 @@ impl Merger {
                 let passes = self.pass_list(fields.word());
                 self.tables.rules.scopes.extend(passes.into_iter().map(|pass| (pass, scope)));
             }
+            "shows-itself" => self.tables.rules.self_showing.push(fields.number()?),
             "debug-flags" => self.tables.rules.debug_flags = strings(&mut fields)?,
             "target-line" => {
                 let target = self.target(fields.word());

@@ -197,7 +197,11 @@ impl<'m> Votes<'m> {
         let is_passed_over = |one: &Contender| is_wide && one.changed_files >= MANY_CHANGED_FILES;
         let older = |newer, older| if is_passed_over(newer) { older } else { newer };
         let fit = best().next().zip(best().last()).map(|(newest, oldest)| ReleaseFit {
-            assumed: best().fold(newest, older).release,
+            assumed: match best().fold(newest, older).release {
+                // Had this release written the log, no newer one would fit as well.
+                release if self.model.shows_itself(release) => newest.release,
+                release => release,
+            },
             newest: newest.release,
             oldest: oldest.release,
             is_between_releases: self.unknown_places >= MIN_UNKNOWN_PLACES,

@@ -223,6 +223,11 @@ impl Model {
         self.tables.rules.nested_in(pass)
     }
 
+    /// Whether a wide log of `release` holds a message that the next release lacks.
+    pub fn shows_itself(&self, release: Release) -> bool {
+        self.tables.rules.self_showing.contains(&release)
+    }
+
     /// For each message of a file, the catalogs that have it.
     pub fn catalogs_of_messages(&self, file: FileId) -> impl Iterator<Item = CatalogSet> {
         let says = self.tables[file].sites.iter().flat_map(|&site| &self.tables[site].emits.says);

@@ -136,6 +136,8 @@ pub struct Rules {
     pub printed_by: Vec<(String, Vec<PassId>)>,
     /// The flags, without dashes, that turn the debug output on.
     pub debug_flags: Vec<String>,
+    /// The releases whose wide logs hold a message that the next release lacks.
+    pub self_showing: Vec<Release>,
     pub stages: Vec<Stage>,
     /// The message with which each match table's run begins.
     pub next_executor: Option<MessageId>,
