@@ -22,7 +22,7 @@ pub fn compile(out: &Path) -> Result<(), Box<dyn Error>> {
     }
     for (file, flags) in LIBRARIES {
         let compiled = rustc(&target)?.args(flags).arg("-o").arg(out.join(file)).output()?;
-        if !compiled.status.success() {
+        if !compiled.status.success() || !out.join(file).is_file() {
             let errors = String::from_utf8_lossy(&compiled.stderr);
             let cause = errors.lines().find(|line| line.starts_with("error")).unwrap_or_default();
             println!("cargo::warning=`run` is built without its hook, and has no stacks: {cause}");
@@ -42,11 +42,13 @@ fn rustc(target: &str) -> Result<Command, env::VarError> {
     }
     // Cargo gathers these from RUSTFLAGS and its configuration. Ours come later, and so win.
     let users = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+    // The hook is a shared library even for a static passtrace, and a later flag cannot undo this one.
+    let users = users.replace("+crt-static", "-crt-static");
     rustc.args(users.split('\x1f').filter(|flag| !flag.is_empty()));
     // Without LTO, `core` leaves a reference to Rust's unwinding, which nothing defines.
     rustc.args(["-Copt-level=2", "-Cpanic=abort", "-Clto", "-Cembed-bitcode", "-Cstrip=symbols"]);
-    // The hook is a shared library even for a static passtrace, and has no runtime for coverage.
-    rustc.args(["-Ctarget-feature=-crt-static", "-Crelocation-model=pic"]);
+    // A preloaded library must be relocatable, and has no runtime for coverage.
+    rustc.arg("-Crelocation-model=pic");
     rustc.args(["-Cinstrument-coverage=no", "-Cforce-unwind-tables", "--cap-lints=warn"]);
     rustc.arg(format!("{SOURCE}/lib.rs"));
     Ok(rustc)

@@ -15,6 +15,7 @@ mod filters;
 mod follow;
 mod job;
 mod man;
+mod narrowing;
 mod options;
 mod overwrite;
 mod progress;

@@ -16,14 +16,14 @@ use std::{fs, io};
 
 /// The arguments that name a file to write. Every other path is read.
 const OUTPUTS: [&str; 3] = ["output", "save", "report"];
-/// A folder that is an input is read for these.
+/// In a folder that is an input, the files with these endings are read.
 const SOURCE_ENDINGS: [&str; 9] = ["c", "cc", "cpp", "cxx", "def", "h", "hpp", "inc", "td"];
 
 /// A regular file, whatever it is called.
 #[derive(PartialEq)]
 enum Identity {
     Existing(Handle),
-    /// Where it would be made.
+    /// The path at which a file that is not there yet would be made.
     Future(PathBuf),
 }
 
@@ -97,7 +97,7 @@ pub fn refuse(mut matches: &ArgMatches) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// `None` for a device or a pipe, which holds nothing to lose, and to open which may block.
+/// Gives `None` for a device or a pipe, which holds nothing to lose, and to open which may block.
 fn identity(path: &Path) -> Option<Identity> {
     match fs::metadata(path) {
         Ok(metadata) if metadata.is_file() => Handle::from_path(path).ok().map(Identity::Existing),

@@ -2,6 +2,7 @@
 
 use super::browse::Browsing;
 use super::job::Job;
+use super::narrowing::{NarrowingArgs, Question};
 use super::options::{OutputArgs, ReadingArgs};
 use super::session::Session;
 use super::status::{Status, tell};
@@ -96,6 +97,8 @@ pub struct Args {
     #[arg(long)]
     stacks: bool,
     #[command(flatten)]
+    narrowing: NarrowingArgs,
+    #[command(flatten)]
     stop: StopArgs,
     /// A format of the summary, of the lines with --show, or of the decisions with --why
     #[arg(long, value_parser = formats())]
@@ -135,7 +138,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
     }
     // The thread that reads the compiler's stderr needs the model too.
     let model: &'static Model = &**Box::leak(Box::new(args.reading.catalogs.model()?));
-    let why = args.why.then(|| args.why_options.view(model)).transpose()?;
+    let mut why = args.why.then(|| args.why_options.view(model)).transpose()?;
 
     let mut purposes = Vec::new();
     if args.why {
@@ -144,7 +147,23 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
     if args.links {
         purposes.push(Purpose::named("links"));
     }
+    let question = Question {
+        is_only_why: args.why && args.save.is_none(),
+        kinds: &args.why_options.kind,
+        filters: &args.reading.filters,
+        is_script: tool.is_script(),
+    };
+    let narrowing = args.narrowing.choose(&question, model)?;
+    purposes.extend(narrowing.as_ref().map(|narrowing| narrowing.purpose()));
     let compiler = tool.compiler(&purposes, args.as_is)?;
+    if let Some((why, narrowing)) =
+        why.as_mut().zip(narrowing.filter(|_| compiler.serves("narrow")))
+    {
+        why.untraced_kinds = narrowing.untraced_kinds;
+    }
+    if args.narrowing.narrow && !compiler.serves("narrow") {
+        tell("--narrow has no flag to add to this command");
+    }
     compiler.warnings.iter().for_each(tell);
     if args.links && !compiler.serves("links") {
         tell("--links has no flag to add to this command");
@@ -172,7 +191,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
     session.setting.shows_crashes = !session.repeats_errors;
     session.setting.shows_only_prompts = shows_all && output.is_terminal();
     // A count of lines would draw over a script's own text and prompts.
-    job.reader.progress &= !compiler.is_script;
+    job.reader.progress &= !question.is_script;
     session.setting.clears_row = job.reader.progress && io::stderr().is_terminal();
     session.outlasts_reader = args.show || args.save.is_some();
 

@@ -35,7 +35,7 @@ impl<'a> Session<'a> {
     pub fn new(tool: &'a Tool, compiler: &'a Compiler, model: &'static Model) -> Self {
         let setting = Setting {
             model,
-            is_script: compiler.is_script,
+            is_script: tool.is_script(),
             shows_crashes: true,
             shows_only_prompts: false,
             clears_row: false,

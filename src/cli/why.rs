@@ -126,6 +126,11 @@ pub fn print(
         let of_filters = job.reader.filter.why_no_decision_matched();
         outcome.hint(of_filters.unwrap_or_else(|| why_there_is_none(&why, job.reader.model)));
     }
+    for kind in &why.untraced_kinds {
+        if why.decisions.iter().any(|listed| listed.decision.kind == *kind) {
+            outcome.hint(format!("`run --why --kind {kind}` also gives the attempts"));
+        }
+    }
     let (mut decisions, demangle) = (why.decisions, job.args.demangle);
     if format == Format::Json && demangle {
         for name in decisions.iter_mut().flat_map(|it| &mut it.decision.ir_function) {

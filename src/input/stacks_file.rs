@@ -57,7 +57,7 @@ fn is_stacks(path: &Path) -> bool {
     path.is_file() && Reader::open(path).is_ok()
 }
 
-/// The stacks that lie beside `log`, if any. Reads both files through, to refuse a stranger's
+/// The stacks that lie beside `log`, if any. Reads both files through, to fail on another log's
 /// before anything is printed.
 pub fn open_beside(log: &Path) -> anyhow::Result<Option<LogStacks>> {
     let Some(path) = find_beside(log) else { return Ok(None) };
@@ -75,7 +75,7 @@ pub fn find_beside(log: &Path) -> Option<PathBuf> {
     find_by_name(log).or_else(|| find_by_name(&fs::canonicalize(log).ok()?))
 }
 
-/// Either file may have been compressed since.
+/// Finds the stacks by the log's name. Either file may have been compressed since they were saved.
 fn find_by_name(log: &Path) -> Option<PathBuf> {
     let mut paths = vec![path_beside(log)];
     if let Some(packing) = log.extension().and_then(|extension| extension.to_str())
@@ -122,7 +122,7 @@ fn lines_that_fit(reader: &mut Reader, log: &Path) -> anyhow::Result<usize> {
     Ok(fitting)
 }
 
-/// Of some lines, whatever white space an editor or another system has left at their ends.
+/// The checksum of some lines, whatever white space an editor or another system has left at their ends.
 #[derive(Default)]
 struct Checksum(crc32fast::Hasher);
 
@@ -148,7 +148,7 @@ impl<W: Write> Writer<W> {
         Ok(Writer { file, rows: String::new(), frames, stacks })
     }
 
-    /// `stacks` has an item for each line of `text`.
+    /// Writes `stacks`, which has an item for each line of `text`.
     pub fn append(&mut self, text: &[u8], stacks: &[LineStacks]) -> io::Result<()> {
         let mut lines = text.lines_with_terminator();
         for block in stacks.chunks(MAX_BLOCK_LINES) {
@@ -166,7 +166,7 @@ impl<W: Write> Writer<W> {
         self.file.write_all(std::mem::take(&mut self.rows).as_bytes())
     }
 
-    /// Declares `stack` first if it is new.
+    /// The number of `stack` in the file. A new stack is declared first.
     fn number(&mut self, stack: Option<&Stack>) -> usize {
         let Some(stack) = stack else { return 0 };
         if let Some(&number) = self.stacks.get(&stack.id) {

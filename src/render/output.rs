@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 const BUFFER_BYTES: usize = 64 << 10;
-/// As many as Linux follows.
+/// Linux follows this many symbolic links in one path.
 const MAX_SYMLINKS: usize = 40;
 
 /// A buffered writer whose errors name it. Dropped without `commit`, it leaves a file as it was.
@@ -28,7 +28,6 @@ enum Destination {
 }
 
 impl Output {
-    /// Standard output.
     pub fn stdout() -> Output {
         Output::new(Destination::Stdout(io::stdout()), "standard output".into())
     }
@@ -59,7 +58,7 @@ impl Output {
         }
     }
 
-    /// Whether it is a file, as opposed to a terminal or a pipe that may lead to a pager.
+    /// Whether the output is a file, as opposed to a terminal or a pipe that may lead to a pager.
     pub fn is_file(&self) -> bool {
         match self.writer.get_ref() {
             Destination::Stdout(stdout) => sys::file_size(stdout).is_some(),
@@ -111,7 +110,7 @@ impl Write for Output {
     }
 }
 
-/// Keeps the kind, by which a closed pipe is told from a full disk.
+/// Names the output in `error`. It keeps the kind, by which a closed pipe is told from a full disk.
 fn named(name: &str, error: io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("cannot write {name}: {error}"))
 }

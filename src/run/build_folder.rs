@@ -14,13 +14,13 @@ pub struct BuildFolder {
 }
 
 impl BuildFolder {
-    /// `None` unless CMake has configured `folder`.
+    /// Gives `None` unless CMake has configured `folder`.
     pub fn at(folder: &Path) -> Option<BuildFolder> {
         let cache = String::from_utf8_lossy(&fs::read(folder.join(CMAKE_CACHE)).ok()?).into_owned();
         Some(BuildFolder { path: folder.to_owned(), cache })
     }
 
-    /// The nearest one above `program`, which is looked for on the `PATH` if it is a bare name.
+    /// Finds the nearest build folder above `program`, which is looked for on the `PATH` if it is a bare name.
     pub fn of_tool(program: &Path) -> Option<BuildFolder> {
         let file =
             if program.components().count() > 1 { program.to_owned() } else { on_path(program)? };
@@ -38,7 +38,7 @@ impl BuildFolder {
             .find_map(|row| Some(row.strip_prefix(name)?.strip_prefix(':')?.split_once('=')?.1))
     }
 
-    /// The source that it builds, if that is still there.
+    /// The source tree that the folder builds, if that is still there.
     pub fn checkout(&self) -> Option<Checkout> {
         let mut sources = ["CMAKE_HOME_DIRECTORY", "LLVM_SOURCE_DIR", "LLVM_MAIN_SRC_DIR"].iter();
         let source = Path::new(sources.find_map(|name| self.variable(name))?);

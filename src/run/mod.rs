@@ -51,8 +51,6 @@ pub struct Compiler {
     words: Words,
     /// What the user should know before it starts.
     pub warnings: Vec<String>,
-    /// The command is no compiler itself, but may load or start one.
-    pub is_script: bool,
     served: Vec<&'static str>,
     is_as_is: bool,
     scratch: Option<TempDir>,
@@ -77,13 +75,17 @@ impl Tool {
         self.plan(&[]).release
     }
 
+    /// Whether the command is no compiler itself, but may load or start one.
+    pub fn is_script(&self) -> bool {
+        self.plan(&[]).is_script
+    }
+
     /// The command as it is to be run for `purposes`; `as_is` adds nothing to it.
     pub fn compiler(&self, purposes: &[Purpose], as_is: bool) -> anyhow::Result<Compiler> {
         let plan = self.plan(purposes);
         let mut compiler = Compiler {
             words: self.words.clone(),
             warnings: Vec::new(),
-            is_script: plan.is_script,
             served: Vec::new(),
             is_as_is: as_is,
             scratch: None,

@@ -8,7 +8,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// As much of a `#!` line as Linux reads.
+/// Linux reads this much of a `#!` line.
 const SCRIPT_LINE_BYTES: u64 = 256;
 
 /// A command, and the variables to run it with.
@@ -24,7 +24,7 @@ pub struct Words {
 }
 
 impl Words {
-    /// `words` is not empty.
+    /// Splits `words`, which must not be empty.
     pub fn new(words: &[OsString], tools: &Tools) -> Words {
         let (mut start, mut env_end) = (0, None);
         loop {
@@ -108,7 +108,7 @@ pub fn name_of(program: &Path) -> String {
         .to_owned()
 }
 
-/// One word a line, as the patterns of `tools.txt` take them.
+/// Joins `words` with line ends, as the patterns of `tools.txt` take them.
 pub fn as_lines(words: &[OsString]) -> String {
     words.iter().map(|word| word.to_string_lossy().replace(['\n', '\r'], " ") + "\n").collect()
 }

@@ -10,7 +10,7 @@ type Chores = Vec<Box<dyn Fn() + Send>>;
 /// Takes a signal, and says whether the process is to live on.
 type Diversion = Box<dyn Fn(i32) -> bool + Send>;
 
-/// `None` until signals are watched.
+/// What to do before a signal ends the process. It is `None` until signals are watched.
 static CHORES: Mutex<Option<Chores>> = Mutex::new(None);
 static DIVERSION: Mutex<Option<Diversion>> = Mutex::new(None);
 /// The next Ctrl-C only ends the log.
@@ -85,7 +85,8 @@ fn chores() -> io::Result<MutexGuard<'static, Option<Chores>>> {
     Ok(chores)
 }
 
-/// If so, does the chores, and keeps their lock so that nothing new is made.
+/// Whether `signal` is to end the process. If so, this does the chores, and keeps their lock so that
+/// no new temporary file is made.
 fn is_fatal(signal: i32) -> bool {
     let is_absorbed = || match &*DIVERSION.lock().unwrap_or_else(PoisonError::into_inner) {
         Some(diversion) => diversion(signal),

@@ -23,7 +23,7 @@ use std::{
     thread,
 };
 
-/// Those of Ctrl-C and Ctrl-\.
+/// The signals of Ctrl-C and Ctrl-\.
 pub const KEYBOARD_SIGNALS: [i32; 2] = [SIGINT, SIGQUIT];
 
 /// The size of the regular file behind a descriptor.
@@ -65,7 +65,7 @@ pub fn changed_at(file: &Metadata) -> Option<SystemTime> {
     SystemTime::UNIX_EPOCH.checked_add(since_epoch)
 }
 
-/// `/dev/stdout` leads into this folder. The file behind it is the shell's, which may be appending.
+/// Whether `folder` is the one that `/dev/stdout` leads into. The file behind it is the shell's, which may be appending.
 pub fn holds_descriptors(folder: &Path) -> bool {
     fs::canonicalize("/dev/fd").is_ok_and(|fds| fs::canonicalize(folder).is_ok_and(|at| at == fds))
 }
@@ -75,7 +75,7 @@ pub fn path_of_stdin() -> Option<PathBuf> {
     fs::canonicalize("/dev/stdin").ok()
 }
 
-/// Not standard input, which may be the log.
+/// Opens the terminal itself, and not standard input, which may be the log.
 pub fn keyboard() -> io::Result<File> {
     File::options().read(true).write(true).open("/dev/tty")
 }
@@ -98,7 +98,7 @@ pub fn watch_signals(is_fatal: fn(i32) -> bool) -> io::Result<()> {
     thread::Builder::new().spawn(watch).map(drop)
 }
 
-/// As `nohup` has SIGHUP.
+/// Whether we were started with `signal` ignored, as `nohup` does with SIGHUP.
 fn is_ignored(signal: i32) -> bool {
     // SAFETY: with no new action, `sigaction` only fills the old one, which is plain numbers.
     unsafe {

@@ -19,6 +19,8 @@ pub struct Why {
     pub kinds: Vec<String>,
     /// One of `kinds` is read only on request.
     pub has_request: bool,
+    /// The compiler was not asked for the debug output of these kinds, so only their errors are read.
+    pub untraced_kinds: Vec<String>,
     pub only_missed: bool,
     /// If there are any, only decisions and rewrites on these lines are wanted.
     pub at: Vec<SourceLines>,

@@ -26,6 +26,7 @@ mod rewrites;
 mod run;
 mod run_flags;
 mod run_hook;
+mod run_narrow;
 mod run_script;
 mod shells;
 mod show;

@@ -6,10 +6,10 @@ use std::{fs, os::unix::fs::PermissionsExt, process::Command};
 use tempfile::TempDir;
 
 /// A folder with an `llc` that notes its arguments, prints a log, and then runs `ending`.
-struct Replay(TempDir);
+pub struct Replay(TempDir);
 
 impl Replay {
-    fn new(release: u32, log: &[u8], ending: &str) -> Replay {
+    pub fn new(release: u32, log: &[u8], ending: &str) -> Replay {
         let replay = Replay(TempDir::new().unwrap());
         let script = format!(
             "#!/bin/sh\ncd \"$(dirname \"$0\")\"\n\
@@ -29,11 +29,11 @@ impl Replay {
         Replay::new(21, &sample("x86-spills.log.xz"), ending)
     }
 
-    fn path(&self, name: &str) -> String {
+    pub fn path(&self, name: &str) -> String {
         self.0.path().join(name).display().to_string()
     }
 
-    fn run(&self, options: &[&str], arguments: &[&str]) -> Outcome {
+    pub fn run(&self, options: &[&str], arguments: &[&str]) -> Outcome {
         passtrace(&[&["run"], options, &["--", &self.path("llc")], arguments].concat(), "")
     }
 }
@@ -106,7 +106,9 @@ fn the_compiler_s_warnings_and_errors_are_shown_once() {
     let said = "In file included from a.c:1:\n./a.h:3:9: warning: unused variable 'x' [-Wunused]\n\
                 \x20   3 |     int x;\n      |         ^\n1 warning generated.\n\
                 llc: error: b.ll:2:3: error: expected a type\n  ret\n  ^\n";
-    let log = [sample("x86-spills.log.xz"), said.into()].concat();
+    // A pass's debug output has this line.
+    let debug = "WARNING: Unable to update register constraint for operand 0 of instruction:\n";
+    let log = [sample("x86-spills.log.xz"), debug.into(), said.into()].concat();
     let llc = Replay::new(21, &log, "exit 1");
     for options in [&[][..], &["--why"], &["--show", "--pass=dagcombine"]] {
         let Outcome { stdout, stderr, .. } = llc.run(options, &[]).expect_status(1);

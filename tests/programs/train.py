@@ -24,7 +24,7 @@ def work(number: int) -> None:
 compiled = numba.njit(twice)
 total = compiled(1)
 warnings.warn("the rate is high", stacklevel=1)
-logging.error("Loading texture 15 of 96")
+logging.getLogger("train").error("Loading texture 15 of 96")
 subprocess.run(["sh", "-c", "echo from a child >&2"], check=True)
 os.write(2, b"Name? ")
 name = input()

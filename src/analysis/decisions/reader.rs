@@ -80,6 +80,11 @@ impl<'m> DecisionReader<'m> {
         DecisionReader { model, kinds, uses, run, near_misses, spills, triton: None, last_failure }
     }
 
+    #[cfg(feature = "cli")]
+    pub fn rule_sets(&self) -> impl Iterator<Item = &RuleSet> {
+        self.kinds.iter().map(|(kind, _)| kind)
+    }
+
     /// Each name once, in the order of the rules.
     #[cfg(feature = "cli")]
     pub fn kind_names(&self) -> Vec<&str> {

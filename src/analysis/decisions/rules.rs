@@ -31,6 +31,10 @@ pub struct RuleSet {
     pub passes: Vec<String>,
     /// Passes that never print in the middle of a decision.
     pub ended_by: Vec<String>,
+    /// Passes whose lines no rule reads, but which a narrow log must have for the kind's reader.
+    pub needs: Vec<String>,
+    /// The kind's passes print so much, and it is so rare, that a script is not asked for them.
+    pub is_costly: bool,
     pub values: Vec<String>,
     pub pairing: Pairing,
     pub is_alarm: bool,
@@ -147,6 +151,8 @@ fn add_row(kinds: &mut Vec<RuleSet>, mut fields: Fields<'_>) -> Result<(), Cause
     match keyword {
         "passes" => kind.passes.extend(words()),
         "ended-by" => kind.ended_by.extend(words()),
+        "needs" => kind.needs.extend(words()),
+        "costly" => kind.is_costly = true,
         "values" => kind.values.extend(words()),
         "project" => kind.project = words().next(),
         "paired-by" => {

@@ -1,5 +1,6 @@
 //! Picks a compiler's warnings and errors out of its log, with no wait for the decoder.
 
+use super::Setting;
 use crate::analysis::alarm::is_error;
 use crate::analysis::tags;
 use bstr::ByteSlice;
@@ -7,9 +8,8 @@ use bstr::ByteSlice;
 /// A longer line is a dump, and is cut to this.
 const MAX_LINE_BYTES: usize = 64 << 10;
 
-#[derive(Default)]
 pub struct Diagnostics {
-    shows_crashes: bool,
+    setting: Setting,
     unfinished: Vec<u8>,
     /// The last line that was shown may have more to follow.
     is_open: bool,
@@ -19,8 +19,8 @@ pub struct Diagnostics {
 }
 
 impl Diagnostics {
-    pub fn new(shows_crashes: bool) -> Diagnostics {
-        Diagnostics { shows_crashes, ..Diagnostics::default() }
+    pub fn new(setting: Setting) -> Diagnostics {
+        Diagnostics { setting, unfinished: Vec::new(), is_open: false, held: Vec::new() }
     }
 
     /// Adds to `ready` the lines that `text` completes and the user should see.
@@ -49,6 +49,15 @@ impl Diagnostics {
         self.unfinished = line;
     }
 
+    /// Some passes word a message of their debug output as a warning or an error.
+    fn is_debug_message(&self, text: &[u8]) -> bool {
+        let model = self.setting.model;
+        let is_worded_so = |text: &[u8]| tags::WARNING.is_on(text) || is_error(text);
+        let best = is_worded_so(text).then(|| model.candidates(text).into_iter().next()).flatten();
+        let message = best.filter(|site| !site.passes.is_empty()).and_then(|site| site.message);
+        message.is_some_and(|message| is_worded_so(model.message(message).as_bytes()))
+    }
+
     fn line(&mut self, raw: &[u8], ready: &mut Vec<u8>) {
         let raw = &raw[..raw.len().min(MAX_LINE_BYTES)];
         let plain;
@@ -58,11 +67,11 @@ impl Diagnostics {
             text = &plain;
         }
         let is_shown = if is_error(text) {
-            self.shows_crashes || !tags::FATAL.is_on(text)
+            self.setting.shows_crashes || !tags::FATAL.is_on(text)
         } else {
             self.is_open && tags::DIAGNOSTIC_DETAIL.is_on(text) || tags::WARNING.is_on(text)
         };
-        if is_shown {
+        if is_shown && !self.is_debug_message(text) {
             let is_quoted_source = self.is_open && tags::CARET.is_on(text);
             if is_quoted_source || tags::INCLUDED_FROM.is_on(&self.held) {
                 ready.extend_from_slice(&self.held);

@@ -44,7 +44,7 @@ pub struct Echo {
 impl Echo {
     pub fn new(screen: Screen) -> Echo {
         let setting = screen.setting;
-        let (llvm, other) = (Diagnostics::new(setting.shows_crashes), Unhooked::new(&setting));
+        let (llvm, other) = (Diagnostics::new(setting), Unhooked::new(setting));
         Echo { screen, llvm, other, ready: Vec::new() }
     }
 

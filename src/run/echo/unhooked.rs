@@ -8,7 +8,7 @@ use super::Setting;
 use super::diagnostics::Diagnostics;
 use crate::analysis::tags;
 use crate::decode::{Decoder, Line, PrintedBy};
-use crate::model::{Model, TextKind};
+use crate::model::TextKind;
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 use std::time::{Duration, Instant};
@@ -23,9 +23,7 @@ const PROVING_MESSAGES: usize = 4;
 const SAMPLE_BYTES: usize = 32 << 10;
 
 pub struct Unhooked {
-    model: &'static Model,
-    is_script: bool,
-    shows_crashes: bool,
+    setting: Setting,
     /// The text that has been neither shown nor ruled out.
     held: Vec<u8>,
     /// When the oldest of it came or, in a log, the newest.
@@ -47,11 +45,9 @@ enum State {
 }
 
 impl Unhooked {
-    pub fn new(setting: &Setting) -> Unhooked {
+    pub fn new(setting: Setting) -> Unhooked {
         Unhooked {
-            model: setting.model,
-            is_script: setting.is_script,
-            shows_crashes: setting.shows_crashes,
+            setting,
             held: Vec::new(),
             since: Instant::now(),
             has_news: false,
@@ -122,15 +118,18 @@ impl Unhooked {
             }
             Ok(())
         };
-        let mut decoder = Decoder::new(self.model, None);
+        let mut decoder = Decoder::new(self.setting.model, None);
         let findings = decoder.feed(sample, &mut count).and_then(|()| decoder.finish(&mut count));
         let recognised = findings.map_or(0, |findings| findings.recognised_lines) as usize;
         if !has_command && messages.len().min(recognised) < PROVING_MESSAGES {
             State::Own { is_suspect: recognised > 0 || tags::COMMAND.is_on(sample) }
-        } else if self.is_script {
-            State::ScriptLog { decoder: Box::new(Decoder::new(self.model, None)), is_flushed: true }
+        } else if self.setting.is_script {
+            State::ScriptLog {
+                decoder: Box::new(Decoder::new(self.setting.model, None)),
+                is_flushed: true,
+            }
         } else {
-            State::CompilerLog(Diagnostics::new(self.shows_crashes))
+            State::CompilerLog(Diagnostics::new(self.setting))
         }
     }
 }

@@ -5,7 +5,7 @@ use crate::ir::demangle::bare_name;
 const ANONYMOUS: &str = "(anonymous namespace)::";
 const OPERATOR: &str = "operator";
 
-/// Without parameters, template arguments or `llvm::`. A lambda gets the name of its function.
+/// The name of a symbol without its parameters, template arguments or `llvm::`. A lambda gets the name of its function.
 pub fn source_name(symbol: &str) -> String {
     // `.part.0`, `.cold` and `.llvm.123` mark a compiler's copies of a function.
     let original = symbol.split('.').next().unwrap_or(symbol);

@@ -19,7 +19,7 @@ const CONTEXT_LINES: usize = 4;
 /// The line to stop at.
 pub enum Stop {
     At(u64),
-    /// The first that matches.
+    /// The first line that matches the pattern.
     On(regex::bytes::Regex),
 }
 
@@ -27,7 +27,7 @@ pub enum Stop {
 pub struct Search {
     stop: Stop,
     answers: PipeWriter,
-    /// By program and thread.
+    /// The line that each thread is writing, by its program and its id.
     unfinished: FxHashMap<(u64, u64), Vec<u8>>,
     pub lines: u64,
     last_lines: VecDeque<Vec<u8>>,
@@ -37,7 +37,7 @@ pub struct Search {
     symbolizer: Symbolizer,
     /// Where the thread returns to the function that printed the line.
     return_address: u64,
-    /// The process, and that address.
+    /// The id of the process that has stopped, and its `return_address`.
     pub stopped: Option<(u64, u64)>,
 }
 

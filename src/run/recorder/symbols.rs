@@ -24,7 +24,7 @@ struct Mapping {
 pub struct Symbolizer {
     mappings: FxHashMap<u64, Vec<Mapping>>,
     modules: FxHashMap<Arc<Path>, Option<Module>>,
-    /// By the `id` of the caller.
+    /// Each stack that has been made, by its caller and its own frame.
     stacks: FxHashMap<(Option<StackId>, Frame), Arc<Stack>>,
 }
 
@@ -38,7 +38,7 @@ impl Symbolizer {
         mappings.push(Mapping { addresses: start..end, bias, path: path.to_path_lossy().into() });
     }
 
-    /// The file of the innermost frame, if it has only the symbols that it exports. They would
+    /// The file of the innermost frame, if it has only the symbols that it exports. Those would
     /// name a caller in place of each static function.
     pub fn stripped_writer(
         &self,
@@ -55,7 +55,7 @@ impl Symbolizer {
             .then(|| path.clone())
     }
 
-    /// `returns` are return addresses, innermost first.
+    /// Makes the stack of `returns`, which are return addresses with the innermost first.
     pub fn stack(
         &mut self,
         program: u64,
@@ -91,9 +91,9 @@ impl Symbolizer {
 /// An executable or a shared library.
 struct Module {
     bytes: memmap2::Mmap,
-    /// It has only the symbols that it exports.
+    /// The file has only the symbols that it exports.
     is_stripped: bool,
-    /// Sorted by address.
+    /// The functions of the symbol table, sorted by address.
     functions: Vec<(Range<u64>, SymbolIndex)>,
     debug_info: Option<addr2line::Loader>,
     frames: FxHashMap<u64, Vec<Frame>>,

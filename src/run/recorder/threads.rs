@@ -11,10 +11,10 @@ use std::collections::VecDeque;
 use std::mem::take;
 use std::sync::Arc;
 
-/// Past this, the tasks that wait for their turn come out as far as they have got.
+/// Past this size, the tasks that wait for their turn come out as far as they have got.
 const MAX_HELD_BYTES: usize = 16 << 20;
 
-/// Who wrote.
+/// The thread that wrote some text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Writer {
     Worker {
@@ -47,7 +47,7 @@ struct Unfinished {
 }
 
 struct Task {
-    /// `None` once the task is over.
+    /// The thread that runs the task, until the task is over.
     worker: Option<Writer>,
     lines: Lines,
 }
@@ -63,7 +63,7 @@ pub struct Untangler {
 }
 
 impl Untangler {
-    /// `stack` is that of each line that begins in `text`.
+    /// Takes `text`, and gives `stack` to each line that begins in it.
     pub fn write(&mut self, writer: Writer, text: &[u8], stack: Option<&Arc<Stack>>) {
         for piece in text.lines_with_terminator() {
             let line = self.unfinished.entry(writer).or_default();
@@ -78,12 +78,12 @@ impl Untangler {
         }
     }
 
-    /// The thread has created an instruction.
+    /// Notes that the thread has created an instruction.
     pub fn note_creation(&mut self, writer: Writer, stack: &Arc<Stack>) {
         self.unfinished.entry(writer).or_default().stacks.created = Some(stack.clone());
     }
 
-    /// The thread waits for other work.
+    /// Ends the task of a thread that now waits for other work.
     pub fn end_task(&mut self, writer: Writer) {
         if let Some(task) = self.tasks.iter_mut().rfind(|task| task.worker == Some(writer)) {
             task.worker = None;
@@ -99,7 +99,7 @@ impl Untangler {
         }
     }
 
-    /// The log has ended.
+    /// Ends the log, and releases every line that is still held.
     pub fn finish(&mut self) {
         let mut writers: Vec<_> = self.unfinished.keys().copied().collect();
         writers.sort();
@@ -131,7 +131,7 @@ impl Untangler {
         self.release_first_tasks();
     }
 
-    /// Those that are over, and what there is of the next.
+    /// Releases the first tasks if they are over, and the lines so far of the next.
     fn release_first_tasks(&mut self) {
         while let Some(task) = self.tasks.front_mut() {
             self.held_bytes -= task.lines.text.len();
