@@ -1,6 +1,7 @@
 //! The command line: one module a subcommand, each with its `Args` and its `run`.
 
 mod advice;
+mod bisect;
 mod browse;
 mod catalog;
 mod catalog_list;
@@ -79,6 +80,7 @@ enum Command {
     Follow(follow::Args),
     Run(run::Args),
     Diff(diff::Args),
+    Bisect(bisect::Args),
     Browse(browse::Args),
     Report(report::Args),
     Catalog(catalog::Args),
@@ -96,6 +98,7 @@ fn run(cli: Cli) -> anyhow::Result<Status> {
         Some(Command::Follow(args)) => follow::run(args),
         Some(Command::Run(args)) => run::run(args),
         Some(Command::Diff(args)) => diff::run(args),
+        Some(Command::Bisect(args)) => bisect::run(args),
         Some(Command::Browse(args)) => browse::run(args),
         Some(Command::Report(args)) => report::run(args),
         Some(Command::Catalog(args)) => catalog::run(args),

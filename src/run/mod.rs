@@ -1,6 +1,7 @@
 //! Starts a compiler so that it prints its debug output, and hands that on as a log.
 
 pub mod arguments;
+pub mod bisect;
 mod build_folder;
 mod debugger;
 pub mod echo;

@@ -132,7 +132,14 @@ impl Planner<'_> {
                 *field = field.replace(&format!("{{{name}}}"), &purpose.value);
             }
         }
+        let bisecting =
+            self.purposes.iter().find(|it| it.name == "bisect" && row.purpose.is_none());
         match row.keyword {
+            "add" if bisecting.is_some() && fields.iter().any(|it| it.contains("debug")) => {
+                for option in bisecting.iter().flat_map(|it| it.value.lines()) {
+                    self.add_in_place_of_debug(&fields, option);
+                }
+            }
             "add" if self.is_new(&fields) => self.add(&fields),
             "always-add" => self.add(&fields),
             "set" | "prepend" | "prepend-option" => {
@@ -163,6 +170,16 @@ impl Planner<'_> {
     fn add(&mut self, flags: &[String]) {
         self.given += &(flags.join("\n") + "\n");
         self.plan.arguments.extend(flags.iter().map(OsString::from));
+    }
+
+    /// If `flags` hand `-debug` on to LLVM, adds flags that hand on `option` in the same way.
+    fn add_in_place_of_debug(&mut self, flags: &[String], option: &str) {
+        let Some((last, first)) = flags.split_last() else { return };
+        let lead =
+            last.split_once("-debug").filter(|(_, rest)| matches!(rest.get(..1), None | Some(",")));
+        if let Some((lead, _)) = lead {
+            self.add(&[first, &[format!("{lead}{option}")]].concat());
+        }
     }
 
     fn holds(&self, test: &str) -> bool {

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 OPTIONS = ["-debug-pass=Executions", "-debug"]
 if os.environ.get("PASSTRACE_DEBUG_ONLY"):
     OPTIONS[-1] = "-debug-only=" + os.environ["PASSTRACE_DEBUG_ONLY"]
+# `bisect` wants its own options in place of those.
+if os.environ.get("PASSTRACE_ONLY_OPTIONS"):
+    OPTIONS = os.environ["PASSTRACE_ONLY_OPTIONS"].splitlines()
 MORE_OPTIONS = os.environ.get("PASSTRACE_LLVM_OPTIONS", "").split()
 # C++ libraries keep a string of up to this many bytes inside the string object.
 SHORT_STRING_BYTES = 22

@@ -1,6 +1,7 @@
 //! What a user can ask of a log. Each view folds the analysis stage's events into a plain value.
 
 pub mod at;
+pub mod bisect;
 pub mod changes;
 pub mod diff;
 pub mod dumps;

@@ -1,6 +1,7 @@
 //! Tests of the `passtrace` command, as one binary with a module a topic.
 
 mod alarms;
+mod bisect;
 mod browse;
 mod catalog;
 mod checkout;

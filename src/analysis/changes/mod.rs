@@ -82,6 +82,9 @@ pub struct DumpSeen {
     /// From its header to its last line.
     pub lines: Range<u64>,
     pub pass: Option<Pass>,
+    pub is_after: bool,
+    /// It begins as the dump of a whole module does.
+    pub is_module: bool,
     /// It has a function that could be read.
     pub has_function: bool,
     /// No pass without a dump can have run since the dump before it.

@@ -158,6 +158,7 @@ impl ChangeReader {
         sink: &mut dyn FnMut(Found<'_>) -> io::Result<()>,
     ) -> io::Result<()> {
         let Some(mut dump) = self.dump.take() else { return Ok(()) };
+        let is_module = dump.module.is_some();
         dump.close(is_followed);
         let (header, lines) = (&dump.header, dump.header.line..dump.last_line + 1);
         let has_function = !dump.functions.is_empty();
@@ -171,6 +172,8 @@ impl ChangeReader {
         sink(Found::Dump(DumpSeen {
             lines,
             pass: header.pass.clone(),
+            is_after: header.kind == Kind::After,
+            is_module,
             has_function,
             isolates_pass,
             is_dag: header.kind == Kind::Dag,

@@ -3,6 +3,8 @@
 //! They are read from a line's text alone, by the cues in `catalog/rewrites.txt`, so a line that the
 //! decoder is unsure of loses none. A line with no cue costs one look-up by its first byte.
 
+#[cfg(feature = "cli")]
+mod action;
 mod cues;
 mod draft;
 mod driver;
@@ -13,7 +15,7 @@ mod outcome;
 mod rewrite;
 
 pub use driver::Driver;
-pub use rewrite::{ARROW, Effect, Rewrite, Value};
+pub use rewrite::{ARROW, ERASE, Effect, Rewrite, Value};
 
 use crate::analysis::AnalysedLine;
 use crate::ir::Notation;

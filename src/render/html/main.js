@@ -80,6 +80,11 @@ async function unpackReport() {
 async function main() {
   const status = byId("status");
   try {
+    if (document.getElementById("data-page")) {
+      await drawLonePage();
+      status.hidden = true;
+      return;
+    }
     report = await unpackReport();
   } catch {
     status.className = "first";

@@ -2,6 +2,7 @@
 //!
 //! The data is in gzip and base64, so no byte of a log stands in the HTML.
 
+use super::page::Block;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::{Compression, write::GzEncoder};
 use std::io::{self, BufWriter, Write};
@@ -9,7 +10,7 @@ use std::io::{self, BufWriter, Write};
 const PAGE: &str = include_str!("report.html");
 const STYLE: &str = include_str!("report.css");
 /// They share one scope, and `main.js` starts them.
-const SCRIPTS: [&str; 21] = [
+const SCRIPTS: &[&str] = &[
     include_str!("dom.js"),
     include_str!("data.js"),
     include_str!("address.js"),
@@ -30,6 +31,7 @@ const SCRIPTS: [&str; 21] = [
     include_str!("log.js"),
     include_str!("gestures.js"),
     include_str!("sections.js"),
+    include_str!("lone.js"),
     include_str!("main.js"),
 ];
 
@@ -58,8 +60,15 @@ impl Write for Packer {
     }
 }
 
+/// A file that shows these blocks, and has no log.
+pub fn lone_page(title: &str, blocks: &[Block]) -> io::Result<String> {
+    let mut part = Packer::default();
+    serde_json::to_writer(&mut part, &serde_json::json!({ "title": title, "blocks": blocks }))?;
+    page([("page", part)])
+}
+
 /// The whole file. `data.js` says what each of the named parts holds.
-pub fn page(parts: [(&str, Packer); 4]) -> io::Result<String> {
+pub fn page<const PARTS: usize>(parts: [(&str, Packer); PARTS]) -> io::Result<String> {
     let mut data = String::new();
     for (name, Packer(part)) in parts {
         data += &format!("<script type=\"text/plain\" id=\"data-{name}\">");

@@ -1,6 +1,7 @@
 //! The page that people read for each view's result.
 
 pub mod alarms;
+pub mod bisect;
 pub mod changes;
 mod diff;
 mod explain;
