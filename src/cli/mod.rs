@@ -14,6 +14,7 @@ mod explain;
 mod extraction;
 mod filters;
 mod follow;
+mod help;
 mod job;
 mod man;
 mod narrowing;
@@ -39,7 +40,7 @@ use std::process::ExitCode;
 
 /// Runs the `passtrace` command. Not part of the library's stable surface.
 pub fn run_command_line() -> ExitCode {
-    let matches = Cli::command().get_matches();
+    let matches = help::with_options(Cli::command()).get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     match overwrite::refuse(&matches).and_then(|()| run(cli)) {
         Ok(status) => status.into(),
@@ -119,8 +120,6 @@ fn subcommand_named(word: &std::path::Path) -> Option<&str> {
 }
 
 fn short_help() -> anyhow::Result<Status> {
-    let template = "{about}\n\n{usage-heading} {usage}\n\nCommands:\n{subcommands}{after-help}\n\n\
-                    `passtrace --help` lists the options.";
-    Cli::command().help_template(template).print_help()?;
+    help::without_options(Cli::command()).print_help()?;
     Ok(Status::Success)
 }

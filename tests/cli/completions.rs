@@ -7,8 +7,10 @@ use std::process::Command;
 fn commands(words: &[String]) -> Vec<(Vec<String>, String)> {
     let args: Vec<_> = words.iter().map(String::as_str).chain(["--help"]).collect();
     let help = passtrace(&args, "").expect_status(0).stdout;
-    let listed = help.lines().skip_while(|&line| line != "Commands:").skip(1);
-    let names = listed.take_while(|line| !line.is_empty()).filter_map(|line| {
+    let is_list = |part: &&str| {
+        part.lines().next().is_some_and(|title| title == "Commands:" || title.ends_with('?'))
+    };
+    let names = help.split("\n\n").filter(is_list).flat_map(str::lines).filter_map(|line| {
         line.strip_prefix("  ")?.split(' ').next().filter(|name| !["", "help"].contains(name))
     });
     let nested: Vec<_> =
@@ -61,4 +63,14 @@ fn every_command_has_an_example_in_its_help_and_in_the_manual() {
             assert!(manual.contains(flag), "{name} {flag}");
         }
     }
+}
+
+#[test]
+fn the_help_groups_the_commands_by_question() {
+    for ask in ["-h", "--help", "help"] {
+        let help = passtrace(&[ask], "").expect_status(0).stdout;
+        assert!(help.contains("Who printed this?\n  show  "), "{help}");
+        assert!(!help.contains("Commands:") && help.contains("--pass"), "{help}");
+    }
+    assert!(passtrace(&["help", "why"], "").expect_status(0).stdout.contains("--missed"));
 }
