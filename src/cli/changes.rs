@@ -8,20 +8,25 @@ use crate::input::Input;
 use crate::ir::demangle;
 use crate::render::{output::Output, page, pages::changes::Report, table::TableFormat};
 use crate::text::NO_FUNCTION;
+use crate::views::at::SourceLines;
 use crate::views::changes::{Changes, Search, Sought};
 
 const EXAMPLES: &str = "\
 Examples:
-  clang -O2 -c x.c -mllvm -print-changed 2>&1 | passtrace changes    which passes changed what
-  passtrace changes --diff --pass gvn --function f x.log             what GVN did, and why
-  passtrace changes --introduced convert_layout x.log                the pass that first made it
+  passtrace run --changes -- clang -O2 -c x.c              which passes changed what
+  opt -O2 -print-changed x.ll 2>&1 | passtrace changes     the same from a pipe
+  passtrace changes --diff --pass gvn --function f x.log   what GVN did, and why
+  passtrace changes --diff --at x.c:12 x.log               what became of that line
+  passtrace changes --introduced convert_layout x.log      the pass that first made it
 
 The exit status is 1 if there is no change to list.";
 
-const NO_DUMPS: &str = "the log has no dumps: add -print-changed or -print-after-all (after -mllvm for \
-                        clang), --mlir-print-ir-after-all, or MLIR_ENABLE_DUMP=1 for Triton";
+const NO_DUMPS: &str = "the log has no dumps: `passtrace run --changes` asks for them, and so do -print-changed, \
+                        -print-after-all, --mlir-print-ir-after-all and Triton's MLIR_ENABLE_DUMP=1";
 const UNREAD_DUMPS: &str = "the log's dumps hold no whole function: use plain -print-changed, \
                             and not its forms `diff` and `cdiff`";
+const NO_POSITIONS: &str =
+    "the dumps have no source positions; `passtrace run --changes --at` asks for them";
 const FEW_PASSES: &str = "few passes have dumps: if others ran between them, a change holds their work \
                           too; -print-before=PASS with -print-after=PASS sets one pass apart";
 
@@ -33,6 +38,9 @@ pub struct Args {
     logs: LogArgs,
     #[command(flatten)]
     options: Options,
+    /// Only what changed at these lines of your source
+    #[arg(long, value_name = "FILE[:LINE[-LINE]]", value_hint = clap::ValueHint::FilePath)]
+    at: Vec<SourceLines>,
     /// How to write the changes
     #[arg(long, value_enum, default_value_t)]
     format: TableFormat,
@@ -58,7 +66,7 @@ pub struct Options {
 
 impl Options {
     /// Fails on a bad pattern.
-    pub fn view(&self) -> anyhow::Result<Changes> {
+    pub fn view(&self, at: &[SourceLines]) -> anyhow::Result<Changes> {
         let mut searches = Vec::new();
         if let Some(pattern) = &self.introduced {
             searches.push(Search::new(Sought::Introduced, filter::regex("--introduced", pattern)?));
@@ -66,14 +74,16 @@ impl Options {
         if let Some(pattern) = &self.removed {
             searches.push(Search::new(Sought::Removed, filter::regex("--removed", pattern)?));
         }
-        Ok(Changes::new(self.diff, searches))
+        let mut changes = Changes::new(self.diff, searches);
+        changes.at = at.to_vec();
+        Ok(changes)
     }
 }
 
 pub fn run(args: Args) -> anyhow::Result<Status> {
     let model = args.reading.catalogs.model()?;
     let job = Job::new(&args.reading, &model)?;
-    let view = args.options.view()?;
+    let view = args.options.view(&args.at)?;
     let inputs = args.logs.inputs()?;
     let output = args.output.open()?;
     print(job, view, args.format, inputs, output)
@@ -113,6 +123,8 @@ fn why_there_is_none(view: &Changes) -> &'static str {
         (0, 0) => NO_DUMPS,
         (0 | 1, 2..) | (0, _) => UNREAD_DUMPS,
         (1, _) => "the log has one dump, and nothing to compare it with",
+        _ if !view.at.is_empty() && !view.has_positions => NO_POSITIONS,
+        _ if !view.at.is_empty() && view.searches.is_empty() => "no pass changed those lines",
         _ if view.searches.is_empty() => "the log's dumps show no change",
         _ => "no pass added or removed a line that matches",
     }

@@ -9,6 +9,8 @@ use indexmap::IndexSet;
 
 /// The debug type of the line `Args: ...`, by which the decoder tells one run from the next.
 const COMMAND_LINE: &str = "commandline";
+/// The debug type of the selection DAG's dumps.
+const DAG_DUMPS: &str = "isel";
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
@@ -32,6 +34,8 @@ pub struct Narrowing {
 pub struct Question<'a> {
     /// Only the decisions are wanted, and the log is not kept.
     pub is_only_why: bool,
+    /// Only the dumps are wanted, and the log is not kept.
+    pub is_only_dumps: bool,
     /// If there are none, every kind is wanted that needs no request.
     pub kinds: &'a [String],
     pub filters: &'a FilterArgs,
@@ -45,10 +49,18 @@ impl NarrowingArgs {
         question: &Question<'_>,
         model: &Model,
     ) -> anyhow::Result<Option<Narrowing>> {
-        let FilterArgs { pass, range, grep, rule, .. } = question.filters;
+        let FilterArgs { pass, range, grep, rule, site, source_function, under, .. } =
+            question.filters;
+        let selects_by_origin = [site, source_function, under].iter().any(|it| !it.is_empty());
         let selects_by_lines = !(range.is_empty() && grep.is_empty() && rule.is_empty());
         Ok(match self.narrow {
             true if !pass.is_empty() => Some(Narrowing::to_passes(question.filters, model)?),
+            false
+                if question.is_only_dumps
+                    && !(self.full || selects_by_lines || selects_by_origin) =>
+            {
+                Some(Narrowing { types: [DAG_DUMPS.to_owned()].into(), untraced_kinds: Vec::new() })
+            }
             false if self.full || !question.is_only_why || selects_by_lines => None,
             _ => Some(Narrowing::to_decisions(question, model)),
         })

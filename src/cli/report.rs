@@ -55,20 +55,12 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let source = |input: &Input| UserSource::of_logs(input.file().into_iter());
     let sources: Option<Vec<_>> = args.with_source.then(|| inputs.iter().map(source).collect());
     let inputs = inputs.into_iter().map(Input::with_remarks_beside).collect();
-    write_with_sources(job, inputs, sources.as_deref(), None, args.output.open()?)
+    write(job, inputs, sources.as_deref(), None, args.output.open()?)
 }
 
 /// Reads one or two `inputs`, which `command` may have written, and writes their report.
+/// `sources` has the user's source for each, if that is to go in.
 pub fn write(
-    job: Job<'_>,
-    inputs: Vec<Input>,
-    command: Option<&str>,
-    output: Output,
-) -> anyhow::Result<Status> {
-    write_with_sources(job, inputs, None, command, output)
-}
-
-fn write_with_sources(
     mut job: Job<'_>,
     inputs: Vec<Input>,
     sources: Option<&[UserSource]>,

@@ -7,7 +7,8 @@ use super::options::{OutputArgs, ReadingArgs};
 use super::session::Session;
 use super::status::{Status, tell};
 use super::stop::StopArgs;
-use super::{report, show, summary, why};
+use super::{changes, report, show, summary, why};
+use crate::input::user_source::UserSource;
 use crate::match_tables::Use;
 use crate::model::Model;
 use crate::render::lines::LineFormat;
@@ -28,6 +29,7 @@ Examples:
   passtrace run --show --pass regalloc --function f -- llc x.ll  the lines themselves
   passtrace run --why --missed -- opt -O2 -disable-output x.ll   what was not done, and why
   passtrace run --why --format source -- clang -O2 -c x.c        with any clang or rustc
+  passtrace run --changes --diff --pass gvn -- clang -O2 -c x.c  what one pass did to the IR
   passtrace run --save x.log -- opt -O2 -disable-output x.ll     keep the log for more questions
   passtrace run --browse -- llc x.ll                             look around in the terminal
   passtrace run --by function -- clang -O2 -c x.c
@@ -58,8 +60,11 @@ const NOT_FOR_BROWSING: [&str; 9] = [
     after_help = EXAMPLES,
     group = ArgGroup::new("lines").args(["show", "browse"]),
     mut_group("show-options", |group| group.requires("lines")),
-    mut_group("summary-options", |group| group.conflicts_with_all(["lines", "why"])),
-    mut_group("why-options", |group| group.requires("why")),
+    group = ArgGroup::new("about-source").args(["why", "changes"]),
+    mut_group("summary-options", |group| group.conflicts_with_all(["lines", "about-source"])),
+    mut_group("why-options", |group| group.requires("about-source")),
+    mut_group("changes-options", |group| group.requires("changes").conflicts_with_all(["lines", "report"])),
+    mut_arg("at", |at| at.help("Only about these lines of your source; also with --changes")),
     mut_args(StopArgs::rule_out),
     mut_arg("source_root", |root| root.help("The LLVM checkout, for --format quickfix or --browse")),
 )]
@@ -79,6 +84,10 @@ pub struct Args {
     /// List the compiler's decisions, as `why` does, in place of the summary
     #[arg(long, conflicts_with = "lines")]
     why: bool,
+    /// Ask for dumps of the IR, and list what each pass changed, as `changes` does; or add them to
+    /// --report, --browse or --show
+    #[arg(long, conflicts_with_all = ["kind", "missed", "all"])]
+    changes: bool,
     /// Add the flags that let `follow` link IR, DAG and source: -g, -dag-dump-verbose and the like
     #[arg(long, conflicts_with = "as_is")]
     links: bool,
@@ -87,9 +96,12 @@ pub struct Args {
         long,
         value_name = "FILE",
         value_hint = ValueHint::FilePath,
-        conflicts_with_all = ["lines", "why", "format", "output", "summary-options"]
+        conflicts_with_all = ["lines", "why", "at", "format", "output", "summary-options"]
     )]
     report: Option<PathBuf>,
+    /// Put your source files into the report, with each verdict under its line
+    #[arg(long, requires = "report")]
+    with_source: bool,
     /// Keep the raw log in this file
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     save: Option<PathBuf>,
@@ -100,7 +112,7 @@ pub struct Args {
     narrowing: NarrowingArgs,
     #[command(flatten)]
     stop: StopArgs,
-    /// A format of the summary, of the lines with --show, or of the decisions with --why
+    /// A format of the summary, or of what --show, --why or --changes lists
     #[arg(long, value_parser = formats())]
     format: Option<String>,
     #[command(flatten)]
@@ -111,6 +123,8 @@ pub struct Args {
     show_options: show::Options,
     #[command(flatten, next_help_heading = "Decisions (with --why)")]
     why_options: why::Options,
+    #[command(flatten, next_help_heading = "Changes (with --changes)")]
+    changes_options: changes::Options,
     #[command(flatten, next_help_heading = "Reading")]
     reading: ReadingArgs,
 }
@@ -120,6 +134,7 @@ enum Presentation {
     Summary(TableFormat),
     Lines(LineFormat),
     Decisions(why::Format),
+    Changes(TableFormat),
 }
 
 /// Runs the command.
@@ -127,6 +142,9 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
     let presentation = match args.show {
         true => Presentation::Lines(format(&args, "cannot be used with --show")?),
         false if args.why => Presentation::Decisions(format(&args, "needs --show")?),
+        false if args.changes => {
+            Presentation::Changes(format(&args, "cannot be used with --changes")?)
+        }
         false => Presentation::Summary(format(&args, "needs --show or --why")?),
     };
     if args.stacks {
@@ -137,18 +155,16 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
         adapt_to(&tool, &mut args);
     }
     // The thread that reads the compiler's stderr needs the model too.
-    let model: &'static Model = &**Box::leak(Box::new(args.reading.catalogs.model()?));
+    let model: &'static Model = Box::leak(Box::new(args.reading.catalogs.model()?));
     let mut why = args.why.then(|| args.why_options.view(model)).transpose()?;
+    let changes = args.changes_options.view(&args.why_options.at)?;
 
-    let mut purposes = Vec::new();
-    if args.why {
-        purposes.push(Purpose::named("why"));
-    }
-    if args.links {
-        purposes.push(Purpose::named("links"));
-    }
+    let lists_changes = args.changes && !args.show && !args.browse && args.report.is_none();
+    let is_only_table = lists_changes && !changes.has_details && args.save.is_none();
+    let mut purposes = purposes(&args, &tool, !is_only_table || !changes.at.is_empty());
     let question = Question {
         is_only_why: args.why && args.save.is_none(),
+        is_only_dumps: is_only_table,
         kinds: &args.why_options.kind,
         filters: &args.reading.filters,
         is_script: tool.is_script(),
@@ -165,8 +181,10 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
         tell("--narrow has no flag to add to this command");
     }
     compiler.warnings.iter().for_each(tell);
-    if args.links && !compiler.serves("links") {
-        tell("--links has no flag to add to this command");
+    for (is_asked, name) in [(args.links, "links"), (args.changes && !args.as_is, "changes")] {
+        if is_asked && !compiler.serves(name) {
+            tell(format!("--{name} has no flag to add to this command"));
+        }
     }
     let mut session = Session::new(&tool, &compiler, model);
     (session.save, session.records_stacks) = (args.save.as_deref(), args.stacks);
@@ -199,8 +217,16 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
         _ if args.report.is_some() => {
             let words: Vec<_> = args.command.iter().map(|word| word.to_string_lossy()).collect();
             let command = shlex::try_join(words.iter().map(|word| &**word))?;
-            report::write(job, vec![log], Some(&command), output)
+            let source = [UserSource::of_logs(std::iter::empty())];
+            report::write(
+                job,
+                vec![log],
+                args.with_source.then_some(&source),
+                Some(&command),
+                output,
+            )
         }
+        Presentation::Changes(format) => changes::print(job, changes, format, vec![log], output),
         Presentation::Summary(format) => {
             summary::print(job, &args.summary_options, format, vec![log], output)
         }
@@ -211,6 +237,23 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
             show::print(job, &args.show_options, format, vec![log], output)
         }
     })
+}
+
+/// What the compiler is to print besides its debug output. Remarks are among a change's reasons.
+fn purposes(args: &Args, tool: &Tool, changes_need_reasons: bool) -> Vec<Purpose> {
+    let wanted = [
+        ("why", args.why || args.with_source || (args.changes && changes_need_reasons)),
+        ("links", args.links),
+        ("changes", args.changes),
+        ("positions", args.changes && !args.why_options.at.is_empty()),
+    ];
+    let names = wanted.into_iter().filter(|&(_, is_wanted)| is_wanted);
+    let mut purposes: Vec<_> = names.map(|(name, _)| Purpose::named(name)).collect();
+    let functions = &args.reading.filters.function;
+    if args.changes && !functions.is_empty() && functions.iter().all(|it| tool.has_symbol(it)) {
+        purposes.push(Purpose { name: "functions", value: functions.join(",") });
+    }
+    purposes
 }
 
 /// Takes from the tool what the options leave open: its release, its build folder and its checkout.

@@ -1,5 +1,7 @@
 //! `passtrace why`.
 
+mod listing;
+
 use super::job::{Job, Outcome};
 use super::options::{LogArgs, OutputArgs, ReadingArgs};
 use super::status::Status;
@@ -7,15 +9,13 @@ use crate::analysis::decisions::reader::DecisionReader;
 use crate::analysis::filter::{did_you_mean, passes_named};
 use crate::analysis::remarks;
 use crate::input::{Input, user_source::UserSource};
-use crate::ir::demangle;
 use crate::model::Model;
-use crate::render::diagnostics::{self, quickfix, sarif, source};
-use crate::render::{output::Output, page, pages::why::Report, table::TableFormat};
-use crate::text::counted;
+use crate::render::output::Output;
 use crate::views::at::{REWRITE, SourceLines};
 use crate::views::why::Why;
 use anyhow::bail;
-use std::io::{self, Write};
+use listing::Listing;
+use std::io::Write;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -119,73 +119,30 @@ pub fn print(
     why.left_out.take_if(|_| format == Format::Json);
     let user_source = UserSource::of_logs(inputs.iter().filter_map(Input::file));
     let inputs = inputs.into_iter().map(Input::with_remarks_beside).collect();
-    let mut outcome = Outcome::of_reading(&mut job.reader, inputs, &mut why)?;
+    let mut listing = Listing::new(why, &mut output, format, job.args.demangle);
+    let mut outcome = match Outcome::of_reading(&mut job.reader, inputs, &mut listing) {
+        Ok(outcome) => outcome,
+        Err(error) => return listing.abandon().map_err(Into::into).and(Err(error)),
+    };
+    let note = listing.finish(&user_source)?;
+    let Listing { why, written_kinds, .. } = listing;
     let left_out = why.left_out.as_ref().and_then(|left_out| left_out.sentence());
-    let has_any = !why.decisions.is_empty() || left_out.is_some();
+    let is_empty = written_kinds.is_empty();
+    let has_any = !is_empty || left_out.is_some();
     if !has_any && outcome.headline().is_none() {
         let of_filters = job.reader.filter.why_no_decision_matched();
         outcome.hint(of_filters.unwrap_or_else(|| why_there_is_none(&why, job.reader.model)));
     }
-    for kind in &why.untraced_kinds {
-        if why.decisions.iter().any(|listed| listed.decision.kind == *kind) {
-            outcome.hint(format!("`run --why --kind {kind}` also gives the attempts"));
-        }
+    for kind in why.untraced_kinds.iter().filter(|&kind| written_kinds.contains(kind)) {
+        outcome.hint(format!("`run --why --kind {kind}` also gives the attempts"));
     }
-    let (mut decisions, demangle) = (why.decisions, job.args.demangle);
-    if format == Format::Json && demangle {
-        for name in decisions.iter_mut().flat_map(|it| &mut it.decision.ir_function) {
-            *name = demangle::demangled(name).into();
-        }
-    }
-    let report = Report { decisions, demangle, is_markdown: format == Format::Markdown };
-    let is_empty = report.decisions.is_empty();
-    if let Some(note) = write(&mut output, format, report, &user_source)? {
-        outcome.hint(note);
-    }
+    note.into_iter().for_each(|note| outcome.hint(note));
     match (left_out, format) {
         (Some(sentence), Format::Quickfix | Format::Sarif) => outcome.hint(sentence),
         (Some(sentence), _) => writeln!(output, "{}{sentence}", if is_empty { "" } else { "\n" })?,
         (None, _) => {}
     }
     outcome.conclude(output, true, has_any)
-}
-
-/// Gives a note on what the format could not show.
-fn write(
-    output: &mut Output,
-    format: Format,
-    mut report: Report,
-    user_source: &UserSource,
-) -> io::Result<Option<String>> {
-    let diagnostics = || diagnostics::gather(&report.decisions, report.demangle);
-    match format {
-        Format::Table => page::write(output, TableFormat::Table, &report).map(|()| None),
-        Format::Json => page::write(output, TableFormat::Json, &report).map(|()| None),
-        Format::Markdown => page::write(output, TableFormat::Markdown, &report).map(|()| None),
-        Format::Sarif => sarif::write(output, &diagnostics(), user_source).map(|()| None),
-        Format::Quickfix => {
-            quickfix::write(output, &diagnostics())?;
-            let unplaced = report.decisions.iter().filter(|it| it.decision.place().is_none());
-            let unplaced = Some(unplaced.count() as u64).filter(|&count| count > 0);
-            Ok(unplaced
-                .map(|count| format!("left out {} with no position", counted(count, "decision"))))
-        }
-        Format::Source => {
-            let unquoted = source::write(output, &diagnostics(), user_source)?;
-            report
-                .decisions
-                .retain(|it| it.decision.place().is_none_or(|it| unquoted.contains_key(&it.file)));
-            page::write(output, TableFormat::Table, &report)?;
-            let others = match unquoted.len() {
-                0 | 1 => String::new(),
-                all => format!(", as are those of {}", counted(all as u64 - 1, "other file")),
-            };
-            let note = |(file, fault)| {
-                format!("{file} {fault}, so its decisions are listed without it{others}")
-            };
-            Ok(unquoted.first().map(note))
-        }
-    }
 }
 
 fn why_there_is_none(why: &Why, model: &Model) -> String {

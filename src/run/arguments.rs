@@ -45,6 +45,19 @@ pub fn bitcode_objects(arguments: &[OsString]) -> Vec<OsString> {
     inputs.map(|(_, word)| word.clone()).collect()
 }
 
+/// Whether the arguments name a file of C, or one of IR that has a function of this name.
+pub fn has_unmangled_source(arguments: &[OsString], function: &str) -> bool {
+    let symbol = format!("@{function}(");
+    let has_symbol = |text: Vec<u8>| memchr::memmem::find(&text, symbol.as_bytes()).is_some();
+    let sets_language = arguments.iter().any(|word| word.as_encoded_bytes().starts_with(b"-x"));
+    let mut files = arguments.iter().map(Path::new).filter(|path| path.is_file());
+    files.any(|path| match path.extension().and_then(|it| it.to_str()) {
+        Some("c" | "i") => !sets_language,
+        Some("ll") => fs::read(path).is_ok_and(has_symbol),
+        _ => false,
+    })
+}
+
 fn has_bitcode(path: &Path) -> std::io::Result<bool> {
     let (mut file, mut bytes) = (File::open(path)?, Vec::new());
     file.by_ref().take(8).read_to_end(&mut bytes)?;

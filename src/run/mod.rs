@@ -81,6 +81,17 @@ impl Tool {
         self.plan(&[]).is_script
     }
 
+    /// Whether the compiler surely knows a function by this very name. `--function` also takes a glob,
+    /// or the plain name of a C++ or Rust function, and LLVM would then find none.
+    pub fn has_symbol(&self, name: &str) -> bool {
+        let is_word =
+            name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.$".contains(&byte));
+        let is_cxx = words::name_of(self.path()).contains("++");
+        is_word
+            && (["_Z", "_R"].iter().any(|mangling| name.starts_with(mangling))
+                || (!is_cxx && arguments::has_unmangled_source(&self.words.arguments, name)))
+    }
+
     /// The command as it is to be run for `purposes`; `as_is` adds nothing to it.
     pub fn compiler(&self, purposes: &[Purpose], as_is: bool) -> anyhow::Result<Compiler> {
         let plan = self.plan(purposes);

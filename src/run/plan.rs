@@ -150,9 +150,10 @@ impl Planner<'_> {
                 self.plan.is_script = true;
                 self.tools.sections("for-python").for_each(|rows| self.follow(rows));
             }
-            "remarks-only" => {
+            "no-debug" => {
                 let note = self.tools.rows("without-assertions").map(|row| row.fields[0].clone());
-                self.plan.warnings.extend(note);
+                let has_remarks = self.purposes.iter().any(|it| it.name == "why");
+                self.plan.warnings.extend(note.filter(|_| has_remarks));
                 self.is_complete = true;
             }
             "warn" => return self.plan.warnings.push(fields[0].clone()),

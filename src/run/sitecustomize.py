@@ -24,12 +24,14 @@ if os.environ.get("PASSTRACE_DEBUG_ONLY"):
 if os.environ.get("PASSTRACE_ONLY_OPTIONS"):
     OPTIONS = os.environ["PASSTRACE_ONLY_OPTIONS"].splitlines()
 MORE_OPTIONS = os.environ.get("PASSTRACE_LLVM_OPTIONS", "").split()
+# Triton has a variable of its own for dumps.
+DUMP_OPTIONS = os.environ.get("PASSTRACE_DUMP_OPTIONS", "").split()
 # C++ libraries keep a string of up to this many bytes inside the string object.
 SHORT_STRING_BYTES = 22
 
 
 def set_llvmlite_options(binding: ModuleType) -> None:
-    for option in MORE_OPTIONS + OPTIONS:
+    for option in MORE_OPTIONS + DUMP_OPTIONS + OPTIONS:
         binding.set_option("", option)
 
 

@@ -12,6 +12,8 @@ use serde::Serialize;
 use std::io;
 
 const MAX_SUBJECT_WIDTH: usize = 72;
+/// Up to this many decisions are held, so that each function has all of its own under one heading.
+const MAX_HELD: usize = 20_000;
 
 #[derive(Default)]
 pub struct Why {
@@ -34,6 +36,8 @@ pub struct Why {
     pub is_for_people: bool,
     log: Option<String>,
     of_this_log: Vec<Decision>,
+    /// How many decisions `take_finished` has kept back, the last time that it sorted them.
+    kept_back: usize,
 }
 
 #[derive(Debug, Serialize)]
@@ -47,6 +51,32 @@ pub struct Listed {
 impl Why {
     pub fn new(kinds: Vec<String>, only_missed: bool) -> Why {
         Why { kinds, only_missed, ..Why::default() }
+    }
+
+    /// Once there are many decisions, gives up the older half, as far as their functions are over.
+    pub fn take_finished(&mut self) -> Vec<Listed> {
+        let held = &mut self.of_this_log;
+        if held.len() > MAX_HELD.max(2 * self.kept_back) {
+            held.sort_by_key(|it| it.line);
+            let begins_function = |&at: &usize| held[at - 1].ir_function != held[at].ir_function;
+            let newer =
+                held.split_off((held.len() / 2..held.len()).find(begins_function).unwrap_or(0));
+            self.list_held();
+            (self.kept_back, self.of_this_log) = (newer.len(), newer);
+            return std::mem::take(&mut self.decisions);
+        }
+        Vec::new()
+    }
+
+    fn list_held(&mut self) {
+        at::drop_rewrites_told_twice(&mut self.of_this_log);
+        self.of_this_log.sort_by_key(|it| (it.remarks_file.is_some(), it.line));
+        self.left_out.iter_mut().for_each(|it| it.remove_from(&mut self.of_this_log));
+        if self.is_for_people {
+            put_costliest_spills_first(&mut self.of_this_log);
+        }
+        let listed = |decision| Listed { log: self.log.clone(), decision };
+        self.decisions.extend(self.of_this_log.drain(..).map(listed));
     }
 
     fn add(&mut self, decision: Decision) {
@@ -81,14 +111,8 @@ impl View for Why {
             }
             Event::Line(line) => self.left_out.iter_mut().for_each(|it| it.line(line.body())),
             Event::LogEnds => {
-                at::drop_rewrites_told_twice(&mut self.of_this_log);
-                self.of_this_log.sort_by_key(|it| (it.remarks_file.is_some(), it.line));
-                self.left_out.iter_mut().for_each(|it| it.remove_from(&mut self.of_this_log));
-                if self.is_for_people {
-                    put_costliest_spills_first(&mut self.of_this_log);
-                }
-                let listed = |decision| Listed { log: self.log.clone(), decision };
-                self.decisions.extend(self.of_this_log.drain(..).map(listed));
+                self.list_held();
+                self.left_out.iter_mut().for_each(LeftOut::end_log);
             }
             _ => {}
         }

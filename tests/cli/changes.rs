@@ -32,7 +32,9 @@ fn has_line(item: &Value, sign: &str, words: &str) -> bool {
 fn compiled(clang: &str, source: &str, flags: &[&str]) -> String {
     let folder = tempfile::tempdir().unwrap();
     let mut command = Command::new(clang);
-    command.args(["-O2", "--target=x86_64-linux-gnu", "-S", source, "-o"]).arg(folder.path().join("x.s"));
+    command
+        .args(["-O2", "--target=x86_64-linux-gnu", "-S", source, "-o"])
+        .arg(folder.path().join("x.s"));
     let output = command.args(flags.iter().flat_map(|it| ["-mllvm", it])).output().unwrap();
     assert!(output.status.success());
     String::from_utf8(output.stderr).unwrap()
@@ -67,7 +69,11 @@ fn every_way_of_dumping_finds_the_same_runs() {
     let changed = runs(&["-print-changed"]);
     assert!(changed.contains(r#""LoopRotatePass" "scale""#) && changed.len() > 60);
     for flags in [&["-print-after-all"][..], &["-print-before-all"]] {
-        assert_eq!(runs(flags).symmetric_difference(&changed).collect::<Vec<_>>(), [""; 0], "{flags:?}");
+        assert_eq!(
+            runs(flags).symmetric_difference(&changed).collect::<Vec<_>>(),
+            [""; 0],
+            "{flags:?}"
+        );
     }
 }
 
@@ -103,16 +109,23 @@ fn a_change_has_the_decisions_of_its_own_run_alone() {
 
 #[test]
 fn the_stages_of_the_dag_are_compared() {
-    let found = changes(&["--removed= udiv ", "--function=weekly", "samples/x86-shares.log.xz"], "");
+    let found =
+        changes(&["--removed= udiv ", "--function=weekly", "samples/x86-shares.log.xz"], "");
     assert_eq!(field(&found, "running_pass"), ["SelectionDAG combine1"]);
     assert_eq!(found[0]["rewrites"][0]["shape"], "udiv → srl");
 }
 
 #[test]
 fn the_pass_that_made_or_removed_an_operation_is_named() {
-    let found = changes(&["--introduced=ttg.convert_layout", "--removed=convert_layout", TRITON], "");
-    assert_eq!(field(&found, "running_pass"), ["TritonGPUCoalesce", "TritonGPURemoveLayoutConversions"]);
-    assert!(has_line(&found[0], "+", "convert_layout") && has_line(&found[1], "-", "convert_layout"));
+    let found =
+        changes(&["--introduced=ttg.convert_layout", "--removed=convert_layout", TRITON], "");
+    assert_eq!(
+        field(&found, "running_pass"),
+        ["TritonGPUCoalesce", "TritonGPURemoveLayoutConversions"]
+    );
+    assert!(
+        has_line(&found[0], "+", "convert_layout") && has_line(&found[1], "-", "convert_layout")
+    );
     let never = passtrace(&["changes", "--introduced=tt.load", TRITON], "").expect_status(1);
     assert!(never.stderr.contains("already in the first dump of rms_norm"), "{}", never.stderr);
 }
@@ -133,7 +146,10 @@ fn a_pasted_or_cut_log_gives_the_same_changes() {
     let pasted: String = log.lines().map(|it| format!("{}\r\n", it.trim_start())).collect();
     assert_eq!(changes(&[], pasted), whole);
     let cut_at = whole[20]["line"].as_u64().unwrap() as usize + 4;
-    assert_eq!(changes(&[], log.split_inclusive('\n').take(cut_at).collect::<String>()), whole[..20]);
+    assert_eq!(
+        changes(&[], log.split_inclusive('\n').take(cut_at).collect::<String>()),
+        whole[..20]
+    );
 }
 
 #[test]

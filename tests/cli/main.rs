@@ -4,6 +4,7 @@ mod alarms;
 mod bisect;
 mod browse;
 mod catalog;
+mod changes;
 mod checkout;
 #[cfg(unix)]
 mod chromium;

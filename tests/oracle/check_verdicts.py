@@ -27,7 +27,7 @@ SECONDS = 60
 # Options that send the remarks elsewhere or filter them, and those that `--cpu` replaces.
 REMARK_OPTIONS = re.compile(r"--?pass-remarks.*")
 TARGET_OPTIONS = re.compile(r"--?(mtriple|mcpu|mattr)(=.*)?")
-TARGET_IN_IR = re.compile(r'^target (triple|datalayout) = .*|"(target-cpu|target-features|tune-cpu)"="[^"]*"', re.M)
+TARGET_IN_IR = re.compile(r'(?m)^target (triple|datalayout) = .*|"(target-cpu|target-features|tune-cpu)"="[^"]*"')
 EMPTY_REASONS = ("", "not beneficial", "cannot prove legality")
 # What our reason must say, if the first remark on a loop that was refused has this name.
 VECTORIZER_REASONS = {
@@ -138,9 +138,9 @@ def done_in_decisions(decisions: list[Decision]) -> Iterator[tuple[str, ...]]:
 def reasons_agree(kind: str, decisions: list[Decision], remarks: list[Remark]) -> Iterator[bool]:
     """For each refusal that a remark explains, whether our reason says the same."""
     refusals = [decision for decision in decisions if decision["done"] is False]
-    if kind == "vectorize" and len(decisions) == len(refusals) == 1 and remarks:
-        if expected := VECTORIZER_REASONS.get(remarks[0].name):
-            yield bool(re.search(expected, refusals[0]["reason"] or ""))
+    is_lone_refusal = kind == "vectorize" and len(decisions) == len(refusals) == 1
+    if is_lone_refusal and remarks and (expected := VECTORIZER_REASONS.get(remarks[0].name)):
+        yield bool(re.search(expected, refusals[0]["reason"] or ""))
     for _, name, text in remarks if kind == "inline" else []:
         said = {
             "TooCostly": f"cost {field(text, 'Cost')}, threshold {field(text, 'Threshold')}",
@@ -173,7 +173,9 @@ def score(passtrace: str, folders: list[Path], is_verbose: bool) -> None:
             found, expected = Counter(done_in_decisions(decisions)), Counter(done_in_remarks(remarks))
             extra, missing = found - expected, expected - found
             # Mandatory inlining prints no callee, or nothing at all.
-            always = Counter((field(it.text, "Callee"),) for it in remarks if "always inline attribute" in it.text)
+            always: Counter[tuple[str, ...]] = Counter(
+                (field(it.text, "Callee"),) for it in remarks if "always inline attribute" in it.text
+            )
             silent = missing & always
             missing -= silent
             extra -= Counter({("(unnamed)",): silent.total()})

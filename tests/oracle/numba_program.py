@@ -1,5 +1,7 @@
 """Compiles several functions with Numba, each in a module of its own, for score_functions.py."""
 
+# mypy: ignore-errors
+
 import llvmlite.binding
 import numba
 import numpy as np

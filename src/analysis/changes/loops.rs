@@ -79,7 +79,8 @@ impl LoopNest {
 
     /// The whole function, with its blocks in the order that `new` has.
     pub fn arranged_like(&self, new: &[Statement]) -> Arranged {
-        self.arrange(&self.order, &blocks::split(new.to_vec()))
+        let statements = new.to_vec();
+        self.arrange(&self.order, &blocks::split(statements))
     }
 
     /// Compares a loop's dump with the function. `name` is its header before the pass, if known.

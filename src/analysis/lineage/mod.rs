@@ -260,6 +260,7 @@ impl<'m> Tracer<'m> {
 
     fn begin_back_end(&mut self, name: String) {
         self.end_back_end(None);
+        self.end_mlir();
         let mut function =
             self.waiting.swap_remove(&name).unwrap_or_else(|| self.new_function(&name));
         if !self.translated.is_empty() {
@@ -279,8 +280,14 @@ impl<'m> Tracer<'m> {
         }
     }
 
+    fn end_mlir(&mut self) {
+        if self.mlir.0.bytes > 0 {
+            self.search.look_before_llvm(&take(&mut self.mlir).0);
+        }
+    }
+
     fn end_run(&mut self) {
-        self.search.look_in(&take(&mut self.mlir).0, None, None);
+        self.end_mlir();
         for (_, function) in self.waiting.drain(..) {
             self.search.look_in(&function.graph, function.name, None);
         }

@@ -63,7 +63,7 @@ impl<'a> Trials<'a> {
         process::kill_on_signal()?;
         Ok(Trials {
             framework,
-            is_script: probe.is_script,
+            is_script: request.tool.is_script(),
             steps: Vec::new(),
             host,
             request,

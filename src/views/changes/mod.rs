@@ -8,11 +8,12 @@ pub use parting::{IrParting, IrPartings};
 pub use reasons::Reason;
 pub use search::{Search, Sought};
 
-use crate::analysis::changes::{Change, Difference, Hunk};
+use super::at::SourceLines;
+use crate::analysis::changes::{Change, Difference, Hunk, HunkLine, Sign};
 use crate::analysis::decisions::Decision;
 use crate::analysis::rewrites::Rewrite;
 use crate::analysis::{Event, View, Wants};
-use crate::ir::Notation;
+use crate::ir::{Notation, Position};
 use reasons::Reasons;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -27,6 +28,10 @@ pub struct Changes {
     /// Each change is to come with its hunks, and with the decisions and rewrites of its run.
     pub has_details: bool,
     pub searches: Vec<Search>,
+    /// If there are any, only the hunks that change these lines of the source are wanted.
+    pub at: Vec<SourceLines>,
+    /// Some changed line has a position. This is known only if `at` has any.
+    pub has_positions: bool,
     pub changes: Vec<Listed>,
     /// How many dumps had a function that could be read, and how many had none.
     pub read_dumps: u64,
@@ -100,10 +105,24 @@ impl Changes {
     }
 
     fn add(&mut self, difference: &Difference<'_>) {
+        let edited = || difference.edited(0).chain(difference.edited(1));
+        self.has_positions |= !self.at.is_empty() && edited().any(|it| it.position.is_some());
         if !self.searches.is_empty() {
-            return self.searches.iter_mut().for_each(|search| search.observe(difference));
+            return self
+                .searches
+                .iter_mut()
+                .for_each(|search| search.observe(difference, &self.at));
         }
-        let (change, hunks) = (&difference.change, self.has_details.then(|| difference.hunks()));
+        if !edited().any(|it| is_among(&self.at, it.position.as_deref())) && !self.at.is_empty() {
+            return;
+        }
+        let is_asked =
+            |it: &HunkLine| it.sign != Sign::Kept && is_among(&self.at, it.position.as_deref());
+        let hunks = self.has_details.then(|| match self.at.is_empty() {
+            true => difference.hunks(),
+            false => search::around(difference.hunks(), is_asked),
+        });
+        let change = &difference.change;
         let later = self.of_this_log.iter_mut().rev();
         let mut not_earlier = later.take_while(|it| it.change.line >= change.line);
         let is_same_run = |it: &&mut Listed| {
@@ -127,6 +146,14 @@ impl Changes {
         self.of_this_log.extend(self.searches.iter_mut().flat_map(Search::end_log));
         self.of_this_log.sort_by_key(|it| it.change.line);
         std::mem::take(&mut self.reasons).attach(&mut self.of_this_log);
+        // A reason that explains no line of the hunks is about other lines of the source.
+        let details = self.of_this_log.iter_mut().flat_map(|it| &mut it.details);
+        for Details { decisions, rewrites, .. } in details.filter(|_| !self.at.is_empty()) {
+            decisions.retain(|it| {
+                is_among(&self.at, it.what.position.as_deref()) || it.explains.is_some()
+            });
+            rewrites.retain(|it| it.explains.is_some());
+        }
         for listed in self.of_this_log.drain(..) {
             self.changes.push(Listed { log: self.log.clone(), ..listed });
         }
@@ -161,4 +188,10 @@ impl View for Changes {
         }
         Ok(())
     }
+}
+
+/// Whether `position` is on one of `lines`. If there are none, any position is, and so is none.
+fn is_among(lines: &[SourceLines], position: Option<&str>) -> bool {
+    let is_asked = |it: Position| lines.iter().any(|lines| lines.contains(&it));
+    lines.is_empty() || position.and_then(Position::parse).is_some_and(is_asked)
 }

@@ -75,7 +75,7 @@ fn line_of_decision(decision: &Decision, edited: &[&HunkLine]) -> Option<u64> {
         named.retain(|it| it.sign == Sign::Removed);
     }
     if named.len() > 1 {
-        named.retain(|it| is_there(&it));
+        named.retain(is_there);
     }
     named.first().filter(|_| named.len() == 1).map(|it| it.line)
 }

@@ -1,6 +1,6 @@
 //! `--introduced` and `--removed`: for each function, the one change that made or ended some text.
 
-use super::Listed;
+use super::{Listed, SourceLines, is_among};
 use crate::analysis::changes::{Difference, Hunk, HunkLine, Sign};
 use crate::ir::listing::Statement;
 use indexmap::IndexMap;
@@ -38,8 +38,11 @@ impl Search {
         Search { sought, pattern, functions_at_edge: Vec::new(), functions: IndexMap::new() }
     }
 
-    pub(super) fn observe(&mut self, difference: &Difference<'_>) {
-        let is_match = |it: &Statement| self.pattern.is_match(it.text.as_bytes());
+    pub(super) fn observe(&mut self, difference: &Difference<'_>, at: &[SourceLines]) {
+        let matches = |text: &str, position: Option<&str>| {
+            self.pattern.is_match(text.as_bytes()) && is_among(at, position)
+        };
+        let is_match = |it: &Statement| matches(&it.text, it.position.as_deref());
         let [removed, added] =
             [0, 1].map(|it| difference.edited(it).filter(|it| is_match(it)).count());
         let remains = difference.sides[1].statements.iter().any(is_match)
@@ -56,7 +59,7 @@ impl Search {
         };
         if is_answer {
             let is_sought =
-                |it: &HunkLine| it.sign == sign && self.pattern.is_match(it.text.as_bytes());
+                |it: &HunkLine| it.sign == sign && matches(&it.text, it.position.as_deref());
             let hunks = around(difference.hunks(), is_sought);
             let found = Some(self.sought);
             progress.answer = Some(Listed { found, ..Listed::new(change.clone(), Some(hunks)) });

@@ -61,6 +61,9 @@ impl LeftOut {
             false
         });
         decisions.reverse();
+    }
+
+    pub fn end_log(&mut self) {
         self.kernels.clear();
     }
 

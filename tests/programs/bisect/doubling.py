@@ -3,7 +3,7 @@
 import ctypes
 import sys
 
-import llvmlite.binding as llvm
+from llvmlite import binding as llvm  # type: ignore[import-not-found,import-untyped,unused-ignore]
 
 IR = """
 define i32 @count(i32 %most) {
