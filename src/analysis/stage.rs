@@ -316,7 +316,9 @@ impl Readers<'_> {
 
     fn hand_on(&mut self, decisions: Vec<Ended>, sink: &mut EventSink<'_>) -> io::Result<()> {
         for Ended { decision, is_selected, .. } in decisions {
-            if self.selection.as_mut().is_none_or(|it| it.selects(&decision)) && is_selected {
+            let is_selected =
+                self.selection.as_mut().is_none_or(|it| it.selects(&decision)) && is_selected;
+            if is_selected || self.wants.contains(Wants::ALL_DECISIONS) {
                 sink(Event::Decision(Box::new(decision)))?;
             }
         }

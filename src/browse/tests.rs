@@ -369,6 +369,6 @@ fn a_key_shows_the_change_that_the_pass_under_the_cursor_made() {
     assert!(screen.starts_with("InstCombinePass on smooth"), "{screen}");
     assert!(screen.contains("+   %cmp9 = icmp sgt i64 %count, 2"), "{screen}");
     assert_eq!(user.types("\n").text(), "*** IR Dump After InstCombinePass on smooth ***");
-    assert_eq!(user.types("D").screen(), screen);
+    assert_eq!(user.types("D").screen(), screen.replace("line 2,405 of", "line 2,429 of"));
     assert!(user.types("\x1bgD").screen().contains("no dump shows a change"));
 }

@@ -5,6 +5,9 @@ use super::stated::Statements;
 use crate::catalog::tables::STATED_SITE;
 use crate::model::{Model, Step, TextKind};
 
+/// A verifier's complaint quotes at most this many values.
+const MAX_QUOTED_LINES: usize = 4;
+
 /// Gives the first of `lines` to the pass of the second, if that prints a reason before its own
 /// line. `next` is the second line's step, if it is settled.
 #[inline]
@@ -38,9 +41,19 @@ pub fn claim_complaints(lines: &mut [HeldLine], model: &Model) -> u64 {
         return 0;
     }
     error.is_sure = true;
-    let is_complaint = |line: &&mut HeldLine| !line.is_sure || is_diagnostic(line);
+    // The instructions that a complaint quotes look like a dump of the message before it.
+    let (mut first, mut quoted) = (earlier.len(), 0);
+    for (at, line) in earlier.iter().enumerate().rev() {
+        if !line.is_sure || is_diagnostic(line) {
+            (first, quoted) = (at, 0);
+        } else if line.begins || quoted == MAX_QUOTED_LINES {
+            break;
+        } else {
+            quoted += 1;
+        }
+    }
     let mut count = 0;
-    for line in earlier.iter_mut().rev().take_while(is_complaint) {
+    for line in &mut earlier[first..] {
         (line.author, line.is_sure) = (error.author, true);
         count += u64::from(std::mem::take(&mut line.is_unexplained));
     }

@@ -26,12 +26,16 @@ if os.environ.get("PASSTRACE_ONLY_OPTIONS"):
 MORE_OPTIONS = os.environ.get("PASSTRACE_LLVM_OPTIONS", "").split()
 # Triton has a variable of its own for dumps.
 DUMP_OPTIONS = os.environ.get("PASSTRACE_DUMP_OPTIONS", "").split()
+FIRST_LLVM_WITH_PASS_NUMBERS = (17,)
 # C++ libraries keep a string of up to this many bytes inside the string object.
 SHORT_STRING_BYTES = 22
 
 
 def set_llvmlite_options(binding: ModuleType) -> None:
-    for option in MORE_OPTIONS + DUMP_OPTIONS + OPTIONS:
+    # These are the optimiser's only markers. With a filter on functions, they would skip the others.
+    is_filtered = any(option.startswith("-filter-print-funcs") for option in DUMP_OPTIONS)
+    has_numbers = binding.llvm_version_info >= FIRST_LLVM_WITH_PASS_NUMBERS and not is_filtered
+    for option in ["-print-pass-numbers"] * has_numbers + MORE_OPTIONS + DUMP_OPTIONS + OPTIONS:
         binding.set_option("", option)
 
 

@@ -1,6 +1,7 @@
 //! `changes`, and what the other commands take from dumps.
 
-use crate::support::{Outcome, clang, passtrace, records, sample, texts};
+use crate::remarks::{COUNTER, Folder};
+use crate::support::{Outcome, clang, passtrace, python_with, records, sample, texts};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::process::Command;
@@ -68,13 +69,11 @@ fn every_way_of_dumping_finds_the_same_runs() {
     };
     let changed = runs(&["-print-changed"]);
     assert!(changed.contains(r#""LoopRotatePass" "scale""#) && changed.len() > 60);
-    for flags in [&["-print-after-all"][..], &["-print-before-all"]] {
-        assert_eq!(
-            runs(flags).symmetric_difference(&changed).collect::<Vec<_>>(),
-            [""; 0],
-            "{flags:?}"
-        );
-    }
+    assert_eq!(runs(&["-print-after-all"]), changed);
+    // With no dump after LCSSA, its work outside the loop comes to light together with LICM's.
+    let before = runs(&["-print-before-all"]);
+    let differing: Vec<_> = before.symmetric_difference(&changed).collect();
+    assert!(differing.iter().all(|it| *it == r#""LICMPass" "smooth""#), "{differing:?}");
 }
 
 #[test]
@@ -145,10 +144,10 @@ fn a_pasted_or_cut_log_gives_the_same_changes() {
     let whole = changes(&[], &log);
     let pasted: String = log.lines().map(|it| format!("{}\r\n", it.trim_start())).collect();
     assert_eq!(changes(&[], pasted), whole);
-    let cut_at = whole[20]["line"].as_u64().unwrap() as usize + 4;
+    let cut_at = whole[10]["line"].as_u64().unwrap() as usize + 4;
     assert_eq!(
         changes(&[], log.split_inclusive('\n').take(cut_at).collect::<String>()),
-        whole[..20]
+        whole[..10]
     );
 }
 
@@ -198,4 +197,58 @@ fn a_block_is_the_whole_dump() {
     assert_eq!(dumps.iter().filter(|it| it.starts_with("define ")).count(), 2);
     assert_eq!(dumps.iter().filter(|it| it.starts_with("***")).count(), 2);
     assert_eq!(dumps.last(), Some(&"}"));
+}
+
+/// The changes of `run --changes OPTIONS -- COMPILER`, in a folder that has `x.c` and `x.rs`.
+#[track_caller]
+fn live(options: &[&str], compiler: &[&str]) -> Vec<Value> {
+    let folder = Folder::with("x.c", COUNTER);
+    folder.write("x.rs", "pub fn triple(x: u32) -> u32 {\n    x + x + x\n}\n");
+    let args = [&["run", "--changes", "--format=json"], options, &["--"], compiler].concat();
+    folder.passtrace(&args).expect_status(0).json()["changes"].as_array().unwrap().clone()
+}
+
+#[test]
+fn run_asks_an_ordinary_compiler_for_its_dumps() {
+    let Some(clang) = clang() else { return };
+    let compiler = [clang, "-O2", "-Werror", "-c", "x.c"];
+    let (all, of_sum) = (live(&[], &compiler), live(&["--function=sum"], &compiler));
+    assert!(field(&all, "ir_function").contains(&"fill"));
+    let sum_in_all: Vec<_> = all.iter().filter(|it| it["ir_function"] == "sum").cloned().collect();
+    assert_eq!(field(&of_sum, "running_pass"), field(&sum_in_all, "running_pass"));
+    assert!(of_sum.last().unwrap()["line"].as_u64() < sum_in_all.last().unwrap()["line"].as_u64());
+
+    let inlined = live(&["--diff", "--pass=inline", "--function=fill"], &compiler);
+    assert!(has_line(&inlined[0], "-", "@triple"), "{inlined:?}");
+    assert_eq!(inlined[0]["decisions"][0]["verdict"], "inlined");
+
+    let rust = live(
+        &["--function=triple"],
+        &["rustc", "-O", "--crate-type=lib", "-Clink-dead-code", "x.rs"],
+    );
+    assert!(field(&rust, "notation").contains(&"machine"), "{rust:?}");
+}
+
+#[test]
+fn only_what_changed_at_a_line_of_the_source_is_listed() {
+    let Some(clang) = clang() else { return };
+    let found = live(&["--diff", "--at=x.c:15"], &[clang, "-O2", "-c", "x.c"]);
+    assert!(field(&found, "ir_function").iter().all(|&it| it == "sum"), "{found:?}");
+    assert!(field(&found, "running_pass").contains(&"LoopUnrollPass"), "{found:?}");
+    for change in &found {
+        let edited = [lines(change, "-"), lines(change, "+")].concat();
+        let is_there =
+            |it: &&Value| it["position"].as_str().is_some_and(|it| it.contains("x.c:15:"));
+        assert!(edited.iter().any(is_there), "{change}");
+    }
+    let unplaced = passtrace(&["changes", "--at=x.c:15", TRITON], "").expect_status(1);
+    assert!(unplaced.stderr.contains("no source positions"), "{}", unplaced.stderr);
+}
+
+#[test]
+fn one_command_names_the_pass_that_made_an_operation_of_a_triton_kernel() {
+    let Some(python) = python_with("triton") else { return };
+    let kernel = concat!(env!("CARGO_MANIFEST_DIR"), "/samples/rms_norm.py");
+    let found = live(&["--introduced=ttg.convert_layout"], &[&python, kernel]);
+    assert_eq!(field(&found, "running_pass"), ["TritonGPUCoalesce"]);
 }

@@ -2,12 +2,8 @@
 
 # mypy: ignore-errors
 
-import llvmlite.binding
 import numba
 import numpy as np
-
-# The optimiser then names each pass and what it runs on. passtrace never sees those lines.
-llvmlite.binding.set_option("", "-print-pass-numbers")
 
 
 @numba.njit

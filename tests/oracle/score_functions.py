@@ -3,9 +3,9 @@
 
 Usage: score_functions.py PASSTRACE PYTHON [SCRIPT]
 
-The script, by default numba_program.py, runs under `passtrace run`, and so with the flags that a user gets. It also
-sets -print-pass-numbers, with which the optimiser names each pass and what it runs on. Those lines are the truth, and
-are taken out before the log is decoded. In the code generator, the truth is the markers that `run` asked for.
+The script, by default numba_program.py, runs under `passtrace run`, and so with the flags that a user gets. The
+truth is the markers that `run` asks for. Those of the optimiser, from -print-pass-numbers, are taken out before the log
+is decoded, as a script that turns on -debug by itself has none. With them, the optimiser's rows are exact too.
 """
 
 import json
@@ -62,7 +62,7 @@ def main(passtrace: str, python: str, script: str, log: Path) -> None:
     subprocess.run([passtrace, "run", "--save", log, "--", python, script], capture_output=True, check=True)
     lines = list(labelled(log.read_text(errors="replace")))
     if not any(truth and truth.stage == "optimiser" for _, truth in lines):
-        sys.exit(f"score_functions.py: {script} did not set -print-pass-numbers")
+        sys.exit(f"score_functions.py: the optimiser of {script} printed no marker")
     log.write_text("".join(f"{line}\n" for line, _ in lines))
     shown = subprocess.run([passtrace, "show", "--format", "jsonl", log], capture_output=True, check=True).stdout
 

@@ -1,13 +1,19 @@
-"""Three Numba loops that are not vectorised. Prints their machine code, without the directives."""
+"""Three Numba loops that are not vectorised. Prints their machine code, without the directives.
+
+With the argument `cured`, the first two get the options that let them be vectorised.
+"""
 
 # mypy: ignore-errors
 
 import re
+import sys
 
 import numba
 
+IS_CURED = "cured" in sys.argv
 
-@numba.njit("float64(float64[::1])")
+
+@numba.njit("float64(float64[::1])", fastmath=IS_CURED)
 def total(a):
     s = 0.0
     for i in range(a.shape[0]):  # a sum
@@ -15,10 +21,10 @@ def total(a):
     return s
 
 
-@numba.njit("void(float64[::1], float64[::1])")
+@numba.njit("void(float64[::1], float64[::1])", error_model="numpy" if IS_CURED else "python")
 def divide(a, b):
-    for i in range(a.shape[0]):  # a division
-        a[i] /= b[i]
+    for i in range(a.shape[0]):
+        a[i] /= b[i]  # a division
 
 
 @numba.njit("void(float64[::1], int64)")

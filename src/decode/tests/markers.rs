@@ -110,3 +110,24 @@ fn the_dump_of_a_failed_pass_names_it() {
     );
     assert_eq!(running(&log), ["Tile@", "Tile@", "Tile@", "@"]);
 }
+
+#[test]
+fn numbered_passes_are_markers() {
+    let log = " Running pass 7 SROAPass on first\nSROA function: first\n \
+               Running pass 8 LICMPass on loop %<unnamed loop> in function second\n\
+               LICM hoisting to entry:   %a = add i32 %x, 1\n \
+               Running pass 9 GlobalDCEPass on [module]\n";
+    let describe = |line: &Line<'_>| {
+        let [pass, function] =
+            [line.running_pass, line.ir_function].map(|it| it.map_or("", |it| it));
+        format!("{pass}@{function}")
+    };
+    let expected = [
+        "SROAPass@first",
+        "SROAPass@first",
+        "LICMPass@second",
+        "LICMPass@second",
+        "GlobalDCEPass@",
+    ];
+    assert_eq!(running(log), expected);
+}

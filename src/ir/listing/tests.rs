@@ -94,6 +94,12 @@ proptest! {
     ) {
         let (at, mut changed) = (at % body.len(), body.clone());
         *if edits_opcode { &mut changed[at].0 } else { &mut changed[at].1 } += 1;
+        // Of two neighbours that are the same, either may be called the edited one.
+        let operation = |body: &[Instruction], at: usize| {
+            body.get(at).map(|&(opcode, a, b)| (opcode % OPCODES.len(), a % (at + ARGUMENTS), b % (at + ARGUMENTS)))
+        };
+        let neighbours = [at.wrapping_sub(1), at + 1].map(|it| operation(&body, it));
+        prop_assume!([&body, &changed].iter().all(|it| !neighbours.contains(&operation(it, at))));
         let [old, new] = [(&body, old), (&changed, new)].map(|(body, it)| printed(notation, body, &it));
         let expected = [&old, &new].map(|lines| vec![lines[at + 1].lines().next().unwrap()]);
         prop_assert_eq!(edited(notation, &old.join("\n"), &new.join("\n")), expected);

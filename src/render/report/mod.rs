@@ -169,7 +169,7 @@ impl<'m> Reporter<'m> {
 
 impl View for Reporter<'_> {
     fn wants(&self) -> Wants {
-        Wants::DECISIONS | Wants::REWRITES | Wants::ALARMS | Wants::CHANGES
+        Wants::DECISIONS | Wants::REWRITES | Wants::ALARMS | Wants::CHANGES | Wants::DAG_CHANGES
     }
 
     fn take(&mut self, event: Event<'_>) -> io::Result<()> {

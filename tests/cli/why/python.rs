@@ -99,8 +99,12 @@ fn bits_in_ptx(ptx: &str) -> BTreeMap<(u32, &'static str), BTreeSet<u32>> {
     let access = Regex::new(r"\b(ld|st)\.global\S*?(?:\.v(\d))?\.b(\d+) ").unwrap();
     let copy = Regex::new(r"cp\.async\.c\w\.shared\.global .*\], 0x(\w+)").unwrap();
     let (mut bits, mut line) = (BTreeMap::<_, BTreeSet<_>>::new(), 0);
+    let mut is_inline = false;
     for text in ptx.lines() {
-        if let Some(found) = place.captures(text) {
+        // Inside inline assembly, LLVM counts the source's line up with each line of that text.
+        is_inline =
+            text.contains("// begin inline asm") || (is_inline && !text.contains("// end inline"));
+        if let Some(found) = place.captures(text).filter(|_| !is_inline) {
             line = found[1].parse().unwrap();
         } else if let Some(found) = access.captures(text) {
             let words: u32 = found.get(2).map_or(1, |it| it.as_str().parse().unwrap());
@@ -121,7 +125,8 @@ fn widths_and_pipelining_agree_with_the_ptx_of_each_kernel() {
     let words = ["kernels.py", "80", folder.path().to_str().unwrap()];
     let table = run(&python, &["--why", TRITON_KINDS], &words).stdout;
     let row =
-        Regex::new(r"(?m)^  (load|store) (\w+) .*kernels\.py:(\d+) +(\d+) elements? wide").unwrap();
+        Regex::new(r"(?m)^  (load|store) (\w+) .*?kernels\.py:(\d+):\d+ +(\d+) elements? wide")
+            .unwrap();
     let kernels: Vec<_> = table.split("\n\n").collect();
     assert_eq!(kernels.len(), 15, "{table}");
     for rows in kernels {
@@ -157,7 +162,7 @@ fn widths_and_pipelining_agree_with_the_ptx_of_each_kernel() {
         ("range(0, n, 16)", ["pipelined in part", "too narrow"]),
         ("rows * 16 + columns, total", ["nvidia_mma → blocked", "cannot be computed again"]),
     ] {
-        assert_has_row(&table, &[&(position("kernels.py", mark) + " "), cells[0], cells[1]]);
+        assert_has_row(&table, &[&(position("kernels.py", mark) + ":"), cells[0], cells[1]]);
     }
 }
 
