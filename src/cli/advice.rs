@@ -19,8 +19,8 @@ const RECOGNISED_BY_CHANCE: u64 = 2;
 
 const EMPTY: &str = "the input is empty: -debug writes to stderr, so a pipe needs `2>&1`, \
                      as in `llc -debug x.ll 2>&1 | passtrace`";
-const NO_ASSERTIONS: &str = "this LLVM was built without assertions, so it has no -debug. `passtrace run --why` \
-     works with it, from its remarks, and so do `why` and `diff` on what `run --why --save` keeps. For the rest, \
+const NO_ASSERTIONS: &str = "this LLVM was built without assertions, so it has no -debug. `passtrace run --why`, \
+     `run --changes` and `bisect` work with it, and so does `diff` on what `run --why --save` keeps. For the rest, \
      build one with `cmake -DLLVM_ENABLE_ASSERTIONS=ON` (a Release build will do)";
 const BINARY: &str = "the input holds bitcode or an object file, which is of no pass: \
                       add `-disable-output` to opt, or `-o /dev/null`";
@@ -110,7 +110,7 @@ impl Advice {
         } else if self.has_dump {
             // Dumps are a log by themselves, though they are of no pass.
         } else if self.is_stderr {
-            if !self.has_pass {
+            if !self.has_pass && !self.has_remarks {
                 hints.push(format!("{SILENT_TOOL}, only other text: {RUNS_A_PASS}"));
             }
         } else if !self.has_remarks

@@ -153,8 +153,7 @@ impl<'m> Matching<'m> {
         }
         let Some((id, class)) = id.zip(class) else { return Content::Blank };
         self.recognised_lines += u64::from(is_recognised);
-        // A remark's YAML has the line `Args:`, with no command.
-        if matches!(class.cue, Some(Cue::Run)) && !text.trim_ascii_end().ends_with(b"Args:") {
+        if matches!(class.cue, Some(Cue::Run)) {
             let command = Command::read(self.model, text);
             // A process prints each option that it sets later as a command line of its own.
             if command.turns_debug_on || !self.current_run().command.turns_debug_on {

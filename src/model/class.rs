@@ -48,8 +48,12 @@ impl Class {
         class
     }
 
-    pub fn new(model: &Model, signature: Signature, matches: Vec<Match>) -> Class {
+    pub fn new(model: &Model, signature: Signature, mut matches: Vec<Match>) -> Class {
         let tables = &model.tables;
+        // A remark's YAML has the line `Args:`, and a command line has a command.
+        if matches.iter().any(|it| it.is_whole && tables[it.pattern].pattern.has_no_hole()) {
+            matches.retain(|it| tables[it.pattern].cue != Some(Cue::Run));
+        }
         let mut observation = Observation::new(tables, signature, &matches);
         let whole = matches.iter().filter(|found| found.is_whole);
         let cues = whole.filter_map(|found| Some((tables[found.pattern].cue?, found.pattern)));

@@ -272,3 +272,12 @@ fn a_bitstream_is_refused_with_the_command_that_converts_it() {
     folder.run(&[clang, "-O2", "-c", "-emit-llvm", "x.c", "-fsave-optimization-record=bitstream"]);
     folder.passtrace(&["why", "x.opt.bitstream"]).expect_error("llvm-remarkutil bitstream2yaml");
 }
+
+#[test]
+fn a_log_of_remarks_gets_no_complaint_that_it_lacks_debug_output() {
+    let Some(clang) = clang() else { return };
+    let folder = Folder::with("x.c", COUNTER);
+    let notes = |level| folder.passtrace(&["run", "--why", "--", clang, level, "-c", "x.c"]).stderr;
+    assert_eq!(notes("-O2").lines().count(), 1, "{}", notes("-O2"));
+    assert!(notes("-fsyntax-only").contains("does this command run any LLVM pass?"));
+}

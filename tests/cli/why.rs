@@ -3,6 +3,7 @@
 mod conversion;
 #[cfg(unix)]
 mod python;
+mod reasons;
 mod spills;
 
 use crate::support::{excerpt, passtrace, records, sample, summary, texts};
@@ -296,7 +297,7 @@ fn a_function_that_was_only_renamed_is_no_difference() {
 
 #[test]
 fn a_catalog_adds_the_kind_that_the_docs_show() {
-    let page = include_str!("../../docs/decisions.md");
+    let page = include_str!("../../docs/decision-rules.md");
     let block = |name: &str| page.split(name).nth(1).unwrap().split("```").nth(1).unwrap();
     let catalog = tempfile::NamedTempFile::new().unwrap();
     let args = ["why", "--catalog", catalog.path().to_str().unwrap()];
@@ -308,4 +309,26 @@ fn a_catalog_adds_the_kind_that_the_docs_show() {
 
     std::fs::write(&catalog, block("`hoist.catalog`").replace(" close ", " shut ")).unwrap();
     passtrace(&args, "").expect_error("unknown keyword");
+}
+
+#[test]
+fn a_long_list_is_written_in_parts_and_is_whole() {
+    const FUNCTIONS: usize = 45_000;
+    let call = |n| {
+        format!(
+            "Inlining calls in: f{n}\n      Analyzing call of g... (caller:f{n})\n    \
+             NOT Inlining (cost=460, threshold=337), Call:   call void @g(i32 %a)\n"
+        )
+    };
+    let log: String = (0..FUNCTIONS).map(call).collect();
+    let listed = decisions(&[], &log);
+    assert!(
+        listed
+            .iter()
+            .map(|it| it["ir_function"].as_str().unwrap().to_owned())
+            .eq((0..FUNCTIONS).map(|n| format!("f{n}")))
+    );
+    let table = passtrace(&["why"], &log).stdout;
+    assert_eq!(table.split("\n\n").filter(|it| it.lines().count() == 2).count(), FUNCTIONS);
+    passtrace(&["why", "--format=json", "--pass=inline,nosuch"], &log).expect_status(2).json();
 }

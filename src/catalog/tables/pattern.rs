@@ -70,6 +70,11 @@ impl Pattern {
         Pattern { literals, numbered_words, indented, tenths }
     }
 
+    /// Whether it fits one shape alone.
+    pub fn has_no_hole(&self) -> bool {
+        matches!(self.literals().next(), Some([START, .., END]))
+    }
+
     /// Text that every matching shape holds. Empty if the pattern matches any line.
     pub fn anchor(&self) -> &[u8] {
         let worth = |literal: &&[u8]| {

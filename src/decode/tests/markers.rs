@@ -117,11 +117,6 @@ fn numbered_passes_are_markers() {
                Running pass 8 LICMPass on loop %<unnamed loop> in function second\n\
                LICM hoisting to entry:   %a = add i32 %x, 1\n \
                Running pass 9 GlobalDCEPass on [module]\n";
-    let describe = |line: &Line<'_>| {
-        let [pass, function] =
-            [line.running_pass, line.ir_function].map(|it| it.map_or("", |it| it));
-        format!("{pass}@{function}")
-    };
     let expected = [
         "SROAPass@first",
         "SROAPass@first",

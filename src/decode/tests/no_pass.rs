@@ -44,6 +44,15 @@ fn a_verifiers_complaints_are_part_of_its_error() {
 }
 
 #[test]
+fn remarks_are_of_no_pass_as_text_and_as_yaml() {
+    let text = "a.c:3:5: remark: hoisting load [-Rpass=licm]\n    3 |   s += *p;\n      |     ^\n";
+    let yaml = "--- !Missed\nPass:            gvn\nName:            LoadClobbered\nFunction:        f\n\
+                Args:\n  - String:          'load of type '\n";
+    // The quoted line of source has no words to go by.
+    assert_eq!(kinds(&format!("{text}{yaml}")), "n?nnnnnnn");
+}
+
+#[test]
 fn a_long_mlir_dump_is_of_no_pass() {
     let body = "    %sum = arith.addf %a, %b : tensor<8xf32> loc(#loc3)\n".repeat(200);
     let log = format!(

@@ -12,7 +12,7 @@ use crate::views::why::subject_label;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-const MAX_PASS_WIDTH: usize = 40;
+const MAX_PASS_WIDTH: usize = 52;
 /// Stands for whatever ran between two passes that have dumps.
 pub const PASSES_WITHOUT_DUMPS: &str = "(passes without dumps)";
 

@@ -18,8 +18,9 @@ pub use reproducer::Reproducer;
 
 use super::{Tool, arguments, tools, words};
 use crate::analysis::View;
-use crate::analysis::changes::{Hunk, Sign};
+use crate::analysis::changes::{Hunk, HunkLine, Sign};
 use crate::input::Input;
+use crate::ir::Position;
 use crate::model::Model;
 use crate::sys::Interrupt;
 use crate::views::bisect::{Answer, Bisection, Limit, Outcome, Step};
@@ -317,7 +318,9 @@ impl Bisector<'_> {
 /// The source position of the first removed line that has one, or else of the first added line.
 fn first_position(hunks: &[Hunk]) -> Option<String> {
     let lines = || hunks.iter().flat_map(|hunk| &hunk.lines);
-    let first = |sign| lines().filter(|it| it.sign == sign).find_map(|it| it.position.clone());
+    // An instruction that was merged from several has the line 0.
+    let position = |it: &HunkLine| it.position.clone().filter(|it| Position::parse(it).is_some());
+    let first = |sign| lines().filter(|it| it.sign == sign).find_map(position);
     first(Sign::Removed).or_else(|| first(Sign::Added))
 }
 

@@ -127,6 +127,7 @@ fn widths_and_pipelining_agree_with_the_ptx_of_each_kernel() {
     let row =
         Regex::new(r"(?m)^  (load|store) (\w+) .*?kernels\.py:(\d+):\d+ +(\d+) elements? wide")
             .unwrap();
+    let pipelined = Regex::new(r":\d+ +pipelined").unwrap();
     let kernels: Vec<_> = table.split("\n\n").collect();
     assert_eq!(kernels.len(), 15, "{table}");
     for rows in kernels {
@@ -146,9 +147,7 @@ fn widths_and_pipelining_agree_with_the_ptx_of_each_kernel() {
                 != (position("kernels.py", "old + tl.load"), "load")
         });
         assert_eq!(listed, emitted, "{rows}");
-        let is_pipelined =
-            rows.matches("pipelined  ").count() > rows.matches("not pipelined").count();
-        assert_eq!(is_pipelined || rows.contains("in part"), ptx.contains("cp.async"), "{rows}");
+        assert_eq!(pipelined.is_match(rows), ptx.contains("cp.async"), "{rows}");
     }
     for (mark, cells) in [
         ("source + 2 * at", ["1 element wide", "contiguity"]),
