@@ -12,6 +12,8 @@ mod write;
 pub use error::Error;
 pub(crate) use template::{FUNCTION_HOLE, Piece, Template};
 
+use std::borrow::Cow;
+
 /// An LLVM major version.
 pub type Release = u32;
 
@@ -91,6 +93,27 @@ pub(crate) struct Words {
 pub(crate) struct Output {
     pub messages: Vec<Message>,
     pub calls: Vec<Call>,
+}
+
+impl Output {
+    /// A site that hands a phrase to a helper has the helper's messages with that phrase in them, and
+    /// so cannot print them with any other. Such calls to `helpers` are left out.
+    pub fn without_calls_spelt_out(&self, helpers: &[Helper]) -> Cow<'_, Output> {
+        let is_filled = |open: &Message| {
+            self.messages.iter().any(|it| it.template.fills_first_hole_of(&open.template))
+        };
+        let is_spelt_out = |call: &Call| {
+            let called = helpers.iter().find(|it| it.name == call.helper).map(|it| &it.output);
+            called.is_some_and(|it| {
+                it.calls.is_empty() && !it.messages.is_empty() && it.messages.iter().all(is_filled)
+            })
+        };
+        if !self.calls.iter().any(is_spelt_out) {
+            return Cow::Borrowed(self);
+        }
+        let calls = self.calls.iter().filter(|call| !is_spelt_out(call)).cloned().collect();
+        Cow::Owned(Output { messages: self.messages.clone(), calls })
+    }
 }
 
 /// One line of output.

@@ -53,6 +53,15 @@ impl Template {
         &self.pieces
     }
 
+    /// Whether this is `other` with words in its first hole, which comes after some text.
+    pub fn fills_first_hole_of(&self, other: &Template) -> bool {
+        let (own, other) = (self.to_string(), other.to_string());
+        other.split_once("{}").is_some_and(|(before, after)| {
+            let has_text = !before.trim_start_matches(ANY_INDENT).trim().is_empty();
+            has_text && own.len() > other.len() && own.starts_with(before) && own.ends_with(after)
+        })
+    }
+
     pub fn has_any_indent(&self) -> bool {
         self.any_indent
     }

@@ -203,7 +203,8 @@ fn a_block_is_the_whole_dump() {
 #[track_caller]
 fn live(options: &[&str], compiler: &[&str]) -> Vec<Value> {
     let folder = Folder::with("x.c", COUNTER);
-    folder.write("x.rs", "#[unsafe(no_mangle)]\npub fn triple(x: u32) -> u32 {\n    x + x + x\n}\n");
+    folder
+        .write("x.rs", "#[unsafe(no_mangle)]\npub fn triple(x: u32) -> u32 {\n    x + x + x\n}\n");
     let args = [&["run", "--changes", "--format=json"], options, &["--"], compiler].concat();
     folder.passtrace(&args).expect_status(0).json()["changes"].as_array().unwrap().clone()
 }
@@ -222,10 +223,7 @@ fn run_asks_an_ordinary_compiler_for_its_dumps() {
     assert!(has_line(&inlined[0], "-", "@triple"), "{inlined:?}");
     assert_eq!(inlined[0]["decisions"][0]["verdict"], "inlined");
 
-    let rust = live(
-        &["--function=triple"],
-        &["rustc", "-O", "--crate-type=lib", "x.rs"],
-    );
+    let rust = live(&["--function=triple"], &["rustc", "-O", "--crate-type=lib", "x.rs"]);
     assert!(field(&rust, "notation").contains(&"machine"), "{rust:?}");
 }
 

@@ -138,7 +138,11 @@ impl Merger {
             self.tables.origins.push(origin);
             self.tables[site_id].origins.push(origin_id);
             self.tables[site_id].catalogs.insert(from);
-            self.add_output(Printer::Site(site_id), &site.output, from);
+            self.add_output(
+                Printer::Site(site_id),
+                &site.output.without_calls_spelt_out(&file.helpers),
+                from,
+            );
             let opens = |message: &Message| {
                 self.tables.rules.opens_block(file_name(&file.path), &message.template.to_string())
             };

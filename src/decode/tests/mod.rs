@@ -367,3 +367,21 @@ fn each_line(log: &str, part: impl Fn(&Line<'_>) -> String) -> Vec<String> {
     decoder.finish(&mut sink).unwrap();
     parts
 }
+
+#[test]
+fn a_site_that_hands_its_helper_a_phrase_prints_no_line_without_it() {
+    let opening = "LV: Checking a loop in 'f' from f.ll\nLV: Found a loop: body\nLV: Found an induction variable.\n";
+    let refusal = |line: &str| {
+        let log = format!("{opening}{line}\n");
+        let (decoder, mut last) = (crate::LogDecoder::builder().build().unwrap(), None);
+        let read = decoder.decode(log.as_bytes(), |line| {
+            last = line.source_function().map(str::to_owned);
+            Ok(())
+        });
+        read.unwrap();
+        last.is_some_and(|function| function.ends_with("reportVectorizationFailure"))
+    };
+    assert!(refusal("LV: Not vectorizing: The moon is too low for this loop."));
+    assert!(!refusal("LV: The moon is high enough for this loop!"));
+    assert!(!refusal("LV: Nothing stands in the way of wider vectors."));
+}
