@@ -29,7 +29,14 @@
 //! The default feature, `cli`, is the command. `default-features = false` leaves it out.
 
 #![warn(missing_docs)]
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "the default build checks what only the command uses"
+    )
+)]
 
 mod analysis;
 mod api;

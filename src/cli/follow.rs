@@ -3,7 +3,8 @@
 use super::job::{Job, Outcome};
 use super::options::{LogArgs, OutputArgs, ReadingArgs};
 use super::status::Status;
-use crate::analysis::lineage::{Direction, Position, Start, Tracer};
+use crate::analysis::lineage::{Direction, Start, Tracer};
+use crate::ir::Position;
 use crate::render::pages::follow::Trees;
 use crate::render::{page, table::TableFormat};
 use crate::views::follow::{Followed, notes};

@@ -1,6 +1,12 @@
 //! A place in the user's source, in the forms that compilers print it.
 
+use regex::Regex;
 use std::fmt;
+use std::sync::LazyLock;
+
+/// Matches `"k.py":13:9`.
+static IN_MLIR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#""((?:[^"\\]|\\.)*)":(\d+)(?::(\d+))?"#).expect("it is valid"));
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Position {
@@ -33,6 +39,20 @@ impl Position {
         }
     }
 
+    /// The places in an MLIR location that has no alias, from a callee out to its callers.
+    pub fn all_of_mlir(location: &str) -> Vec<Position> {
+        let positions = IN_MLIR.captures_iter(location).filter_map(|found| {
+            let column = found.get(3).and_then(|it| it.as_str().parse().ok());
+            Position::new(&unescaped(&found[1]), found[2].parse().ok()?, column.unwrap_or(0))
+        });
+        positions.collect()
+    }
+
+    /// The place in the comment after an instruction, as `-print-inst-debug-locs` writes it.
+    pub fn in_comment(instruction: &str) -> Option<Position> {
+        Position::parse(instruction.rsplit_once("; ")?.1)
+    }
+
     /// Joins the `position` and `column` of a decision or a cause.
     pub fn of_fields(file_and_line: Option<&str>, column: Option<u32>) -> Option<Position> {
         let position = Position::parse(file_and_line?)?;
@@ -51,9 +71,9 @@ impl Position {
         own.zip(other).all(|(own, other)| own == other)
     }
 
-    /// `line 9` for a reader who is at `origin` in the same file, and `x.h:9` for any other.
-    pub fn seen_from(&self, origin: Option<&Position>) -> String {
-        match origin.is_some_and(|origin| origin.file == self.file) {
+    /// `line 9` for a reader who is looking at the same `file`, and `x.h:9` for any other.
+    pub fn seen_from(&self, file: &str) -> String {
+        match self.file == file {
             true => format!("line {}", self.line),
             false => self.file_and_line(),
         }
@@ -65,6 +85,19 @@ impl fmt::Display for Position {
         out.write_str(&self.file_and_line())?;
         self.column.iter().try_for_each(|column| write!(out, ":{column}"))
     }
+}
+
+/// MLIR doubles a backslash, and writes quotes and bytes outside ASCII as `\XX`.
+fn unescaped(text: &str) -> String {
+    let (mut bytes, mut rest) = (Vec::new(), text);
+    while let Some((plain, escape)) = rest.split_once('\\') {
+        bytes.extend(plain.bytes());
+        let byte = escape.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        bytes.push(byte.unwrap_or(b'\\'));
+        rest = byte.map_or(escape.strip_prefix('\\').unwrap_or(escape), |_| &escape[2..]);
+    }
+    bytes.extend(rest.bytes());
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 #[cfg(test)]
@@ -86,6 +119,16 @@ mod tests {
         ] {
             assert_eq!(Position::parse(text).map(|it| it.to_string()).as_deref(), expected);
         }
+    }
+
+    #[test]
+    fn an_mlir_location_has_the_callee_first() {
+        let found =
+            Position::all_of_mlir(r#"loc("x"(callsite("d\C3\A9j\\a.py":3:4 at "k.py":9:1)))"#);
+        assert_eq!(
+            Vec::from_iter(found.iter().map(Position::to_string)),
+            [r"déj\a.py:3:4", "k.py:9:1"]
+        );
     }
 
     #[test]

@@ -24,9 +24,11 @@ if os.environ.get("PASSTRACE_DEBUG_ONLY"):
 if os.environ.get("PASSTRACE_ONLY_OPTIONS"):
     OPTIONS = os.environ["PASSTRACE_ONLY_OPTIONS"].splitlines()
 MORE_OPTIONS = os.environ.get("PASSTRACE_LLVM_OPTIONS", "").split()
-# Triton has a variable of its own for dumps.
+# These two are for llvmlite alone. Triton has its own way to dumps and positions.
+REMARK_OPTIONS = os.environ.get("PASSTRACE_REMARK_OPTIONS", "").split()
 DUMP_OPTIONS = os.environ.get("PASSTRACE_DUMP_OPTIONS", "").split()
 FIRST_LLVM_WITH_PASS_NUMBERS = (17,)
+FIRST_LLVM_WITH_PRINTED_POSITIONS = (22,)
 # C++ libraries keep a string of up to this many bytes inside the string object.
 SHORT_STRING_BYTES = 22
 
@@ -35,7 +37,10 @@ def set_llvmlite_options(binding: ModuleType) -> None:
     # These are the optimiser's only markers. With a filter on functions, they would skip the others.
     is_filtered = any(option.startswith("-filter-print-funcs") for option in DUMP_OPTIONS)
     has_numbers = binding.llvm_version_info >= FIRST_LLVM_WITH_PASS_NUMBERS and not is_filtered
-    for option in ["-print-pass-numbers"] * has_numbers + MORE_OPTIONS + DUMP_OPTIONS + OPTIONS:
+    options = ["-print-pass-numbers"] if has_numbers else []
+    if REMARK_OPTIONS and binding.llvm_version_info >= FIRST_LLVM_WITH_PRINTED_POSITIONS:
+        options.append("-print-inst-debug-locs")
+    for option in options + REMARK_OPTIONS + MORE_OPTIONS + DUMP_OPTIONS + OPTIONS:
         binding.set_option("", option)
 
 
@@ -94,6 +99,10 @@ def add_numba_positions(lowering: ModuleType) -> None:
                 super().mark_location(builder, line)
             elif builder.debug_metadata is None:
                 super().mark_location(builder, 0)
+
+        def _add_location(self, line: int) -> Any:
+            # Numba would say column 1, and knows none.
+            return self.module.add_debug_info("DILocation", {"line": line, "scope": self.subprograms[-1]})
 
         def _di_subroutine_type(self, *arguments: Any) -> Any:
             return self.module.add_debug_info("DISubroutineType", {"types": self.module.add_metadata([])})

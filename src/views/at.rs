@@ -51,8 +51,7 @@ impl SourceLines {
 pub fn as_decision(rewrite: &Rewrite) -> Option<Decision> {
     let before = Some(&rewrite.before).filter(|_| rewrite.took_effect())?;
     let parts = rewrite.driver.notation().parse(before)?;
-    let in_comment = || Position::parse(before.rsplit_once(" ; ")?.1);
-    let position = Position::parse(parts.position).or_else(in_comment)?;
+    let position = Position::parse(parts.position).or_else(|| Position::in_comment(before))?;
     let rule = rewrite.rule.as_deref().map(|rule| format!(", by {}", short::rule(rule)));
     Some(Decision {
         kind: REWRITE.to_owned(),

@@ -281,3 +281,19 @@ fn a_log_of_remarks_gets_no_complaint_that_it_lacks_debug_output() {
     assert_eq!(notes("-O2").lines().count(), 1, "{}", notes("-O2"));
     assert!(notes("-fsyntax-only").contains("does this command run any LLVM pass?"));
 }
+
+#[test]
+fn run_gives_llvmlite_s_loads_and_stores_their_lines_and_lists_each_once() {
+    let (Some(clang), Some(python)) = (clang(), python_with("llvmlite")) else { return };
+    let folder = Folder::with("x.c", include_str!("../../samples/memory.c"));
+    folder.run(&[clang, "-S", "-emit-llvm", "x.c", "-O2", "-g", "-Xclang", "-disable-llvm-passes"]);
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs/optimise.py");
+    let decisions = folder.compiled(&[&python, script, "x.ll"]);
+    let store = last(&decisions, "dse", "overwrite");
+    assert_eq!(store["position"], "x.c:17");
+    assert_eq!(store["reason"], "the store at line 19 overwrites or frees it");
+    // Other lines stand between this load's removal and its remark.
+    let is_removal =
+        |it: &&Value| it["kind"] == "gvn" && it["done"] == true && it["ir_function"] == "either";
+    assert_eq!(decisions.iter().filter(is_removal).map(place).collect::<Vec<_>>(), ["x.c:33:18"]);
+}

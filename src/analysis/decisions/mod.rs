@@ -4,7 +4,6 @@ pub mod conversion;
 mod decision;
 mod near_misses;
 pub mod phrase;
-mod place;
 mod progress;
 pub mod reader;
 mod rules;

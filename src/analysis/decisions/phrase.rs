@@ -2,7 +2,7 @@
 
 use crate::analysis::tags::{self, Tag};
 use crate::catalog::fields::Cause;
-use crate::ir::without_metadata;
+use crate::ir::{Position, without_metadata};
 use std::borrow::Cow;
 
 /// Looks up the names in a phrase. A name with no value gives the empty string.
@@ -37,11 +37,13 @@ enum Format {
     Instruction,
     /// A file and a line, as LLVM or MLIR writes them.
     Position,
+    /// The column in the comment after an instruction.
+    Column,
     /// The number of an instruction's `!dbg` metadata.
     DebugLocation,
 }
 
-static FORMATS: [(&str, Format); 11] = [
+static FORMATS: [(&str, Format); 12] = [
     ("", Format::Whole),
     ("s", Format::Plural),
     ("short", Format::Rounded),
@@ -51,6 +53,7 @@ static FORMATS: [(&str, Format); 11] = [
     ("value", Format::Part(&tags::DEFINED_VALUE)),
     ("opcode", Format::Part(&tags::MACHINE_OPCODE)),
     ("instruction", Format::Instruction),
+    ("column", Format::Column),
     ("dbg", Format::DebugLocation),
     ("position", Format::Position),
 ];
@@ -122,10 +125,14 @@ impl Format {
             Format::Instruction => {
                 Format::Part(&tags::BARE_INSTRUCTION).apply(without_metadata(value), scope)
             }
-            Format::Position => match mlir_position(value) {
-                Some(position) => position.into(),
+            Format::Position => match Position::all_of_mlir(value).first() {
+                Some(position) => position.file_and_line().into(),
                 None => Format::Part(&tags::SOURCE_POSITION).apply(value, scope),
             },
+            Format::Column => {
+                let column = Position::in_comment(value).and_then(|it| it.column);
+                column.map(|it| it.to_string()).unwrap_or_default().into()
+            }
             Format::DebugLocation => {
                 let after =
                     ["!dbg !", "debug-location !"].iter().find_map(|it| value.split_once(it));
@@ -137,15 +144,6 @@ impl Format {
             }
         }
     }
-}
-
-/// The first `"file":line:column` in an MLIR location, as `file:line`.
-fn mlir_position(location: &str) -> Option<String> {
-    location.match_indices("\":").find_map(|(at, _)| {
-        let (_, file) = location[..at].rsplit_once('"')?;
-        let line = leading_digits(&location[at + 2..]);
-        (!["", "0"].contains(&line)).then(|| format!("{file}:{line}"))
-    })
 }
 
 fn leading_digits(text: &str) -> &str {

@@ -210,6 +210,12 @@ impl Progress {
                     let between = if old.is_empty() || new.is_empty() { "" } else { "; " };
                     draft.set(name, format!("{old}{between}{new}"));
                 }
+                Effect::Least(name, phrase) => {
+                    let (old, new) = (scope.value(name), phrase.expand(&scope));
+                    if old.is_empty() || *new < *old {
+                        draft.set(name, new);
+                    }
+                }
                 Effect::List { name, words, item } => {
                     let list = self.list(&words.expand(&scope), item, draft);
                     draft.set(name, list);
@@ -307,6 +313,7 @@ impl Progress {
             verdict: if so_far.done.is_some() { so_far.verdict } else { NO_OUTCOME.to_owned() },
             reason: text("reason").map(str::to_owned),
             position: text("position").map(str::to_owned),
+            column: text("column").and_then(|it| it.parse().ok()),
             ir_function: text("function").map(Arc::from).or(so_far.ir_function),
             pass: kind.passes[0].clone(),
             running_pass: so_far.running_pass.or(text("running_pass").map(Arc::from)),

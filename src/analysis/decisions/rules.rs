@@ -103,6 +103,7 @@ const ACTIONS: [(&str, Action); 13] = [
 pub enum Effect {
     Set(String, Phrase),
     Join(String, Phrase),
+    Least(String, Phrase),
     List { name: String, words: Phrase, item: Phrase },
     Count(String),
     Outcome(bool, Phrase),
@@ -237,10 +238,10 @@ impl Rule {
                     });
                 }
                 "about" if has_name => {
-                    self.set_parts(fields.word(), ["subject", "position", "dbg"])?
+                    self.set_parts(fields.word(), ["subject", "position", "column", "dbg"])?
                 }
                 "blame" if has_name => {
-                    self.set_parts(fields.word(), ["by", "by_position", "by_dbg"])?
+                    self.set_parts(fields.word(), ["by", "by_position", "by_column", "by_dbg"])?
                 }
                 "since" | "until" => {
                     let release = fields.number()?;
@@ -255,6 +256,7 @@ impl Rule {
                     "yes" | "no" => Effect::Outcome(word == "yes", phrase(fields)?),
                     "count" => Effect::Count(fields.word().to_owned()),
                     "join" if has_name => Effect::Join(fields.word().to_owned(), phrase(fields)?),
+                    "least" if has_name => Effect::Least(fields.word().to_owned(), phrase(fields)?),
                     "list" if has_name => {
                         let name = fields.word().to_owned();
                         Effect::List { name, words: phrase(fields)?, item: phrase(fields)? }
@@ -272,9 +274,9 @@ impl Rule {
         Ok(())
     }
 
-    /// Sets three values to the bare text, the position and the `!dbg` number of an instruction.
-    fn set_parts(&mut self, instruction: &str, names: [&str; 3]) -> Result<(), Cause> {
-        for (name, format) in names.into_iter().zip(["instruction", "position", "dbg"]) {
+    /// Sets four values to the bare text, the position, the column and the `!dbg` number of an instruction.
+    fn set_parts(&mut self, instruction: &str, names: [&str; 4]) -> Result<(), Cause> {
+        for (name, format) in names.into_iter().zip(["instruction", "position", "column", "dbg"]) {
             let part = Phrase::parse(&format!("{{{instruction}:{format}}}"))?;
             self.effects.push(Effect::Set(name.to_owned(), part));
         }
@@ -283,7 +285,9 @@ impl Rule {
 
     fn names_read(&self) -> impl Iterator<Item = &str> {
         let in_effects = self.effects.iter().flat_map(|effect| match effect {
-            Effect::Set(_, phrase) | Effect::Join(_, phrase) => phrase.names(),
+            Effect::Set(_, phrase) | Effect::Join(_, phrase) | Effect::Least(_, phrase) => {
+                phrase.names()
+            }
             Effect::Outcome(_, phrase) | Effect::KnownAs(phrase) => phrase.names(),
             Effect::List { words, item, .. } => [words.names(), item.names()].concat(),
             Effect::Tried(a, b) | Effect::Remember(a, b) => [a.names(), b.names()].concat(),

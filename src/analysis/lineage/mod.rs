@@ -27,7 +27,7 @@ mod walk;
 pub use graph::{Evidence, Relation};
 pub use printed::Printed;
 pub use search::{Found, Lineage};
-pub use start::{Position, Start};
+pub use start::Start;
 pub use step::{Fate, Step};
 pub use walk::Direction;
 

@@ -3,8 +3,7 @@
 use super::graph::{Graph, Purpose, Relation, VersionId};
 use super::marks::OpcodeClass;
 use super::walk::{Direction, Neighbours};
-use crate::ir::Notation;
-use std::fmt;
+use crate::ir::{Notation, Position};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Start {
@@ -12,14 +11,6 @@ pub enum Start {
     Name(String),
     Line(u64),
     Position(Position),
-}
-
-/// A line of the user's source, or one column of it.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Position {
-    file: String,
-    line: u32,
-    column: Option<u32>,
 }
 
 impl Start {
@@ -111,7 +102,7 @@ impl Start {
                 Start::Name(name) => version.name == *name && version.purpose != Purpose::Unused,
                 Start::Line(line) => version.line == *line,
                 Start::Position(position) => {
-                    version.purpose != Purpose::Unused && position.is_in(&version.position)
+                    version.purpose != Purpose::Unused && is_at(position, &version.position)
                 }
             }
         })
@@ -133,41 +124,15 @@ fn of_register(
     }
 }
 
-impl Position {
-    /// Takes `FILE:LINE` or `FILE:LINE:COLUMN`.
-    pub fn parse(text: &str) -> Option<Position> {
-        let (head, last) = text.rsplit_once(':')?;
-        let last = last.parse().ok()?;
-        let with_column = head
-            .rsplit_once(':')
-            .and_then(|(file, line)| Some((file, line.parse().ok()?, Some(last))));
-        let (file, line, column) = with_column.unwrap_or((head, last, None));
-        let file = file.replace('\\', "/").trim_start_matches("./").to_owned();
-        (!file.is_empty()).then_some(Position { file, line, column })
-    }
-
-    /// Whether a printed position is this one, or was inlined here. Either may leave folders out.
-    fn is_in(&self, printed: &str) -> bool {
-        let is_tail = |path: &str, tail: &str| {
-            path.strip_suffix(tail).is_some_and(|head| head.is_empty() || head.ends_with('/'))
-        };
-        // MLIR writes `callee at caller`.
-        let places = printed.split("@[").flat_map(|place| place.split(" at ").chain([place]));
-        let places = places.filter_map(|place| Position::parse(place.trim_matches([' ', ']'])));
-        !printed.is_empty()
-            && places.into_iter().any(|place| {
-                place.line == self.line
-                    && self.column.is_none_or(|column| place.column == Some(column))
-                    && (is_tail(&place.file, &self.file) || is_tail(&self.file, &place.file))
-            })
-    }
-}
-
-impl fmt::Display for Position {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}:{}", self.file, self.line)?;
-        self.column.map_or(Ok(()), |column| write!(out, ":{column}"))
-    }
+/// Whether a printed position is the `asked` one, or was inlined there. Either may leave folders out.
+fn is_at(asked: &Position, printed: &str) -> bool {
+    // MLIR writes `callee at caller`.
+    let places = printed.split("@[").flat_map(|place| place.split(" at ").chain([place]));
+    places.filter_map(|place| Position::parse(place.trim_matches([' ', ']']))).any(|place| {
+        place.line == asked.line
+            && asked.column.is_none_or(|column| place.column == Some(column))
+            && place.is_in_file(&asked.file)
+    })
 }
 
 #[cfg(test)]
@@ -176,7 +141,7 @@ mod tests {
 
     #[test]
     fn a_position_may_leave_out_folders_and_the_column() {
-        let is_in = |asked, printed| Position::parse(asked).unwrap().is_in(printed);
+        let is_in = |asked, printed| is_at(&Position::parse(asked).unwrap(), printed);
         assert!(is_in("sp.c:7", "src/sp.c:7:97") && is_in("./src/sp.c:7:97", "sp.c:7:97"));
         assert!(is_in("b.c:3", "a.h:1:2 @[ b.c:3:4 ]") && is_in("b.c:3", r"C:\x\b.c:3:4"));
         assert!(

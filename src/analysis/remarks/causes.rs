@@ -13,10 +13,10 @@ const OVERWRITTEN: &str = "the loop may overwrite it";
 
 /// Names the instruction that debug lines blame by its place in the source, where they give that.
 pub fn place_blamed_instruction(decision: &mut Decision) {
-    let Some(there) = decision.values.get("by_position").and_then(|it| Position::parse(it)) else {
-        return;
-    };
-    let place = there.seen_from(decision.place().as_ref());
+    let value = |name| decision.values.get(name).map(String::as_str);
+    let column = value("by_column").and_then(|it| it.parse().ok());
+    let Some(there) = Position::of_fields(value("by_position"), column) else { return };
+    let place = there.seen_from(&decision.place().map(|it| it.file).unwrap_or_default());
     if let (Some(by), Some(reason)) = (decision.values.get("by"), &mut decision.reason)
         && reason.contains(by)
     {
@@ -80,7 +80,7 @@ fn clobberer<'d>(load: &Decision, on_line: impl Iterator<Item = &'d Decision>) -
 }
 
 fn of_loop(load: &Position, clobberer: Option<Cause>) -> Cause {
-    let stays = format!("the load at {} stays in the loop", load.seen_from(Some(load)));
+    let stays = format!("the load at {} stays in the loop", load.seen_from(&load.file));
     match clobberer {
         Some(cause) => Cause { text: format!("{stays}; {}", cause.text), ..cause },
         None => Cause::at(format!("{stays}, which may overwrite it"), load),

@@ -84,28 +84,33 @@ impl Debugged {
         let repeat_key = |it: &Decision| (identity(it), it.ir_function.clone());
         let mut joined = FxHashSet::default();
         let mut widened = Vec::new();
-        text.retain(|told| {
-            let of_kind = by_kind.get(&told.decision.kind);
-            let Some(index) = of_kind.and_then(|of_kind| self.nearest(of_kind, told)) else {
-                return true;
-            };
-            joined.insert(repeat_key(&told.decision));
-            widened.push((index, told.decision.line, told.decision.last_line));
-            self.merge(index, told);
-            false
-        });
+        // A remark that touches its debug lines has the first claim on them.
+        for must_touch in [true, false] {
+            text.retain(|told| {
+                let of_kind = by_kind.get(&told.decision.kind);
+                let Some(index) = of_kind.and_then(|it| self.nearest(it, told, must_touch)) else {
+                    return true;
+                };
+                joined.insert(repeat_key(&told.decision));
+                widened.push((index, told.decision.line, told.decision.last_line));
+                self.merge(index, told);
+                false
+            });
+        }
         for (index, line, last_line) in widened {
             let decision = &mut self.decisions[index].decision;
             (decision.line, decision.last_line) =
                 (decision.line.min(line), decision.last_line.max(last_line));
         }
         // A pass such as GVN remarks in each of its rounds, and its debug lines count only the last.
-        text.retain(|told| told.reach.is_none() || !joined.contains(&repeat_key(&told.decision)));
+        let is_repeat = |it: &Decision| it.done == Some(false) && joined.contains(&repeat_key(it));
+        text.retain(|told| told.reach.is_none() || !is_repeat(&told.decision));
         text
     }
 
-    fn nearest(&self, of_kind: &[usize], told: &Told) -> Option<usize> {
-        let (remark, reach) = (&told.decision, told.reach?);
+    fn nearest(&self, of_kind: &[usize], told: &Told, must_touch: bool) -> Option<usize> {
+        let (remark, reach) =
+            (&told.decision, if must_touch { told.reach.and(Some(0)) } else { told.reach }?);
         let decision = |index: &usize| &self.decisions[*index].decision;
         let later = of_kind.partition_point(|index| decision(index).line <= remark.last_line);
         let fitting = |index: &&usize| is_about_the_same(decision(index), remark);
@@ -119,8 +124,8 @@ impl Debugged {
             |index: &usize| gap_before(index) == 1 && decision(index).done == remark.done;
         (before.filter(|it| gap_before(it) == 0 || continues(it)))
             .filter(|it| !told.leads || gap_before(it) == 0 || is_free(it))
-            .or(after.filter(|it| is_free(it) && decision(it).line - remark.last_line <= reach))
             .or(before.filter(|it| is_free(it) && gap_before(it) <= reach))
+            .or(after.filter(|it| is_free(it) && decision(it).line - remark.last_line <= reach))
             .copied()
     }
 
@@ -170,8 +175,9 @@ impl Debugged {
 
     /// The debug lines know the steps and the numbers, and the remark knows the place and the cause.
     fn merge(&mut self, index: usize, told: &Told) {
-        self.is_joined[index] = true;
         let (ended, remark) = (&mut self.decisions[index], told.decision.clone());
+        // A refusal on the way to another outcome leaves room for the remark of that outcome.
+        self.is_joined[index] |= ended.decision.done.is_none_or(|it| Some(it) == remark.done);
         ended.is_selected |= told.is_selected;
         let decision = &mut ended.decision;
         decision.position = decision.position.take().or(remark.position);

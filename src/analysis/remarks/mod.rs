@@ -101,8 +101,7 @@ impl Remarks {
 
     /// Takes the decisions of debug lines that have ended, and gives those that no remark can join.
     pub fn pass_on(&mut self, ended: Vec<Ended>) -> Vec<Ended> {
-        for mut ended in ended {
-            causes::place_blamed_instruction(&mut ended.decision);
+        for ended in ended {
             let reach = RULES.kind_named(&ended.decision.kind).and_then(|kind| kind.reach);
             let deadline = reach.map_or(0, |reach| ended.decision.last_line + reach);
             self.held.push((ended, deadline));
@@ -111,7 +110,9 @@ impl Remarks {
             return Vec::new();
         }
         let due = self.held.extract_if(.., |(_, deadline)| *deadline < self.line);
-        due.map(|(ended, _)| with_hint(ended)).collect()
+        let mut due: Vec<_> = due.map(|(ended, _)| ended).collect();
+        due.iter_mut().for_each(|it| causes::place_blamed_instruction(&mut it.decision));
+        due.into_iter().map(with_hint).collect()
     }
 
     /// Ends the log, and gives all the decisions that are left.
@@ -121,6 +122,7 @@ impl Remarks {
         self.end_yaml();
         let held = self.held.into_iter().map(|(ended, _)| ended).collect();
         let mut decisions = join::join(held, self.of_text.told, self.of_yaml.told);
+        decisions.iter_mut().for_each(|it| causes::place_blamed_instruction(&mut it.decision));
         causes::link(&mut decisions);
         decisions.into_iter().map(with_hint).collect()
     }

@@ -135,7 +135,10 @@ impl Verdicts {
             if let Some(there) = told.decision.place().filter(|it| Some(it) != place.as_ref())
                 && index == 0
             {
-                let holes = Holes(vec![("there", there.seen_from(place.as_ref()).into())]);
+                let holes = Holes(vec![(
+                    "there",
+                    there.seen_from(place.as_ref().map_or("", |it| &it.file)).into(),
+                )]);
                 decision.cause =
                     rule.phrase("cause").map(|it| Cause::at(it.expand(&holes), &there));
             }
@@ -160,7 +163,9 @@ impl Told {
 
 fn by_rule(remark: &Remark, kind: &Kind, rule: &Rule, mut holes: Holes<'_>) -> Told {
     let blamed = remark.blamed.as_ref().filter(|_| rule.action != Action::Because);
-    holes.0.extend(blamed.map(|it| ("there", it.seen_from(remark.position.as_ref()).into())));
+    holes.0.extend(blamed.map(|it| {
+        ("there", it.seen_from(remark.position.as_ref().map_or("", |it| &it.file)).into())
+    }));
     let text = |clause: &str| {
         let text = rule.phrase(clause).map(|phrase| phrase.expand(&holes));
         Some(text.unwrap_or_else(|| holes.value(clause).to_owned())).filter(|it| !it.is_empty())

@@ -19,7 +19,7 @@ pub fn write(out: &mut impl Write, diagnostics: &[Diagnostic<'_>]) -> io::Result
             write_line(
                 &there,
                 "note",
-                &format!("the cause for {}: {}", position.seen_from(Some(&there)), cause.text),
+                &format!("the cause for {}: {}", position.seen_from(&there.file), cause.text),
             )?;
         }
     }

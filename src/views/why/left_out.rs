@@ -21,6 +21,7 @@ pub struct LeftOut {
 enum Ground {
     Wrapper,
     Runtime,
+    Temporary,
     EarlierRefusal,
     KernelLoop,
 }
@@ -43,6 +44,7 @@ impl LeftOut {
                 Some(Role::Wrapper) => Ground::Wrapper,
                 Some(Role::Runtime) => Ground::Runtime,
                 Some(_) if role(&decision.subject) == Some(Role::Runtime) => Ground::Runtime,
+                Some(_) if decision.subject.contains(" = alloca ") => Ground::Temporary,
                 Some(_)
                     if is_refusal_to_unroll
                         && !refused_later
@@ -72,6 +74,7 @@ impl LeftOut {
         let parts = self.counts.iter().map(|(ground, &count)| match ground {
             Ground::Wrapper => format!("{} in wrappers", grouped(count)),
             Ground::Runtime => format!("{} about Numba's own functions", grouped(count)),
+            Ground::Temporary => format!("{} about Numba's temporaries", grouped(count)),
             Ground::EarlierRefusal => format!("{} to unroll", counted(count, "earlier refusal")),
             Ground::KernelLoop => format!("{} of LLVM's on loops of GPU kernels", grouped(count)),
         });

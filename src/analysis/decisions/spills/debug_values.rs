@@ -1,7 +1,7 @@
 //! Takes the debug values of machine IR apart.
 
 use super::listings::{Block, Instruction, number};
-use crate::analysis::decisions::place::Place;
+use crate::ir::Position;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::LazyLock;
@@ -28,7 +28,7 @@ pub struct Variable {
     /// The first variable that gets a value is its owner, and later ones are copies.
     named_at: usize,
     pub name: String,
-    pub declared: Option<Place>,
+    pub declared: Option<Position>,
 }
 
 /// The variables that refer to each numbered instruction, with the operand that they mean.
@@ -56,7 +56,7 @@ impl Variable {
             inline_depth: found[3].matches("@[").count(),
             named_at: value.at,
             name: found[1].to_owned(),
-            declared: line.map(|line| Place { file: file.to_owned(), line, column: None }),
+            declared: line.map(|line| Position { file: file.to_owned(), line, column: None }),
         })
     }
 }

@@ -5,7 +5,7 @@ use super::loops::Loops;
 use super::traffic;
 use super::variables::Variables;
 use crate::analysis::decisions::Decision;
-use crate::analysis::decisions::place::Place;
+use crate::ir::Position;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
@@ -37,7 +37,7 @@ pub fn describe<'d>(
         let place = (held.first().and_then(|variable| variable.declared.clone()))
             .or_else(|| variables.definition(register))
             .or_else(|| variables.first_use(register))
-            .or_else(|| Place::of_llvm(spill.position.as_deref()?))
+            .or_else(|| Position::parse(spill.position.as_deref()?))
             .or_else(|| traffic?.hottest_loop().cloned());
         spill.variable = held.first().map(|variable| variable.name.clone());
         let mut set = |name: &str, text: String| spill.values.insert(name.to_owned(), text);
@@ -49,12 +49,12 @@ pub fn describe<'d>(
             set("reloads", traffic.reloads.len().to_string());
             set("stores", traffic.stores.to_string());
             set("cost", format!("{:.2}", traffic.cost));
-            traffic.hottest_loop().map(|place| set("loop", place.position()));
+            traffic.hottest_loop().map(|place| set("loop", place.file_and_line()));
         }
         let Some(place) = place else { continue };
         if let Some((traffic, slot)) = traffic.zip(slot) {
             spill.reason = Some(format!("{}; slot {slot}", traffic.in_words(&place.file)));
         }
-        (spill.position, spill.column) = (Some(place.position()), place.column);
+        (spill.position, spill.column) = (Some(place.file_and_line()), place.column);
     }
 }

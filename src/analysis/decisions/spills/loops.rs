@@ -1,7 +1,7 @@
 //! The loops of a machine function, and how often each block runs, from its branch probabilities.
 
 use super::listings::Block;
-use crate::analysis::decisions::place::Place;
+use crate::ir::Position;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
@@ -15,7 +15,7 @@ pub struct Loops {
     /// The header of the innermost loop around each block.
     pub innermost: Vec<Option<usize>>,
     /// Where each loop is in the source, by its header.
-    pub places: FxHashMap<usize, Place>,
+    pub places: FxHashMap<usize, Position>,
 }
 
 /// The control flow, with the blocks that can be reached numbered in reverse post-order. An edge
@@ -52,10 +52,10 @@ impl Loops {
             // A front end gives the branch that closes a loop, and the one into it, the loop's place.
             let branching = latches.iter().rev().chain(&entries).map(|(block, _)| *block);
             let mut lasts = branching.filter_map(|it| blocks[flow.indices[it]].instructions.last());
-            let place = lasts.find_map(|branch| Place::of_llvm(branch.parts.position));
+            let place = lasts.find_map(|branch| Position::parse(branch.parts.position));
             let place = place.or_else(|| {
                 let mut inside = body.iter().flat_map(|&it| &blocks[flow.indices[it]].instructions);
-                inside.find_map(|instruction| Place::of_llvm(instruction.parts.position))
+                inside.find_map(|instruction| Position::parse(instruction.parts.position))
             });
             loops.places.extend(place.map(|place| (flow.indices[header], place)));
         }

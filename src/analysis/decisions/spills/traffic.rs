@@ -3,7 +3,7 @@
 use super::listings::{Block, Instruction, registers};
 use super::loops::Loops;
 use crate::analysis::decisions::phrase::counted;
-use crate::analysis::decisions::place::Place;
+use crate::ir::Position;
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub struct Reload<'l> {
     pub writer: Option<&'l Instruction<'l>>,
     frequency: f64,
     /// The header of the innermost loop around it, and that loop's place.
-    around: Option<(usize, Option<&'l Place>)>,
+    around: Option<(usize, Option<&'l Position>)>,
 }
 
 pub fn by_slot<'l>(blocks: &'l [Block<'l>], loops: &'l Loops) -> FxHashMap<u32, Traffic<'l>> {
@@ -74,7 +74,7 @@ impl Traffic<'_> {
     }
 
     /// Where the loop is that reloads the slot most often.
-    pub fn hottest_loop(&self) -> Option<&Place> {
+    pub fn hottest_loop(&self) -> Option<&Position> {
         self.costliest_in_loop()?.around?.1
     }
 

@@ -6,7 +6,7 @@
 use super::debug_values::{References, Variable, instructions};
 use super::listings::{Block, Instruction, number, registers};
 use super::traffic::Reload;
-use crate::analysis::decisions::place::Place;
+use crate::ir::Position;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::LazyLock;
@@ -23,7 +23,7 @@ pub struct Variables<'l> {
     /// What happens to each register, in the order of the listing.
     events: FxHashMap<u32, Vec<Event<'l>>>,
     predecessors: FxHashMap<u32, Vec<u32>>,
-    first_uses: FxHashMap<u32, Place>,
+    first_uses: FxHashMap<u32, Position>,
 }
 
 struct Event<'l> {
@@ -102,12 +102,12 @@ impl<'l> Variables<'l> {
     }
 
     /// Where a register's value is computed.
-    pub fn definition(&self, register: u32) -> Option<Place> {
+    pub fn definition(&self, register: u32) -> Option<Position> {
         let mut writers = self.events(register).iter().filter_map(|event| event.writer);
-        writers.find_map(|writer| Place::of_llvm(writer.parts.position))
+        writers.find_map(|writer| Position::parse(writer.parts.position))
     }
 
-    pub fn first_use(&self, register: u32) -> Option<Place> {
+    pub fn first_use(&self, register: u32) -> Option<Position> {
         self.first_uses.get(&register).cloned()
     }
 
@@ -203,7 +203,7 @@ impl<'l> Variables<'l> {
                     self.add(register, block, names).writer = Some(instruction);
                 }
                 Some(register) if !self.first_uses.contains_key(&register) => {
-                    self.first_uses.extend(Place::of_llvm(parts.position).map(|it| (register, it)))
+                    self.first_uses.extend(Position::parse(parts.position).map(|it| (register, it)))
                 }
                 None if !names.is_empty() => {
                     physical.extend(PHYSICAL.find(operand).map(|it| (it.as_str(), names)))

@@ -3,8 +3,8 @@
 use super::cues::Class;
 use super::module::Module;
 use crate::analysis::AnalysedLine;
-use crate::analysis::decisions::place::Place;
 use crate::analysis::decisions::{Decision, Pairing};
+use crate::ir::Position;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ const LIBRARY: &str = "/triton/language/";
 
 /// An operation's place and those of the calls that it was inlined through. It lasts from dump to
 /// dump, as no name of a value does.
-pub type Origin = Vec<Place>;
+pub type Origin = Vec<Position>;
 
 #[derive(Default)]
 pub struct Dump {
@@ -44,7 +44,7 @@ impl Dump {
         let (line, origin) = (self.module[index].line, self.module.places(index));
         let place = users_place(&origin);
         let decision = Decision {
-            position: place.map(Place::position),
+            position: place.map(Position::file_and_line),
             column: place.and_then(|place| place.column),
             ir_function: self.module.function(index).map(Arc::from),
             line,
@@ -131,7 +131,7 @@ impl Draft {
     }
 }
 
-pub fn users_place(origin: &[Place]) -> Option<&Place> {
+pub fn users_place(origin: &[Position]) -> Option<&Position> {
     origin.iter().find(|place| !place.file.replace('\\', "/").contains(LIBRARY)).or(origin.last())
 }
 

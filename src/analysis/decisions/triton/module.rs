@@ -1,7 +1,7 @@
 //! A whole MLIR module as a dump prints it: its operations, their nesting, and its `#aliases`.
 
-use crate::analysis::decisions::place::Place;
 use crate::ir::Notation;
+use crate::ir::Position;
 use regex::{Captures, Regex};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::LazyLock;
@@ -161,8 +161,8 @@ impl Module {
     }
 
     /// Where an operation is in the source, and then the calls through which it was inlined.
-    pub fn places(&self, index: usize) -> Vec<Place> {
-        Place::all_of_mlir(&self.expanded(&self[index].text[self[index].body().len()..]))
+    pub fn places(&self, index: usize) -> Vec<Position> {
+        Position::all_of_mlir(&self.expanded(&self[index].text[self[index].body().len()..]))
     }
 
     /// The operations in the order in which a dialect conversion visits them: each before what it

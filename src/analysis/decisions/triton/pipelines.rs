@@ -8,7 +8,7 @@ use super::dump::{Draft, Dump, Origin, tensor_type, users_place};
 use super::module::{Module, Operation};
 use crate::analysis::decisions::Cause;
 use crate::analysis::decisions::phrase::counted;
-use crate::analysis::decisions::place::Place;
+use crate::ir::Position;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const KIND: &str = "pipeline";
@@ -164,7 +164,7 @@ impl Judge<'_> {
         // A debug line numbers the values anew. Without a location, a load is known only by its form.
         let operation = &module[load.index];
         let found = self.refusals.iter().position(|it| {
-            let origin = Place::all_of_mlir(&it.load.text);
+            let origin = Position::all_of_mlir(&it.load.text);
             (origin.is_empty() || origin == load.origin)
                 && tensor_type(&it.load.text) == tensor_type(&operation.text)
                 && it.load.operands().count() == operation.operands().count()

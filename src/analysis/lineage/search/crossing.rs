@@ -1,10 +1,10 @@
 //! Takes a lineage from MLIR into LLVM. Nothing links the two but the place in the source.
 
 use super::super::graph::{Evidence, Graph, Relation};
-use super::super::start::{Position, Start};
+use super::super::start::Start;
 use super::super::step::Step;
 use super::super::walk::{Direction, Neighbours, Walk};
-use crate::ir::Notation;
+use crate::ir::{Notation, Position};
 use crate::model::Model;
 
 /// The place of the operation that a lineage starts at, if any of it is left when MLIR has finished.
