@@ -81,6 +81,11 @@ impl Tool {
         self.plan(&[]).is_script
     }
 
+    /// Whether `-filter-print-funcs` leaves the command's output as it is.
+    pub fn may_filter_dumps(&self) -> bool {
+        self.plan(&[Purpose::named("functions")]).served.contains(&"functions")
+    }
+
     /// Whether the compiler surely knows a function by this very name. `--function` also takes a glob,
     /// or the plain name of a C++ or Rust function, and LLVM would then find none.
     pub fn has_symbol(&self, name: &str) -> bool {

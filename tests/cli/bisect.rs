@@ -1,7 +1,7 @@
 //! `passtrace bisect`, on real compilers.
 #![cfg(unix)]
 
-use crate::support::{Outcome, clang, command, finish, python_with};
+use crate::support::{Outcome, clang, command, finish, python_with, skipped_without};
 use serde_json::Value;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -98,6 +98,31 @@ fn clang_is_bisected_to_the_pass_and_its_change() {
         assert!(String::from_utf8(after).unwrap().contains("ret i32 1"));
     }
     bisect(&folder, &options, &[clang]).expect_error("bug is not empty");
+}
+
+#[test]
+fn the_dumps_leave_the_ir_that_the_test_reads_whole() {
+    let Some(clang) = clang() else { return };
+    let compiler = [clang, "-O2", "-S", "-emit-llvm", &program("punning.c"), "-o", "x.ll"];
+    // A lost function would make the test good, where it was bad before the dumps were asked for.
+    let options =
+        ["--test", "! grep -q @main x.ll || ! grep -q 'ret i32 1$' x.ll", "--format", "json"];
+    let found = bisect(&tempfile::tempdir().unwrap(), &options, &compiler).expect_status(0).json();
+    assert_eq!(found["ir_function"], "bits");
+}
+
+#[test]
+fn a_reproducer_repeats_instruction_selection() {
+    let Some(clang) = clang().filter(|_| !skipped_without("llc-19")) else { return };
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("x.c"), "unsigned week(unsigned days) { return days / 7; }\n")
+        .unwrap();
+    let mut front_end = Command::new(clang);
+    front_end.args(["--target=x86_64-linux-gnu", "-O2", "-S", "-emit-llvm", "x.c"]);
+    assert!(front_end.current_dir(&folder).status().unwrap().success());
+    let options = ["--test", "! grep -q imul", "--format=json", "--reproducer=bug"];
+    let found = bisect(&folder, &options, &["llc-19", "x.ll", "-o", "-"]).json();
+    assert_eq!(found["reproducer"]["repeats"], true, "{found}");
 }
 
 #[test]

@@ -250,3 +250,12 @@ fn one_command_names_the_pass_that_made_an_operation_of_a_triton_kernel() {
     let found = live(&["--introduced=ttg.convert_layout"], &[&python, kernel]);
     assert_eq!(field(&found, "running_pass"), ["TritonGPUCoalesce"]);
 }
+
+#[test]
+fn the_ir_that_the_command_writes_keeps_every_function() {
+    let Some(clang) = clang() else { return };
+    let folder = Folder::with("x.c", COUNTER);
+    let run = ["run", "--changes", "--function=sum", "--", clang, "-O2", "-S", "-emit-llvm", "x.c"];
+    folder.passtrace(&run).expect_status(0);
+    assert!(std::fs::read_to_string(folder.path("x.ll")).unwrap().contains("@fill("));
+}

@@ -138,6 +138,8 @@ def done_in_decisions(decisions: list[Decision]) -> Iterator[tuple[str, ...]]:
 def reasons_agree(kind: str, decisions: list[Decision], remarks: list[Remark]) -> Iterator[bool]:
     """For each refusal that a remark explains, whether our reason says the same."""
     refusals = [decision for decision in decisions if decision["done"] is False]
+    # LLVM blames invalid costs for a forced width even where it built no plan, and then goes on to other widths.
+    remarks = [remark for remark in remarks if "UserVF ignored" not in remark.text]
     is_lone_refusal = kind == "vectorize" and len(decisions) == len(refusals) == 1
     if is_lone_refusal and remarks and (expected := VECTORIZER_REASONS.get(remarks[0].name)):
         yield bool(re.search(expected, refusals[0]["reason"] or ""))

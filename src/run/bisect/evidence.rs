@@ -16,6 +16,7 @@ use std::path::Path;
 
 /// How many definitions back from a changed instruction an assumption is looked for.
 const USE_DEPTH: usize = 3;
+const MACHINE_HEADER: &[u8] = b"# *** IR Dump After Bisection ***:\n";
 
 /// The dumps of a log, and the rewrites that fired in it.
 #[derive(Default)]
@@ -111,7 +112,11 @@ impl DumpText {
 impl Changes {
     pub fn between(old: &DumpText, new: &DumpText, host: &mut dyn Host) -> anyhow::Result<Changes> {
         let mut changes = Changes::default();
-        let log = Cursor::new([&old.0[..], &new.0].concat());
+        // Each dump after instruction selection would be taken for the start of a machine function.
+        let log = Cursor::new(match [old, new].iter().all(|it| it.0.starts_with(b"# ")) {
+            true => [MACHINE_HEADER, old.body(), MACHINE_HEADER, new.body()].concat(),
+            false => [&old.0[..], &new.0].concat(),
+        });
         host.analyse(Input::stream("the dumps", log), &mut changes)?;
         Ok(changes)
     }

@@ -277,7 +277,8 @@ impl Bisector<'_> {
         counter: Option<&Counter>,
     ) -> anyhow::Result<Guilty> {
         let framework = self.trials.framework;
-        let mut options = if index > 0 { framework.dumping(&pass) } else { Vec::new() };
+        let mut options =
+            if index > 0 { framework.dumping(&pass, self.request.tool) } else { Vec::new() };
         if let Some(counter) = counter {
             options.extend(framework.counting(counter));
             options.extend(options::printing_rewrites(counter));

@@ -3,6 +3,7 @@
 use super::knowledge::{self, Counter};
 use super::marks::PassRun;
 use crate::model::Release;
+use crate::run::Tool;
 use crate::views::bisect::Limit;
 
 /// No counter counts this far.
@@ -40,7 +41,7 @@ impl Framework {
     }
 
     /// These print the module before and after each run of `pass`, and as little else as they can.
-    pub fn dumping(self, pass: &PassRun) -> Vec<String> {
+    pub fn dumping(self, pass: &PassRun, tool: &Tool) -> Vec<String> {
         if self == Framework::Mlir {
             let what = ["before-all", "after-all", "module-scope"];
             return what.map(|what| format!("-mlir-print-ir-{what}")).into();
@@ -55,7 +56,8 @@ impl Framework {
             None => options.extend(["-print-before-all", "-print-after-all"].map(Into::into)),
         }
         // LLVM splits this option at commas, and rustc at spaces.
-        let function = pass.function().filter(|name| !name.contains([',', ' ']));
+        let function =
+            pass.function().filter(|name| !name.contains([',', ' ']) && tool.may_filter_dumps());
         options.extend(function.map(|name| format!("-filter-print-funcs={name}")));
         options
     }

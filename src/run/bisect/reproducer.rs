@@ -155,9 +155,10 @@ impl Bisector<'_> {
         words: &[OsString],
         after: Option<(&DumpSeen, &DumpText)>,
     ) -> anyhow::Result<bool> {
-        let framework = self.trials.framework;
-        let extras = Extras { options: framework.dumping(&guilty.pass), ..Extras::default() };
-        let trial = self.trials.compile(&Tool::new(words), Limit::default(), &extras)?;
+        let (framework, tool) = (self.trials.framework, Tool::new(words));
+        let extras =
+            Extras { options: framework.dumping(&guilty.pass, &tool), ..Extras::default() };
+        let trial = self.trials.compile(&tool, Limit::default(), &extras)?;
         let Some((seen, expected)) = after else {
             let has_begun = framework == Framework::Mlir || !trial.marks.passes.is_empty();
             return Ok(has_begun && trial.compilation.code() != Some(0));

@@ -38,7 +38,7 @@ impl Bisector<'_> {
         counts.dedup();
         let mut options = options::printing_rewrites(counter);
         if guilty.index > 0 {
-            options.extend(self.trials.framework.dumping(&guilty.pass));
+            options.extend(self.trials.framework.dumping(&guilty.pass, self.request.tool));
         }
         let mut extras = Extras { options, records_stacks: false };
         let (count, good) = loop {
