@@ -4,7 +4,8 @@ use crate::catalog::fields::{Fields, entries};
 use regex::{Regex, RegexBuilder};
 
 const FILE: &str = include_str!("../../catalog/tools.txt");
-const SECTIONS: [&str; 4] = ["tool", "for-all", "for-llc-and-opt", "for-python"];
+const SECTIONS: [&str; 5] =
+    ["tool", "for-all", "for-llc-and-opt", "for-dumps-of-mlir", "for-python"];
 
 /// A keyword and its fields.
 #[derive(Debug)]

@@ -55,7 +55,9 @@ def lines_of_ir(module: str) -> dict[str, list[int]]:
         name, source_lines = printed[: printed.index(")")], dict(LOCATION_NODE.findall(printed))
         listing = re.search(rf"^define [^\n]*@{re.escape(name)}\(.*?^}}", printed, re.MULTILINE | re.DOTALL)
         assert listing, name
-        locations = map(IR_LOCATION.search, listing[0].split("\n"))
+        # A `switch` has its location after its last case, some lines below its first.
+        text = re.sub(r"(?m)^(  switch .*)((?:\n.*)*?\n  \](, !dbg !\d+))", r"\1\3\2", listing[0])
+        locations = map(IR_LOCATION.search, text.split("\n"))
         functions[name] = [int(source_lines[location[1]]) if location else 0 for location in locations]
     return functions
 

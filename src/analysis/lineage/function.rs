@@ -5,7 +5,7 @@ use super::generic::Generic;
 use super::graph::{Graph, VersionId};
 use super::ir::Instructions;
 use super::listing::{Instruction, Listing, split_index};
-use super::lowering;
+use super::lowering::{self, BlockOrder};
 use super::machine::{Emitted, Machine};
 use super::marks::{Detail, MARKS, Mark, leading_number};
 use crate::analysis::allocator::{AllocatorAction as Action, AllocatorStep};
@@ -31,6 +31,7 @@ pub struct Function {
     /// The line at which the allocator took the register in hand.
     considered_at: Option<u64>,
     block: Option<u32>,
+    order: Option<BlockOrder>,
     /// The nodes that were built, if there is no listing of IR to link them to block by block.
     built: Vec<VersionId>,
     /// IR instructions, each with an opcode that GlobalISel made of it.
@@ -93,6 +94,7 @@ impl Function {
             (Mark::FirstDag, _) => {
                 self.read(Reading::Heading(Stage::First(hole("label").into())));
                 self.block = leading_number(&hole("block"));
+                self.order = None;
                 self.nodes.begin_dag();
             }
             (Mark::LastDag, _) => self.read(Reading::Heading(Stage::Last)),
@@ -269,12 +271,23 @@ impl Function {
                 self.nodes.end_listing(&mut self.graph, line);
                 match (stage, block.and_then(|block| self.ir.blocks.get(block as usize))) {
                     (Stage::First(label), Some(block)) => {
-                        lowering::link_block(&mut self.graph, block, &label, &mut nodes)
+                        self.order =
+                            lowering::link_block(&mut self.graph, block, &label, &mut nodes)
                     }
                     (Stage::First(_), None) if self.ir.blocks.is_empty() => {
                         self.built.extend(nodes)
                     }
+                    (Stage::First(label), None) => lowering::link_further_block(
+                        &mut self.graph,
+                        &self.ir.blocks,
+                        &label,
+                        &nodes,
+                    ),
                     (Stage::Last, _) => {
+                        self.order
+                            .take()
+                            .into_iter()
+                            .for_each(|it| it.link_later_nodes(&mut self.graph));
                         self.machine.emitted.extend(nodes.into_iter().map(|id| Emitted {
                             id,
                             block,

@@ -4,6 +4,7 @@ use super::marks::{Detail, OpcodeClass, leading_number};
 use crate::analysis::rewrites::Value;
 use crate::ir::Notation;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
 
 #[derive(Debug, Clone)]
 pub struct Instruction {
@@ -14,6 +15,8 @@ pub struct Instruction {
     pub results: Vec<u32>,
     pub operands: Vec<u32>,
     pub block: Option<u32>,
+    /// The IR block that its block was made for. Unlike a block's number, this lasts.
+    pub ir_block: Option<Arc<str>>,
     /// Its index in the listing, as in `96B`.
     pub index: Option<u32>,
     pub is_copy: bool,
@@ -29,6 +32,7 @@ pub enum Place {
 pub struct Listing {
     pub instructions: Vec<Instruction>,
     block: Option<u32>,
+    ir_block: Option<Arc<str>>,
     predecessors: FxHashMap<Option<u32>, Vec<Option<u32>>>,
     /// The index of the next instruction that the allocator will print with physical registers.
     next_rewritten: usize,
@@ -54,9 +58,14 @@ impl Instruction {
             results: registers(parts.results),
             operands: registers(parts.operands),
             block: None,
+            ir_block: None,
             index: None,
             is_copy: OpcodeClass::Copies.has(parts.opcode),
         })
+    }
+
+    pub fn is_branch(&self) -> bool {
+        self.results.is_empty() && !self.is_copy && self.value.contains(" %bb.")
     }
 
     pub fn result(&self) -> Option<u32> {
@@ -65,21 +74,35 @@ impl Instruction {
 }
 
 impl Listing {
-    pub fn begin_block(&mut self, number: &str) {
-        self.block = leading_number(number);
+    /// Takes `3.if.then:` or `3 (%ir-block.5):`.
+    pub fn begin_block(&mut self, label: &str) {
+        self.block = leading_number(label);
+        let after_number = label.trim_start_matches(|it: char| it.is_ascii_digit());
+        let name = after_number
+            .strip_prefix('.')
+            .or_else(|| Some(after_number.split_once("%ir-block.")?.1));
+        self.ir_block =
+            name.and_then(|name| name.split([':', ' ', ',', ')']).next()).map(Arc::from);
         self.next_rewritten = self.instructions.len();
     }
 
     /// Takes `%bb.1, %bb.2`.
     pub fn set_predecessors(&mut self, blocks: &str) {
         let numbers = blocks.split(',').map(|block| leading_number(block.rsplit('.').next()?));
-        self.predecessors.insert(self.block, numbers.collect());
+        let numbers: Vec<_> = numbers.collect();
+        // A block that splits an edge has no name, and its branch is made from its predecessor's.
+        if let (None, &[only]) = (&self.ir_block, &numbers[..]) {
+            let before = self.instructions.iter().rfind(|it| it.block == only);
+            self.ir_block = before.and_then(|it| it.ir_block.clone());
+        }
+        self.predecessors.insert(self.block, numbers);
     }
 
     pub fn push(&mut self, value: &Value, index: Option<u32>) {
         let instruction = Instruction::new(value).filter(|_| self.block.is_some());
         self.instructions.extend(instruction.map(|it| Instruction {
             block: self.block,
+            ir_block: self.ir_block.clone(),
             index,
             ..it
         }));

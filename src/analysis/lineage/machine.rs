@@ -100,6 +100,7 @@ impl Machine {
         };
         let ids: Vec<_> = ids.into_iter().zip(new).map(add).collect();
         self.link_emitted(graph, new, &ids);
+        link_new_branches(graph, &old, unpaired.iter().map(|&at| (ids[at], &new[at])));
         if is_last || !unpaired.is_empty() {
             let writers = listing.writers();
             unpaired.into_iter().for_each(|at| self.link_move(graph, &writers, &ids, &new[at], at));
@@ -161,19 +162,38 @@ impl Machine {
         pair_by!(false, None, |it| Some((it.result()?, &it.opcode, &it.position, &it.operands)));
         pair_by!(false, None, |it| Some((family(it)?, work(it)?)));
         pair_by!(false, Some(Order), |it| Some((slot(it)?, &it.opcode, &it.position)));
+        // Branches to different blocks look alike, and only the IR block says which is which.
+        let ir_block = |it: &'l Instruction| it.ir_block.as_ref();
+        let branch = |it: &'l Instruction| it.is_branch().then_some((ir_block(it), work(it)?));
+        pair_by!(true, Some(Order), branch);
+        let no_result =
+            |it: &Instruction| no_result(it).filter(|()| !it.is_branch() || it.ir_block.is_none());
         pair_by!(true, Some(Register), |it| Some((family(it)?, it.block, work(it)?)));
         pair_by!(true, Some(Register), |it| Some((family(it)?, work(it)?)));
+        pair_by!(true, Some(Operands), |it| Some((
+            no_result(it)?,
+            ir_block(it)?,
+            work(it)?,
+            sources(it)
+        )));
         pair_by!(true, Some(Operands), |it| Some((
             no_result(it)?,
             &it.opcode,
             &it.position,
             sources(it)
         )));
+        pair_by!(true, Some(Order), |it| Some((no_result(it)?, ir_block(it)?, work(it)?)));
         pair_by!(true, Some(Order), |it| Some((no_result(it)?, it.block, work(it)?)));
         pair_by!(false, Some(Register), |it| Some((it.result()?, work(it)?.1)));
         pair_by!(false, Some(Register), |it| Some((family(it)?, position(it)?)));
         pair_by!(false, Some(Position), |it| Some((position(it)?, &it.opcode)));
         pair_by!(false, Some(Position), position);
+        // An instruction may get another opcode, as a subtraction does whose result is only compared.
+        let read =
+            |it: &'l Instruction| Some((work(it)?.1, sources(it))).filter(|it| !it.1.is_empty());
+        pair_by!(true, Some(Operands), read);
+        // A reload that is folded in changes both the opcode and the operands.
+        pair_by!(false, Some(Register), |it| Some((family(it)?, ir_block(it)?, work(it)?.1)));
         pairs
     }
 
@@ -277,5 +297,24 @@ impl Machine {
             register = parent;
         }
         register
+    }
+}
+
+/// Passes that move or split blocks write their branches anew, from the last ones that they had.
+fn link_new_branches<'l>(
+    graph: &mut Graph,
+    old: &[(VersionId, Instruction)],
+    new: impl Iterator<Item = (VersionId, &'l Instruction)>,
+) {
+    let key = |it: &Instruction| {
+        Some((it.ir_block.clone().filter(|_| it.is_branch())?, it.position.clone()))
+    };
+    let last: FxHashMap<_, _> = old.iter().filter_map(|(id, it)| Some((key(it)?, *id))).collect();
+    for (id, branch) in new {
+        if let Some(&from) = key(branch).and_then(|key| last.get(&key)) {
+            graph[from].end = None;
+            let how = How::plain(Relation::Made, graph.printer.pass).on(Evidence::Order);
+            graph.link(from, id, branch.value.line, how);
+        }
     }
 }

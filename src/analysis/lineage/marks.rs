@@ -52,6 +52,7 @@ pub enum Detail {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum OpcodeClass {
+    Branches,
     Copies,
     Extracts,
     DebugOnly,

@@ -76,3 +76,34 @@ fn another_opcode_needs_the_same_register_or_position() {
 fn a_copy_is_not_taken_for_another_that_writes_its_register() {
     assert_eq!(pairs(&["%1:gr32 = COPY %2"], &[], &["%1:gr32 = COPY %3"]), [None]);
 }
+
+#[test]
+fn a_comparison_is_the_subtraction_that_read_the_same_registers() {
+    let (old, new) = (["%3:gr32 = SUB32rr %1, %2"], ["CMP32rr %1, %2"]);
+    assert_eq!(pairs(&old, &[], &new), [Some((0, Some(Evidence::Operands)))]);
+    assert_eq!(pairs(&old, &[], &["CMP32rr %1, %4"]), [None]);
+}
+
+#[test]
+fn a_branch_is_known_by_its_ir_block_whatever_the_numbers() {
+    let listing = |blocks: [&str; 2], first_line| {
+        let mut listing = Listing::default();
+        for (label, line) in blocks.into_iter().zip(first_line..) {
+            listing.begin_block(label);
+            listing.push(&Value { text: "JMP_1 %bb.9".into(), line, address: None }, None);
+        }
+        listing
+    };
+    for [old, new] in [
+        [["1.head:", "2.tail:"], ["1.tail:", "2.head (align 16):"]],
+        [["1 (%ir-block.4):", "2 (%ir-block.7):"], ["5 (%ir-block.7):", "6 (%ir-block.4):"]],
+    ] {
+        let (mut graph, mut machine) = (Graph::default(), Machine::default());
+        machine.list(&mut graph, listing(old, 1), false);
+        machine.list(&mut graph, listing(new, 100), true);
+        let mut lines: Vec<_> =
+            graph.links.iter().map(|it| (graph[it.from].line, it.line)).collect();
+        lines.sort_unstable();
+        assert_eq!(lines, [(1, 101), (2, 100)]);
+    }
+}

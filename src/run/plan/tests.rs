@@ -136,3 +136,23 @@ fn the_release_comes_from_the_version() {
     assert_eq!(release("flang version 20.1.0"), Some(20));
     assert_eq!(release("Apple clang version 15.0.0"), None);
 }
+
+#[test]
+fn a_tool_without_assertions_is_asked_for_its_dumps_alone() {
+    let tools = Tools::builtin();
+    let with = |command: &str, options: &str| {
+        let words = Words::new(&command.split(' ').map(OsString::from).collect::<Vec<_>>(), &tools);
+        let ask = |question: &[String]| {
+            if question == ["--version"] { LLVM_21 } else { options }.to_owned()
+        };
+        arguments(&plan(&tools, &words, Some(String::new()), &[Purpose::named("changes")], &ask))
+    };
+    for command in ["mlir-opt x.mlir", "triton-opt x.mlir", "opt x.ll", "llc x.ll"] {
+        let has_debug = |options| with(command, options).split(' ').any(|it| it == "-debug");
+        assert!(
+            !has_debug("--debug-pass=") && has_debug("--debug-pass= --debug-only="),
+            "{command}"
+        );
+        assert!(with(command, "--debug-pass=").contains("after-all"), "{command}");
+    }
+}
