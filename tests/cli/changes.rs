@@ -259,3 +259,18 @@ fn the_ir_that_the_command_writes_keeps_every_function() {
     folder.passtrace(&run).expect_status(0);
     assert!(std::fs::read_to_string(folder.path("x.ll")).unwrap().contains("@fill("));
 }
+
+#[test]
+fn an_analysis_without_a_dump_keeps_its_own_change() {
+    let dump = |pass: &str, operand: &str| {
+        format!(
+            "# *** IR Dump After {pass} ***:\n# Machine code for function f: NoPHIs\n\nbb.0:\n  \
+             %0:gr64 = COPY {operand}\n  RET 0\n\n# End machine code for function f.\n\n"
+        )
+    };
+    let before = dump("Two-Address instruction pass (twoaddressinstruction)", "killed $rdi");
+    for (operand, pass) in [("$rdi", "Live Interval Analysis"), ("$rsi", "Register Coalescer")] {
+        let log = before.clone() + &dump("Register Coalescer (register-coalescer)", operand);
+        assert_eq!(field(&changes(&[], log), "running_pass"), [pass]);
+    }
+}

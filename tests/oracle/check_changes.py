@@ -18,6 +18,8 @@ from collections import Counter, defaultdict
 
 HEADER = re.compile(r"^(?:[;#] )?\*\*\* IR (.*) \*\*\*:?$", re.MULTILINE)
 DUMP = re.compile(r"Dump (Before|After) (.*?)(?: \([\w-]+\))? on (.*)")
+# Newer releases have no dump after these, and passtrace tells their work by what they change.
+SILENT_ANALYSES = {"Debug Variable Analysis", "Live Interval Analysis"}
 LLVMLITE = """
 import sys, llvmlite.binding as llvm
 for flag in sys.argv[2:]: llvm.set_option("", flag)
@@ -108,7 +110,7 @@ def main() -> None:
         dumps = compile_log(options, source, ["-print-after-all"] + ["-print-before-all"] * options.before)
         output = subprocess.check_output([options.passtrace, "changes", "--format=json"], input=dumps, text=True)
         # Each flag is blind to some passes of the legacy pass manager.
-        has_dump = {it for runs in expected.values() for it in runs if f"After {it} " in dumps}
+        has_dump = {it for runs in expected.values() for it in runs if f"After {it} " in dumps} | SILENT_ANALYSES
         found = defaultdict(list)
         for change in json.loads(output)["changes"]:
             is_legacy = " " in (change["running_pass"] or "") and change["notation"] == "ir"

@@ -258,6 +258,16 @@ impl Loops {
         let added: FxHashSet<_> = edited(1).map(|index| new[index].shape).collect();
         let has_own_work =
             edited(0).any(|it| !is_stale(it) && !added.contains(&old.statements[it].shape));
+        // Splitting a loop's exit changes the phis after it, which may be the next loop's preheader.
+        let is_phi = |it: &Statement| Notation::Ir.parts(&it.text).opcode == "phi";
+        let only_rewires = change.running_pass.as_ref().is_some_and(Pass::stays_in_loop)
+            && edited(1).count() == edited(0).count()
+            && edited(0)
+                .map(|it| &old.statements[it])
+                .chain(edited(1).map(|it| &new[it]))
+                .all(is_phi);
+        let (touches_stale, has_own_work) =
+            (touches_stale || only_rewires, has_own_work && !only_rewires);
         let is_vouched_for = context.has_only_changes && context.dump.header.kind == Kind::After;
         if change.running_pass.is_some() && !touches_stale {
             return change;
@@ -275,13 +285,22 @@ impl Loops {
     }
 }
 
-/// `-print-after-all` has no dump for an analysis, and one of those changes the function.
+/// `-print-after-all` has no dump for an analysis, and two of those change the function.
 fn blame_silent_pass(
     change: &mut Change,
     old: &[Statement],
     new: &[Statement],
     comparison: &Comparison,
 ) {
+    let without_flag = |flag: &str, side: usize, statements: &[Statement]| -> Vec<String> {
+        let edited = comparison.edits.iter().flat_map(|edit| &statements[edit[side].clone()]);
+        edited.map(|it| it.text.replace(&format!("{flag} "), "")).collect()
+    };
+    if let Some((flag, silent)) = change.running_pass.as_ref().and_then(Pass::silent_forerunner)
+        && without_flag(flag, 0, old) == without_flag(flag, 1, new)
+    {
+        change.running_pass = Some(silent);
+    }
     let Some((before, after)) = old.first().zip(new.first()) else { return };
     let Some(silent) = Pass::that_sets_property(&before.text, &after.text) else { return };
     let edits = comparison.edits.iter();

@@ -150,6 +150,14 @@ impl Pass {
         Some(Pass { name: words[2..].join(" "), argument: Some(words[1].into()) })
     }
 
+    /// The analysis that runs just before this pass, and the flag of operands that it clears.
+    pub(super) fn silent_forerunner(&self) -> Option<(&'static str, Pass)> {
+        let is_next = |words: &[&str]| self.argument.as_deref() == Some(words[1]);
+        let (_, words) =
+            LISTS.iter().find(|(keyword, words)| *keyword == "clears" && is_next(words))?;
+        Some((words[0], Pass { name: words[3..].join(" "), argument: Some(words[2].into()) }))
+    }
+
     /// Whether it makes a function's first machine instructions.
     pub(super) fn selects_instructions(&self) -> bool {
         let selects = |it: &str| it == "irtranslator" || it.ends_with("-isel");
