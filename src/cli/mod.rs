@@ -9,6 +9,7 @@ mod catalog_options;
 mod changes;
 mod chunks;
 mod completions;
+mod decoding;
 mod diff;
 mod explain;
 mod extraction;
