@@ -2,7 +2,9 @@
 //! second begins.
 
 use super::spans::Spans;
-use crate::catalog::tables::constants::function::{GREATEST_CHANGE, LEAST_CHANGE, LIKELY, UNNAMED};
+use crate::catalog::tables::constants::function::{
+    GREATEST_CHANGE, LEAST_CHANGE, LIKELY, SLIGHT_CHANGE, UNNAMED,
+};
 use std::sync::Arc;
 
 pub type Function = Option<Arc<str>>;
@@ -65,6 +67,13 @@ impl Functions {
         self.give_up_waiting();
         self.spans.set(line, None);
         self.named = None;
+    }
+
+    /// Says that no line has named a function for as long as lines can wait. A change would mostly
+    /// have brought a name, so slight chances of one must not add up.
+    pub fn end_long_wait(&mut self) {
+        self.boundaries.retain(|&(_, chance)| chance > SLIGHT_CHANGE);
+        self.give_up_waiting();
     }
 
     /// Settles the waiting lines by the last name alone.

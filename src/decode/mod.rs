@@ -218,7 +218,7 @@ impl<'m> Decoder<'m> {
         }
         let functions = &mut self.tracker.functions;
         if functions.first_waiting().is_some_and(|number| has_waited(&self.backlog, number)) {
-            functions.give_up_waiting();
+            functions.end_long_wait();
         }
         let mut ready = functions.first_waiting().unwrap_or(self.unsettled);
         let run = self.matching.current_run();

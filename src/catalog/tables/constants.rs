@@ -164,6 +164,8 @@ pub mod function {
     /// No count makes a change impossible, or certain.
     pub const LEAST_CHANGE: f64 = 1e-6;
     pub const GREATEST_CHANGE: f64 = 0.998;
+    /// Up to this, a chance says only that the two sites were never seen around a change.
+    pub const SLIGHT_CHANGE: f64 = 0.02;
     /// Those defaults weigh as much as this many counted pairs of lines.
     pub const TRUST_IN_DEFAULT: f32 = 0.5;
     /// The chance that a function is compiled without any line naming it.
