@@ -126,3 +126,9 @@ fn numbered_passes_are_markers() {
     ];
     assert_eq!(running(log), expected);
 }
+
+#[test]
+fn the_dump_of_a_loop_is_of_its_function() {
+    let log = "; *** IR Dump After LICMPass on loop %for.cond in function fill ***\n; Preheader:\n";
+    assert_eq!(running(log), ["@fill", "@fill"]);
+}

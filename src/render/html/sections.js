@@ -42,13 +42,15 @@ const sectionsOf = remembering((/** @type {Log} */ log) => {
   const rewriteRows = rewrite_table.rows.map(([first, ...rest], at) => {
     return [{ ...first, href: hrefIn(log, { rewrite: rewrites[at].key }) }, ...rest];
   });
+  // A log of remarks and dumps alone has no line of any pass, so these two sections would say nothing.
+  const hasPasses = log.attributions.some((it) => report.attributions[it].colour !== null);
   return {
     decisions: decisions.rows.length ? drawTable(decisions.columns, decisions.rows, log) : undefined,
     source: log.sources.length ? drawSource(log) : undefined,
-    timeline: log.lines ? drawTimeline(log) : undefined,
+    timeline: hasPasses ? drawTimeline(log) : undefined,
     rewrites: rewriteRows.length ? drawTable(rewrite_table.columns, rewriteRows, log, "fired") : undefined,
     filteredBy: remembering((/** @type {string} */ filters) => ({
-      passes: log.lines ? drawPasses(log, JSON.parse(filters)) : undefined,
+      passes: hasPasses ? drawPasses(log, JSON.parse(filters)) : undefined,
       changes: log.changes.length ? drawChanges(log, JSON.parse(filters)) : undefined,
     })),
   };

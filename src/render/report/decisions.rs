@@ -1,7 +1,7 @@
 //! The decisions of `why` in one table, which can be sorted and leads to their lines.
 
 use super::readable;
-use crate::analysis::decisions::Decision;
+use crate::analysis::decisions::{Decision, NO_SUBJECT};
 use crate::ir::without_numbers;
 use crate::render::pages::why::NO_REASON;
 use crate::render::table::{Cell, Column, LogLines, Table};
@@ -67,7 +67,10 @@ fn subject_and_position(decision: &Decision) -> String {
     let subject = readable(variable.unwrap_or(&decision.subject));
     let position = decision.place().map(|it| it.to_string()).or(decision.position.clone());
     let position = position.map_or(String::new(), |at| format!(" at {at}"));
-    format!("{} {subject}{position}", decision.noun).trim_start().to_owned()
+    // A remark gives a loop no name, and its position says which it is.
+    let is_nameless = subject == NO_SUBJECT && !position.is_empty() && !decision.noun.is_empty();
+    let subject = if is_nameless { String::new() } else { format!(" {subject}") };
+    format!("{}{subject}{position}", decision.noun).trim_start().to_owned()
 }
 
 fn reasons(decision: &Decision) -> String {

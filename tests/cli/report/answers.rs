@@ -73,7 +73,8 @@ fn the_source_goes_in_only_on_request_and_has_each_verdict_under_its_line() {
     let log = log.to_str().unwrap();
 
     with_report(&[log], "", |page, _| {
-        page.expect("#decisions", "x.c:8");
+        page.expect("#decisions", "loop at x.c:8");
+        page.wait_for("document.querySelector('#timeline').hidden");
         assert_eq!(page.value("JSON.stringify(report).includes('Only a report')"), false);
     });
     with_report(&["--with-source", log], "", |page, _| {
