@@ -137,6 +137,8 @@ fn text_and_yaml_tell_the_same_decisions_once() {
     let bare = text.lines().filter(|line| line.contains("remark: "));
     folder.write("bare.log", bare.flat_map(|line| [line, "\n"]).collect::<String>());
     assert_eq!(told("bare.log"), told("alone.log"));
+    folder.write("pasted.log", text.replace(' ', "\u{a0}"));
+    assert_eq!(told("pasted.log"), told("alone.log"));
 
     // A decision that only the file beside the log tells has that file's lines.
     folder.write("x.log", "");

@@ -133,7 +133,8 @@ impl Remarks {
     }
 
     fn read_text(&mut self, line: &AnalysedLine<'_>, is_selected: bool) {
-        let text = String::from_utf8_lossy(line.text);
+        // A line that was copied from a web page has no-break spaces.
+        let text = String::from_utf8_lossy(line.text).replace('\u{a0}', " ");
         let next = text::parse(&text);
         if let Some(mut remark) = self.unfinished.take() {
             if next.is_none() && text::append(&mut remark, &text) {

@@ -6,7 +6,7 @@ use memchr::memmem::Finder;
 use regex::Regex;
 use std::sync::{Arc, LazyLock};
 
-static WORD: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("remark: "));
+static WORD: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("remark:"));
 
 /// Each form has the groups `message` and perhaps `place`, `pass` and `outcome`.
 static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
@@ -43,7 +43,7 @@ pub fn function_of_numbered_pass(text: &[u8]) -> Option<Option<Arc<str>>> {
 /// Rules most lines out at little cost.
 #[inline]
 pub fn may_be_remark(text: &[u8]) -> bool {
-    text.starts_with(b"note: ") || WORD.find(text).is_some()
+    text.starts_with(b"note:") || WORD.find(text).is_some()
 }
 
 pub fn parse(text: &str) -> Option<Remark> {
