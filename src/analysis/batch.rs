@@ -1,7 +1,7 @@
 //! Lines that own their text, so that they can wait or go to another thread.
 
 use super::history::{History, Kept};
-use crate::decode::{Line, PrintedBy};
+use crate::decode::{Line, PrintedBy, is_same_name};
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
@@ -43,8 +43,9 @@ impl<N> Batch<N> {
     #[inline]
     pub fn push(&mut self, line: &Line<'_>, note: N) {
         let scope = [line.ir_function, line.running_pass];
-        let is_same =
-            |[function, pass]: &[Option<_>; 2]| [function.as_ref(), pass.as_ref()] == scope;
+        let is_same = |[function, pass]: &[Option<_>; 2]| {
+            is_same_name(function.as_ref(), scope[0]) && is_same_name(pass.as_ref(), scope[1])
+        };
         if !self.scopes.back().is_some_and(is_same) {
             self.scopes.push_back(scope.map(Option::<&_>::cloned));
         }

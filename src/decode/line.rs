@@ -107,3 +107,10 @@ impl<F: FnMut(&Line<'_>) -> io::Result<()>> Sink for F {
         self(line)
     }
 }
+
+/// Compares two lines' IR functions or running passes. Neighbours mostly share one allocation, and
+/// `==` on `Arc<str>` would compare the text all the same.
+#[inline]
+pub fn is_same_name(one: Option<&Arc<str>>, other: Option<&Arc<str>>) -> bool {
+    one.map(Arc::as_ptr) == other.map(Arc::as_ptr) || one == other
+}

@@ -29,7 +29,7 @@ mod tests;
 mod tracker;
 mod trellis;
 
-pub use line::{Line, PrintedBy, Sink};
+pub use line::{Line, PrintedBy, Sink, is_same_name};
 pub use names::function_name;
 pub use setting::ReleaseFit;
 pub use trellis::Scored;

@@ -273,4 +273,10 @@ fn an_analysis_without_a_dump_keeps_its_own_change() {
         let log = before.clone() + &dump("Register Coalescer (register-coalescer)", operand);
         assert_eq!(field(&changes(&[], log), "running_pass"), [pass]);
     }
+    let before = dump("Two-Address instruction pass (twoaddressinstruction)", "killed %1");
+    let log = before + &dump("Register Coalescer (register-coalescer)", "$rsi");
+    assert_eq!(
+        field(&changes(&[], log), "running_pass"),
+        ["Live Interval Analysis", "Register Coalescer"]
+    );
 }

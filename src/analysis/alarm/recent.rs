@@ -1,7 +1,7 @@
 //! The last lines that passes printed.
 
 use crate::analysis::history::{History, Kept};
-use crate::decode::Line;
+use crate::decode::{Line, is_same_name};
 use crate::model::{OriginId, PassId};
 use std::sync::Arc;
 
@@ -55,8 +55,8 @@ impl Recent {
             return;
         };
         // The longer a cycle goes on without naming its function, the less sure the decoder is of it.
-        let is_elsewhere =
-            line.ir_function.is_some() && line.ir_function != self.ir_function.as_ref();
+        let is_elsewhere = line.ir_function.is_some()
+            && !is_same_name(line.ir_function, self.ir_function.as_ref());
         if line.run != self.run || is_elsewhere {
             (self.run, self.ir_function) = (line.run, line.ir_function.cloned());
             self.scope_start = line.number;

@@ -5,7 +5,7 @@ use super::header::{Kind, Pass, Unit};
 use super::loops::{Arranged, Expected, LoopNest};
 use super::{Change, Difference};
 use crate::ir::Notation;
-use crate::ir::listing::{Aliases, Comparison, Locations, Side, Statement, compare};
+use crate::ir::listing::{self, Aliases, Comparison, Locations, Side, Statement, compare};
 use rustc_hash::FxHashSet;
 use std::cell::{Cell, OnceCell};
 use std::io;
@@ -113,6 +113,7 @@ impl Function {
         if text_hash == self.text_hash && !context.reports_all {
             return Ok(());
         }
+        self.do_silent_work(&change, sink)?;
         let new = printed.map(|it| context.statements(it));
         let mut new = new.unwrap_or_default();
         let loops = self.loops.take();
@@ -135,6 +136,26 @@ impl Function {
         ];
         report(change, sides, Vec::new(), &comparison, sink)?;
         (self.statements, self.aliases, self.text_hash) = (new, dump.aliases.clone(), text_hash);
+        Ok(())
+    }
+
+    /// If an analysis without a dump has run before the pass of `next`, clears the flag that it clears.
+    fn do_silent_work(&mut self, next: &Change, sink: &mut ChangeSink<'_>) -> io::Result<()> {
+        let Some((flag, silent)) = next.running_pass.as_ref().and_then(Pass::silent_forerunner)
+        else {
+            return Ok(());
+        };
+        let on_virtual = format!("{flag} %");
+        let texts: Vec<_> =
+            self.statements.iter().map(|it| (it.line, it.text.replace(&on_virtual, "%"))).collect();
+        let lines = texts.iter().map(|(line, text)| (*line, text.as_str()));
+        let mut cleared = listing::statements(next.notation, lines, &self.aliases);
+        Locations::default().place(next.notation, &mut cleared);
+        let sides = [&self.statements, &cleared]
+            .map(|statements| Side { statements, aliases: &self.aliases });
+        let change = Change { running_pass: Some(silent), ..next.clone() };
+        report(change, sides, Vec::new(), &compare(&self.statements, &cleared), sink)?;
+        self.statements = cleared;
         Ok(())
     }
 
@@ -292,6 +313,7 @@ fn blame_silent_pass(
     new: &[Statement],
     comparison: &Comparison,
 ) {
+    // The analysis also clears the flag of some physical registers.
     let without_flag = |flag: &str, side: usize, statements: &[Statement]| -> Vec<String> {
         let edited = comparison.edits.iter().flat_map(|edit| &statements[edit[side].clone()]);
         edited.map(|it| it.text.replace(&format!("{flag} "), "")).collect()
