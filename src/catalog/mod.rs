@@ -112,7 +112,12 @@ impl Output {
             return Cow::Borrowed(self);
         }
         let calls = self.calls.iter().filter(|call| !is_spelt_out(call)).cloned().collect();
-        Cow::Owned(Output { messages: self.messages.clone(), calls })
+        // A message that is one hole stands for what the helper prints, so it cannot come first either.
+        let mut messages = self.messages.clone();
+        for message in messages.iter_mut().filter(|it| it.template.pieces() == [Piece::Hole]) {
+            (message.role.first, message.role.later) = (false, true);
+        }
+        Cow::Owned(Output { messages, calls })
     }
 }
 

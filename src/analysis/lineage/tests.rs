@@ -41,10 +41,11 @@ fn the_same_register_and_opcode_are_certain_in_any_order() {
 }
 
 #[test]
-fn a_register_is_followed_through_a_stated_split_alone() {
+fn another_register_is_certain_only_through_a_stated_split() {
     let (old, new) = (["%1:gr32 = MOV32rm %0"], ["%7:gr32 = MOV32rm %0"]);
     assert_eq!(pairs(&old, &[(1, 7)], &new), [Some((0, None))]);
-    assert_eq!(pairs(&old, &[], &new), [None]);
+    assert_eq!(pairs(&old, &[], &new), [Some((0, Some(Evidence::Operands)))]);
+    assert_eq!(pairs(&old, &[], &["%7:gr32 = MOV32rm %2"]), [None]);
 }
 
 #[test]

@@ -56,7 +56,8 @@ fn in_run<'t, T>(sorted: &'t [T], change: &Change, line: impl Fn(&T) -> u64) -> 
     &sorted[start..end.max(start)]
 }
 
-/// The only line that has the decision's subject or, if none has, the first at its position.
+/// The only line that has the decision's subject or, if none has, the first at its position, and a
+/// removed one before an added one.
 fn line_of_decision(decision: &Decision, edited: &[&HunkLine]) -> Option<u64> {
     let subject = decision.subject.trim_start_matches(['%', '@']);
     let names_subject = |line: &&&HunkLine| {
@@ -69,7 +70,11 @@ fn line_of_decision(decision: &Decision, edited: &[&HunkLine]) -> Option<u64> {
     let edited = if decision.done == Some(false) { &[] } else { edited };
     let mut named: Vec<_> = edited.iter().filter(names_subject).collect();
     if named.is_empty() {
-        return edited.iter().find(is_there).map(|it| it.line);
+        return edited
+            .iter()
+            .filter(is_there)
+            .min_by_key(|it| it.sign != Sign::Removed)
+            .map(|it| it.line);
     }
     if named.iter().any(|it| it.sign == Sign::Removed) {
         named.retain(|it| it.sign == Sign::Removed);
