@@ -50,6 +50,7 @@ pub mod fuzzing;
 mod input;
 mod ir;
 mod model;
+mod text;
 
 #[cfg(feature = "cli")]
 mod browse;
@@ -65,8 +66,6 @@ mod render;
 mod run;
 #[cfg(feature = "cli")]
 mod sys;
-#[cfg(feature = "cli")]
-mod text;
 #[cfg(feature = "cli")]
 mod views;
 

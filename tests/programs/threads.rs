@@ -8,7 +8,11 @@ use std::{env, fs, process, thread};
 unsafe extern "C" {
     fn write(file: i32, bytes: *const u8, count: usize) -> isize;
     fn dup2(old: i32, new: i32) -> i32;
+    fn signal(number: i32, handler: usize) -> usize;
 }
+
+const SIGINT: i32 = 2;
+const SIG_DFL: usize = 0;
 
 #[inline(never)]
 fn print(text: &str) {
@@ -65,6 +69,9 @@ fn main() {
             process::abort();
         }
         "hang" => {
+            // Tests that run as a shell's background job inherit an ignored SIGINT.
+            // SAFETY: the default action runs no code of this program.
+            unsafe { signal(SIGINT, SIG_DFL) };
             println!("hanging");
             loop {
                 thread::park();
