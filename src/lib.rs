@@ -29,28 +29,17 @@
 //! The default feature, `cli`, is the command. `default-features = false` leaves it out.
 
 #![warn(missing_docs)]
-#![cfg_attr(
-    not(feature = "cli"),
-    allow(
-        dead_code,
-        unused_imports,
-        reason = "the default build checks what only the command uses"
-    )
-)]
 
 mod analysis;
 mod api;
 mod catalog;
 mod decode;
-#[cfg(any(feature = "cli", fuzzing))]
-mod extract;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;
 mod input;
 mod ir;
 mod model;
-mod text;
 
 #[cfg(feature = "cli")]
 mod browse;
@@ -59,6 +48,8 @@ mod checkout;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]
+mod extract;
+#[cfg(feature = "cli")]
 mod match_tables;
 #[cfg(feature = "cli")]
 mod render;
@@ -66,6 +57,8 @@ mod render;
 mod run;
 #[cfg(feature = "cli")]
 mod sys;
+#[cfg(feature = "cli")]
+mod text;
 #[cfg(feature = "cli")]
 mod views;
 

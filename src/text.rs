@@ -57,13 +57,11 @@ pub fn fit(text: &str, width: usize) -> Cow<'_, str> {
     kept.chain((width > 0).then_some('…')).collect()
 }
 
-#[cfg(feature = "cli")]
 pub fn grouped(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
 }
 
 /// `1 line`, `1,234 lines`.
-#[cfg(feature = "cli")]
 pub fn counted(number: u64, noun: &str) -> String {
     let ending = match number {
         1 => "",

@@ -10,17 +10,17 @@ use super::selection::FilterResults;
 use super::table_step::TableStep;
 use crate::decode::Line;
 use crate::input::{LineStacks, Stack};
-use std::io;
 use std::ops::Deref;
 use std::sync::Arc;
 
 /// A fold over the events of some logs.
+#[cfg(feature = "cli")]
 pub trait View {
     fn wants(&self) -> Wants {
         Wants::empty()
     }
     /// An error ends the reading.
-    fn take(&mut self, event: Event<'_>) -> io::Result<()>;
+    fn take(&mut self, event: Event<'_>) -> std::io::Result<()>;
 }
 
 bitflags::bitflags! {
@@ -54,6 +54,7 @@ bitflags::bitflags! {
     }
 }
 
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub enum Event<'a> {
     /// A log is named only if it is one of several.
     LogBegins(Option<&'a str>),
@@ -96,10 +97,12 @@ pub struct Annotations {
     /// The line is part of an error of the compiler. This needs `Wants::ALARMS` or `ERRORS`.
     pub is_error: bool,
     /// The line that heads the dump of which this one is a part.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub dump_header: Option<u64>,
 }
 
 impl<'a> AnalysedLine<'a> {
+    #[cfg(feature = "cli")]
     pub fn is_selected(&self) -> bool {
         self.annotations.filters.select_line()
     }

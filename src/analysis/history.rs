@@ -53,6 +53,7 @@ impl<T> History<T> {
         }
     }
 
+    #[cfg(feature = "cli")]
     pub fn revise(&mut self, mut change: impl FnMut(&mut T, &[u8])) {
         for line in &mut self.lines[self.forgotten..] {
             change(&mut line.note, &self.text[line.start - self.dropped_bytes..][..line.length]);

@@ -11,7 +11,7 @@ mod event;
 #[cfg(feature = "cli")]
 pub mod filter;
 pub mod history;
-#[cfg(any(feature = "cli", fuzzing))]
+#[cfg(feature = "cli")]
 pub mod lineage;
 pub mod remarks;
 pub mod rewrites;

@@ -37,6 +37,7 @@ bitflags::bitflags! {
 }
 
 impl FilterResults {
+    #[cfg(feature = "cli")]
     pub fn select_line(self) -> bool {
         self.is_empty()
     }

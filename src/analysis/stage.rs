@@ -51,6 +51,7 @@ pub struct Stage<'a> {
 
 /// What the stage has seen of a log's rewrites, selected or not.
 #[derive(Debug, Default, Clone, Copy)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub struct RewriteFindings {
     pub has_any: bool,
     /// MLIR's blocks overlap, as they do when several threads write.

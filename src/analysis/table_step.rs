@@ -15,11 +15,13 @@ pub struct Pattern {
     /// `MATCHED => MADE`, or the rule's name.
     pub text: String,
     /// Where in the table it has matched.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub index: u32,
     pub checks: u32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub enum StepResult {
     /// The entry is the first of an attempt to match.
     Begins,
@@ -31,6 +33,7 @@ pub enum StepResult {
 
 #[derive(Debug, Clone)]
 pub struct TableStep {
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub table: Arc<str>,
     pub entry: String,
     pub result: StepResult,

@@ -11,21 +11,25 @@ const RULES: &str = include_str!("../../catalog/tags.txt");
 pub struct Tag(LazyLock<Regex>);
 
 macro_rules! tags {
-    ($($tag:ident)*) => {
+    (library: $($tag:ident)*; command: $($command_tag:ident)*) => {
         $(pub static $tag: Tag = Tag(LazyLock::new(|| compile(&[stringify!($tag)])));)*
-        #[cfg(test)]
-        static ALL: &[(&str, &Tag)] = &[$((stringify!($tag), &$tag)),*];
+        $(#[cfg(feature = "cli")]
+        pub static $command_tag: Tag = Tag(LazyLock::new(|| compile(&[stringify!($command_tag)])));)*
+        #[cfg(all(test, feature = "cli"))]
+        static ALL: &[(&str, &Tag)] =
+            &[$((stringify!($tag), &$tag),)* $((stringify!($command_tag), &$command_tag)),*];
     };
 }
 
 tags! {
+    library:
     FATAL SIGNAL DIAGNOSTIC FROM_TOOL HARMLESS FOLLOWS_REASONS FOLLOWS_REASON PRECEDES_REASON
-    ERROR_DETAIL OTHER_BUSINESS STACK_DUMP STACK_ENTRY FAILED_FUNCTION REFUSES_DEBUG INTERLEAVED
-    WARNING DIAGNOSTIC_DETAIL CARET INCLUDED_FROM DEBUG_COMMAND
+    ERROR_DETAIL OTHER_BUSINESS STACK_DUMP STACK_ENTRY FAILED_FUNCTION
+    GLOBAL_SYMBOL DEFINED_VALUE MACHINE_OPCODE BARE_INSTRUCTION SOURCE_POSITION;
+    command:
+    REFUSES_DEBUG INTERLEAVED WARNING DIAGNOSTIC_DETAIL CARET INCLUDED_FROM DEBUG_COMMAND
     COMMAND REPEATS_COMMAND IR_DUMP FUNCTION_DUMP BLOCK_DUMP
-    BUILDS_DAG ENDS_DAG IR_VALUE VARIES PROBABILITY
-    GLOBAL_SYMBOL DEFINED_VALUE MACHINE_OPCODE BARE_INSTRUCTION SOURCE_POSITION
-    ANALYSIS_FILE IR_FILE
+    BUILDS_DAG ENDS_DAG IR_VALUE VARIES PROBABILITY ANALYSIS_FILE IR_FILE
 }
 
 /// Any of the tags with which an error begins. One search rules most lines out.
@@ -43,6 +47,7 @@ impl Tag {
         Some(groups.iter().skip(1).flatten().next()?.as_bytes())
     }
 
+    #[cfg(feature = "cli")]
     pub fn stretches<'t>(&'static self, text: &'t [u8]) -> regex::bytes::Matches<'static, 't> {
         self.0.find_iter(text)
     }
@@ -56,7 +61,7 @@ fn compile(tags: &[&str]) -> Regex {
     Regex::new(&rules.collect::<Vec<_>>().join("|")).expect("a test compiles every rule")
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "cli"))]
 mod tests {
     use super::*;
     use std::collections::BTreeSet;

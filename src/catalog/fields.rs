@@ -13,6 +13,7 @@ pub(crate) fn entries(text: &str) -> impl Iterator<Item = (&str, u32)> {
         .filter(|(line, _)| !line.is_empty() && !line.starts_with('#'))
 }
 
+#[cfg(feature = "cli")]
 pub(crate) fn quoted(text: &str) -> String {
     // A bare no-break space is read as the work of a paste.
     serde_json::Value::from(text).to_string().replace('\u{a0}', "\\u00a0")

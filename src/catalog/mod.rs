@@ -7,6 +7,7 @@ pub(crate) mod fields;
 pub(crate) mod read;
 pub(crate) mod tables;
 mod template;
+#[cfg(feature = "cli")]
 mod write;
 
 pub use error::Error;
@@ -35,6 +36,7 @@ pub struct Catalog {
 }
 
 impl Catalog {
+    #[cfg(feature = "cli")]
     pub(crate) fn site_count(&self) -> usize {
         self.files.iter().map(|file| file.sites.len()).sum()
     }

@@ -88,6 +88,7 @@ impl Template {
     }
 
     /// This template with all after its first piece made one hole.
+    #[cfg(feature = "cli")]
     pub fn first_literal_and_hole(mut self) -> Template {
         self.pieces.truncate(1);
         self.push_hole(Piece::Hole);
@@ -95,6 +96,7 @@ impl Template {
     }
 
     /// With `{}` for every hole, and no brace doubled.
+    #[cfg(feature = "cli")]
     pub fn for_people(&self) -> String {
         let texts = self.pieces.iter().map(|piece| match piece {
             Piece::Literal(text) => text,
@@ -111,6 +113,7 @@ impl Template {
     }
 
     /// The bytes of literal text that are not white space.
+    #[cfg(feature = "cli")]
     pub fn visible_len(&self) -> usize {
         let visible = |piece: &Piece| match piece {
             Piece::Literal(text) => text.bytes().filter(|byte| !byte.is_ascii_whitespace()).count(),

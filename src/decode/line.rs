@@ -74,6 +74,7 @@ impl<'a> Line<'a> {
     }
 
     /// The message with which the site began printing. The later lines of a dump repeat it.
+    #[cfg(feature = "cli")]
     pub fn message(&self) -> Option<MessageId> {
         match self.printed_by {
             PrintedBy::Site { message, .. } | PrintedBy::Stated { message, .. } => message,
@@ -82,6 +83,7 @@ impl<'a> Line<'a> {
     }
 
     /// Whether the line lacks a pass only because none could be told.
+    #[cfg(feature = "cli")]
     pub fn is_unknown(&self) -> bool {
         matches!(self.printed_by, PrintedBy::Unknown) || (self.pass().is_none() && !self.certain)
     }

@@ -10,11 +10,10 @@ mod attribution;
 mod backlog;
 mod beam;
 mod classes;
+mod current_author;
 mod functions;
 mod line;
 mod matching;
-
-mod current_author;
 mod names;
 mod pipelines;
 mod prefix;
@@ -30,6 +29,7 @@ mod tracker;
 mod trellis;
 
 pub use line::{Line, PrintedBy, Sink, is_same_name};
+#[cfg(feature = "cli")]
 pub use names::function_name;
 pub use setting::ReleaseFit;
 pub use trellis::Scored;
@@ -53,6 +53,7 @@ const MAX_WAITING_BYTES: u64 = 6 << 20;
 
 /// What the decoder has found out about a log as a whole.
 #[derive(Debug, Clone, Default)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub struct Findings {
     /// The releases that fit the runs, without repeats.
     pub fits: Vec<ReleaseFit>,
@@ -114,13 +115,13 @@ impl<'m> Decoder<'m> {
             author: CurrentAuthor::START,
             runs_done: 0,
             site_lines: 0,
-
             findings: Findings::default(),
         }
     }
 
     /// Matches lines on a second thread, which changes no result. Call it before `feed`. The
     /// decoder then lags some reads behind, until `flush` or `finish`.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub fn match_ahead<'s>(&mut self, scope: &'s std::thread::Scope<'s, '_>)
     where
         'm: 's,
@@ -129,6 +130,7 @@ impl<'m> Decoder<'m> {
     }
 
     /// Asks for the candidates of one line.
+    #[cfg(feature = "cli")]
     pub fn watch(&mut self, line: Option<u64>) {
         self.matching.watched.0 = line.unwrap_or(0);
     }
@@ -148,6 +150,7 @@ impl<'m> Decoder<'m> {
     }
 
     /// Hands on every whole line now, the unsettled ones as uncertain. For a pipe gone quiet.
+    #[cfg(feature = "cli")]
     pub fn flush(&mut self, sink: &mut dyn Sink) -> Result<(), Error> {
         self.catch_up(sink)?;
         self.matching.match_lines(&mut self.backlog);

@@ -38,6 +38,7 @@ pub struct Choice {
 
 /// One candidate for a line, with the terms of its score in nats.
 #[derive(Debug, Clone, Copy)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub struct Scored {
     pub step: Step,
     /// The site of the line before on this path, and what the path scored up to leaving that line.
@@ -116,6 +117,7 @@ impl<'m> Trellis<'m> {
     }
 
     /// How many of the last lines the paths still disagree on.
+    #[cfg(feature = "cli")]
     pub fn undecided(&self) -> usize {
         let mut ranks = Ranks((1 << self.paths().len()) - 1);
         let disagree = |&&Pushed { links, .. }: &&Pushed| {

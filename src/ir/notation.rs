@@ -95,6 +95,7 @@ pub fn without_metadata(text: &str) -> &str {
 }
 
 /// Whether a DAG node's text stops inside its inline assembly, whose line breaks are printed as they are.
+#[cfg(feature = "cli")]
 pub fn ends_in_assembly(node: &str) -> bool {
     let symbol = node.rsplit_once("ExternalSymbol").and_then(|(_, rest)| rest.split_once('\''));
     symbol.is_some_and(|(_, text)| {

@@ -64,6 +64,7 @@ impl Position {
     }
 
     /// Compilers name one file by different paths, so one path need only end with the other.
+    #[cfg(feature = "cli")]
     pub fn is_in_file(&self, file: &str) -> bool {
         let [own, other] = [&self.file, file].map(|path| {
             path.rsplit(['/', '\\']).filter(|&part| part != ".").take_while(|&part| part != "..")

@@ -8,8 +8,7 @@ use super::observation::Observation;
 use super::priors::Priors;
 use crate::catalog::tables::rules::TextKind;
 use crate::catalog::tables::*;
-use crate::catalog::{Catalog, Error, FUNCTION_HOLE, Release, Template};
-use std::ops::Range;
+use crate::catalog::{Catalog, Error, FUNCTION_HOLE, Release};
 
 static BUILT_IN: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tables"));
 
@@ -67,11 +66,13 @@ impl Model {
     }
 
     /// The built-in tables with `catalogs` merged in, for `with_tables` of this same program.
+    #[cfg(feature = "cli")]
     pub fn merged_tables(catalogs: &[Catalog]) -> Vec<u8> {
         postcard::to_allocvec(&with_users(catalogs)).expect("tables serialise")
     }
 
     /// As `new`, with the user's catalogs already merged.
+    #[cfg(feature = "cli")]
     pub fn with_tables(tables: &[u8], choice: CatalogChoice) -> Result<Model, Error> {
         Model::of_tables(postcard::from_bytes(tables).expect("this program wrote them"), &choice)
     }
@@ -150,10 +151,12 @@ impl Model {
     }
 
     /// The passes of the catalogs, and of the logs so far.
+    #[cfg(feature = "cli")]
     pub fn pass_count(&self) -> usize {
         self.tables.passes.len() + self.log_names.passes.len()
     }
 
+    #[cfg(feature = "cli")]
     pub fn origin_count(&self) -> usize {
         self.tables.origins.len() + self.log_names.origins.len()
     }
@@ -200,18 +203,9 @@ impl Model {
         self.tables.messages.len()
     }
 
+    #[cfg(feature = "cli")]
     pub fn site_of(&self, origin: OriginId) -> SiteId {
         self.tables[origin].site
-    }
-
-    /// One line of text with `{}` for each hole and no line end, as in `Inline spilling {}:{}`.
-    pub fn message(&self, message: MessageId) -> String {
-        Template::parse(&self.tables[message]).for_people()
-    }
-
-    /// What fills each hole of `message` in its first line, or `None` if that does not match.
-    pub fn holes(&self, message: MessageId, text: &[u8]) -> Option<Vec<Range<usize>>> {
-        self.holes_of(message).find_opening(text)
     }
 
     pub fn holes_of(&self, message: MessageId) -> Holes {
@@ -219,6 +213,7 @@ impl Model {
     }
 
     /// The passes that print on behalf of `pass`, as `loop-accesses` does for `loop-vectorize`.
+    #[cfg(feature = "cli")]
     pub fn nested_passes(&self, pass: PassId) -> &[PassId] {
         self.tables.rules.nested_in(pass)
     }
@@ -241,6 +236,7 @@ impl Model {
     }
 
     /// The name that the rules give a site of no pass.
+    #[cfg(feature = "cli")]
     pub fn name_of_no_pass(&self, site: SiteId) -> &str {
         &self.tables[self.tables[self.tables[site].file].path]
     }

@@ -64,6 +64,7 @@ impl<'m> Emitter<'m> {
     }
 
     /// Whether the site's source shows how it prints the pattern.
+    #[cfg(feature = "cli")]
     pub fn prints(&mut self, site: SiteId, pattern: PatternId) -> bool {
         self.model.tables[site].emits.says.iter().any(|say| say.pattern == pattern)
             || self.reaches(pattern).binary_search_by_key(&site, |reach| reach.site).is_ok()

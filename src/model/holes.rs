@@ -77,6 +77,7 @@ impl Holes {
 
     /// As `find`, for a line that may end early because a hole's value has a line end. The holes
     /// after that one are left out.
+    #[cfg(feature = "cli")]
     pub fn find_opening(mut self, text: &[u8]) -> Option<Vec<Range<usize>>> {
         let mut found = self.find(text);
         while found.is_none() && self.literals.len() > 1 {

@@ -28,6 +28,7 @@ impl<T: Clone + Eq + Hash> Interned<T> {
         &self.values[index]
     }
 
+    #[cfg(feature = "cli")]
     pub fn len(&self) -> usize {
         self.values.count()
     }

@@ -6,6 +6,7 @@ mod compiled;
 mod emission;
 mod functions;
 mod holes;
+#[cfg(feature = "cli")]
 pub mod learn;
 mod log_names;
 mod lookup;
@@ -13,8 +14,9 @@ mod matcher;
 mod observation;
 mod passes;
 mod priors;
-mod projects;
 mod reach;
+#[cfg(feature = "cli")]
+mod search;
 mod statement;
 mod steps;
 #[cfg(test)]
@@ -27,9 +29,13 @@ pub use class::{Class, ClassId};
 pub use command::Command;
 pub use compiled::{CatalogChoice, Model, Origin, Placement};
 pub use holes::Holes;
-pub use lookup::{Caller, Candidate, ListedSite};
 pub use matcher::Match;
 pub use observation::Observation;
 pub use passes::{Circumstances, Passes};
 pub use statement::{Prefixes, Statement, Wording};
 pub use steps::{ScoredStep, Setting, Step, Steps};
+#[cfg(feature = "cli")]
+pub use {
+    lookup::Candidate,
+    search::{Caller, ListedSite},
+};

@@ -5,7 +5,6 @@ use crate::analysis::rewrites::{Driver, Rewrite, Rewrites, is_conversion_afterma
 use crate::decode::Line;
 use crate::ir::Notation;
 use crate::model::{Model, PassId};
-use crate::text::fit;
 use indexmap::IndexSet;
 
 /// These passes print during a conversion, but never say why it fails.
@@ -21,7 +20,7 @@ const BYSTANDERS: [&str; 9] = [
     "greedy-rewriter",
 ];
 /// Each level of a cause quotes the levels below it, so its length needs a limit.
-const MAX_CAUSE_WIDTH: usize = 2000;
+const MAX_CAUSE_CHARACTERS: usize = 2000;
 
 /// Tells the lines that the reader of rewrites needs, if only conversions matter.
 pub struct ConversionLines(PassId);
@@ -99,7 +98,10 @@ fn described(attempt: &Rewrite, made: Option<&Decision>, model: &Model) -> Attem
         None if attempt.action.is_some() => Vec::new(),
         None => quotes(attempt, model).map(str::to_owned).collect(),
     };
-    let reason = fit(&with_details(reason, &details), MAX_CAUSE_WIDTH).to_string();
+    let mut reason = with_details(reason, &details);
+    if let Some((end, _)) = reason.char_indices().nth(MAX_CAUSE_CHARACTERS) {
+        reason.replace_range(end.., "…");
+    }
     Attempt { pattern: pattern.unwrap_or_default().to_owned(), reason: Some(reason) }
 }
 

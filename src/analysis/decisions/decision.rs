@@ -81,6 +81,7 @@ impl Decision {
     }
 
     /// The cause's text, unless the reason says as much.
+    #[cfg(feature = "cli")]
     pub fn further_cause(&self) -> Option<&str> {
         let cause = self.cause.as_ref().map(|cause| cause.text.as_str());
         cause.filter(|cause| !self.reason.as_ref().is_some_and(|reason| reason.contains(cause)))

@@ -50,6 +50,7 @@ impl Remarks {
     }
 
     /// Reads the YAML file that lies beside the log. It must come before the log's first line.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub fn read_file(
         &mut self,
         name: &str,

@@ -15,7 +15,9 @@ mod outcome;
 mod rewrite;
 
 pub use driver::Driver;
-pub use rewrite::{ARROW, ERASE, Effect, Rewrite, Value};
+#[cfg(feature = "cli")]
+pub use rewrite::{ARROW, ERASE};
+pub use rewrite::{Effect, Rewrite, Value};
 
 use crate::analysis::AnalysedLine;
 use crate::ir::Notation;

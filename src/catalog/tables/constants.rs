@@ -198,5 +198,6 @@ pub mod ranking {
     /// A candidate this far behind the best is not worth naming.
     pub const HOPELESS: f32 = 5.0;
     /// The score of a fragment that is a whole message. A part scores in proportion.
+    #[cfg(feature = "cli")]
     pub const WHOLE_MESSAGE: f32 = 4.0;
 }

@@ -237,6 +237,7 @@ impl Tables {
     }
 
     /// The catalog in whose logs a release's weights are counted.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "the build script uses it"))]
     pub fn counted_in(&self, release: Release) -> CatalogSet {
         self.llvm_catalogs(release..=release)
     }
@@ -256,6 +257,7 @@ impl Tables {
     }
 
     /// How the weights name each site of one release, and the rules' sites.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "the build script uses it"))]
     pub fn site_keys(&self, release: Release) -> Vec<Option<String>> {
         let catalogs = self.counted_in(release);
         let is_counted = |origin: &OriginId| catalogs.contains(self[*origin].place.catalog);
