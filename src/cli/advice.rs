@@ -30,8 +30,9 @@ const NOT_LLVM: &str = "warning: this does not look like LLVM's -debug output \
                         (which goes to stderr, so a pipe needs `2>&1`)";
 const INTERLEAVED: &str = "warning: the lines of several threads or processes are interleaved, so \
                            some have the wrong pass: use --mlir-disable-threading, or make -j1";
-const SILENT_TOOL: &str = "the tool printed no -debug output";
-const RUNS_A_PASS: &str = "does this command run any LLVM pass?";
+const SILENT_TOOL: &str = "the tool printed no -debug output and no remarks";
+const RUNS_A_PASS: &str =
+    "does this command run any LLVM pass? Remarks come from optimising, as at -O2";
 
 #[derive(Debug, Default)]
 pub struct Advice {

@@ -35,6 +35,14 @@ pub fn in_table(name: &str, demangle: bool) -> Cow<'_, str> {
     if demangle { shortened(&demangled(name)).into_owned().into() } else { shortened(name) }
 }
 
+/// The name that the source has, or the whole signature if that is asked for.
+pub fn in_source(name: &str, demangle: bool) -> Cow<'_, str> {
+    match bare_name(name).filter(|_| !demangle && numba::symbol(name).is_none()) {
+        Some(bare) => without_tags(&bare).into_owned().into(),
+        None => in_table(name, demangle),
+    }
+}
+
 /// A name as `displayed` gives it, cut down for a table.
 pub fn shortened(name: &str) -> Cow<'_, str> {
     if let Some((_, python_name)) = numba::symbol(name) {

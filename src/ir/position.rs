@@ -76,7 +76,15 @@ impl Position {
     pub fn seen_from(&self, file: &str) -> String {
         match self.file == file {
             true => format!("line {}", self.line),
-            false => self.file_and_line(),
+            false => self.shortened().file_and_line(),
+        }
+    }
+
+    /// Leaves out the detour by which a compiler reaches its own headers, as in `/a/b/../../include/x.h`.
+    pub fn shortened(&self) -> Position {
+        match self.file.rsplit_once("/../").filter(|_| self.file.starts_with('/')) {
+            Some((_, rest)) => Position { file: format!("…/{rest}"), ..*self },
+            None => self.clone(),
         }
     }
 }
@@ -120,6 +128,13 @@ mod tests {
         ] {
             assert_eq!(Position::parse(text).map(|it| it.to_string()).as_deref(), expected);
         }
+    }
+
+    #[test]
+    fn only_a_detour_is_shortened() {
+        let shortened = |text| Position::parse(text).unwrap().shortened().to_string();
+        assert_eq!(shortened("/usr/lib/gcc/12/../../include/x.h:3:4"), "…/include/x.h:3:4");
+        assert_eq!(shortened("../../src/x.c:3"), "../../src/x.c:3");
     }
 
     #[test]

@@ -45,6 +45,16 @@ impl SourceLines {
     pub fn contains(&self, position: &Position) -> bool {
         self.lines.contains(&position.line) && position.is_in_file(&self.file)
     }
+
+    /// Where on these lines the decision is, if it is. A loop that a library's iterator has made has a
+    /// position in that library, and so goes by its cause, which is in its body.
+    pub fn place_of(&self, decision: &Decision) -> Option<Position> {
+        let place = decision.place()?;
+        if decision.kind == "vectorize" && !place.is_in_file(&self.file) {
+            return decision.cause.as_ref()?.place().filter(|it| self.contains(it));
+        }
+        self.contains(&place).then_some(place)
+    }
 }
 
 /// A rewrite that took effect on a value with a position, in the shape of a decision.
@@ -53,12 +63,21 @@ pub fn as_decision(rewrite: &Rewrite) -> Option<Decision> {
     let parts = rewrite.driver.notation().parse(before)?;
     let position = Position::parse(parts.position).or_else(|| Position::in_comment(before))?;
     let rule = rewrite.rule.as_deref().map(|rule| format!(", by {}", short::rule(rule)));
+    let (verb, reason) = match &rewrite.overwriter {
+        Some(later) => {
+            let there = Position::in_comment(later).map(|it| it.seen_from(&position.file));
+            let store = there.map_or("a later store".to_owned(), |it| format!("the store at {it}"));
+            ("deleted", Some(format!("{store} overwrites it")))
+        }
+        None if rewrite.is_erasure() => ("deleted", None),
+        None => ("rewritten", Some(rewrite.shape.clone() + &rule.unwrap_or_default())),
+    };
     Some(Decision {
         kind: REWRITE.to_owned(),
         subject: parts.opcode.to_owned(),
         done: Some(true),
-        verdict: format!("rewritten by {}", rewrite.pass),
-        reason: Some(rewrite.shape.clone() + &rule.unwrap_or_default()),
+        verdict: format!("{verb} by {}", rewrite.pass),
+        reason,
         position: Some(position.file_and_line()),
         column: position.column,
         ir_function: rewrite.ir_function.clone(),

@@ -9,6 +9,7 @@ use crate::ir::demangle;
 use crate::text::fit;
 use left_out::{LeftOut, put_costliest_spills_first};
 use serde::Serialize;
+use std::borrow::Cow;
 use std::io;
 
 const MAX_SUBJECT_WIDTH: usize = 72;
@@ -79,11 +80,14 @@ impl Why {
         self.decisions.extend(self.of_this_log.drain(..).map(listed));
     }
 
-    fn add(&mut self, decision: Decision) {
+    fn add(&mut self, mut decision: Decision) {
         self.has_positions |= decision.position.is_some();
-        let is_asked = |place| self.at.iter().any(|lines| lines.contains(&place));
+        let asked_place = self.at.iter().find_map(|lines| lines.place_of(&decision));
         let is_wanted = (self.kinds.is_empty() || self.kinds.contains(&decision.kind))
-            && (self.at.is_empty() || decision.place().is_some_and(is_asked));
+            && (self.at.is_empty() || asked_place.is_some());
+        if let Some(place) = asked_place.filter(|it| Some(it) != decision.place().as_ref()) {
+            (decision.position, decision.column) = (Some(place.file_and_line()), place.column);
+        }
         if is_wanted && self.only_missed && decision.done != Some(false) {
             self.has_left_out = true;
         } else if is_wanted {
@@ -122,10 +126,14 @@ impl View for Why {
 
 /// `call helper`, `loop for.body`, or the variable that a spill holds. A remark gives a loop no name.
 pub fn subject_label(decision: &Decision, demangles: bool) -> String {
-    if decision.subject == NO_SUBJECT && decision.column.is_some() && !decision.noun.is_empty() {
+    subject_named_by(decision, |name| demangle::in_table(name, demangles))
+}
+
+pub fn subject_named_by(decision: &Decision, name: impl Fn(&str) -> Cow<'_, str>) -> String {
+    if decision.subject == NO_SUBJECT && decision.position.is_some() && !decision.noun.is_empty() {
         return decision.noun.clone();
     }
     let variable = decision.variable.as_deref().filter(|_| decision.kind == "spill");
-    let subject = demangle::in_table(variable.unwrap_or(&decision.subject), demangles);
+    let subject = name(variable.unwrap_or(&decision.subject));
     format!("{} {}", decision.noun, fit(&subject, MAX_SUBJECT_WIDTH)).trim_start().to_owned()
 }

@@ -280,3 +280,42 @@ fn an_analysis_without_a_dump_keeps_its_own_change() {
         ["Live Interval Analysis", "Register Coalescer"]
     );
 }
+
+#[test]
+fn a_driver_s_own_dumps_do_not_cut_a_pass_short() {
+    let log = String::from_utf8(sample("triton-rms-norm.log.xz")).unwrap();
+    let lines: Vec<_> = log.lines().collect();
+    let dump = |when: &str, operation: &str| {
+        format!(
+            "// -----// IR Dump {when} Canonicalizer (canonicalize) //----- //\n\
+             func.func @f() {{\n  {operation}\n}}\n\n"
+        )
+    };
+    for words in ["IR Dump After Pattern Application", "IR Dump After Successful Folding"] {
+        let header = lines.iter().position(|it| it.contains(words)).expect(words);
+        let work = lines[header.saturating_sub(200)..=header].join("\n") + "\n\n";
+        let fired = passtrace(&["rewrites", "--list", "--format=json"], &work).json();
+        let fired = fired["rewrites"].as_array().unwrap().iter().filter(|it| it["fired"] == true);
+        let log = dump("Before", "a.b") + &work + &dump("After", "a.c");
+        let found = changes(&["--diff"], log);
+        assert_eq!(field(&found, "running_pass"), ["Canonicalizer"]);
+        let listed = found[0]["rewrites"].as_array().unwrap().len();
+        assert!(listed > 0 && listed == fired.count(), "{words}: {found:?}");
+    }
+}
+
+#[test]
+fn what_an_lto_link_may_have_done_is_not_given_to_the_next_pass_alone() {
+    let dump = |pass: &str, linkage: &str| {
+        format!(
+            "; *** IR Dump After {pass} on [module] ***\n; ModuleID = 'x'\n\n\
+             define {linkage} void @f() {{\n  ret void\n}}\n"
+        )
+    };
+    for (first, shown) in [("NameAnonGlobalPass", "IPSCCPPass? "), ("GlobalDCEPass", "IPSCCPPass ")]
+    {
+        let log = dump(first, "hidden") + &dump("IPSCCPPass", "internal");
+        let table = passtrace(&["changes"], log).expect_status(0).stdout;
+        assert!(table.contains(shown), "{table}");
+    }
+}

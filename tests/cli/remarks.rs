@@ -293,9 +293,28 @@ fn run_gives_llvmlite_s_loads_and_stores_their_lines_and_lists_each_once() {
     let decisions = folder.compiled(&[&python, script, "x.ll"]);
     let store = last(&decisions, "dse", "overwrite");
     assert_eq!(store["position"], "x.c:17");
-    assert_eq!(store["reason"], "the store at line 19 overwrites or frees it");
+    assert_eq!(store["reason"], "the store at line 19 overwrites it");
     // Other lines stand between this load's removal and its remark.
     let is_removal =
         |it: &&Value| it["kind"] == "gvn" && it["done"] == true && it["ir_function"] == "either";
     assert_eq!(decisions.iter().filter(is_removal).map(place).collect::<Vec<_>>(), ["x.c:33:18"]);
+}
+
+#[test]
+fn a_remark_that_names_no_pass_is_one_decision_with_its_yaml() {
+    for (pass, message, in_yaml) in [
+        ("loop-interchange", "The nest is too shallow.", "\"The nest is too shallow.\\n\""),
+        ("my-pass", "Two lines:", "\"Two lines:\\n  the second\""),
+    ] {
+        let log = format!(
+            "remark: x.c:3:7: {message}\n--- !Missed\nPass: {pass}\nName: N\n\
+             DebugLoc: {{ File: x.c, Line: 3, Column: 7 }}\nFunction: f\nArgs:\n  - String: {in_yaml}\n...\n"
+        );
+        let decisions = Folder::with("x.log", &log).why(&["x.log"]);
+        let [only] = &decisions[..] else { panic!("{decisions:#?}") };
+        assert_eq!(
+            (&only["kind"], &only["done"], &only["line"]),
+            (&pass.into(), &false.into(), &1.into())
+        );
+    }
 }

@@ -155,3 +155,32 @@ fn sarif_validates_against_its_schema() {
                     for log in logs: jsonschema.validate(log, schema)";
     folder.run(&[&python, "-c", validate, &schema, "placed.sarif", "unplaced.sarif"]);
 }
+
+#[test]
+fn a_rust_loop_is_found_by_its_body_and_functions_have_their_names_in_the_source() {
+    let program = "#[inline(never)] pub fn add_up(all: &[f32]) -> f32 {\n    let mut sum = 0.0;\n    \
+                   for it in all {\n        sum += *it;\n    }\n    sum\n}\n";
+    let folder = Folder::with("x.rs", program);
+    let options = ["run", "--why", "--kind=vectorize", "--at=x.rs:3-5", "--format=quickfix", "--"];
+    let compile = ["rustc", "-O", "--crate-type=lib", "--emit=obj", "x.rs"];
+    let listed = folder.passtrace(&[&options[..], &compile].concat()).expect_status(0).stdout;
+    let first = listed.lines().next().unwrap();
+    assert!(first.starts_with("x.rs:4:") && first.contains("loop not vectorised"), "{listed}");
+    assert!(first.ends_with("(in x::add_up)"), "{listed}");
+}
+
+#[test]
+fn at_says_what_overwrites_a_deleted_store() {
+    let store =
+        |value, line| format!("store i32 {value}, ptr %p, align 4, !dbg !{line} ; x.c:{line}:6");
+    let (dead, later) = (store(1, 12), store(2, 13));
+    for (log, verdict) in [
+        (format!("EarlyCSE DEAD STORE:   {dead}  due to:   {later}\n"), "deleted by early-cse"),
+        (format!("DSE: Remove Dead Store:\n  DEAD:   {dead}\n  KILLER:   {later}\n"), "removed"),
+    ] {
+        let decisions = Folder::with("x.log", &log).why(&["--at", "x.c:12", "x.log"]);
+        let [only] = &decisions[..] else { panic!("{decisions:#?}") };
+        assert_eq!(only["verdict"], verdict);
+        assert_eq!(only["reason"], "the store at line 13 overwrites it");
+    }
+}

@@ -76,6 +76,13 @@ def transposed(out, halves, n):
 
 
 @triton.jit
+def columnwise(out, source, n):
+    rows, columns = tl.arange(0, 16)[:, None], tl.arange(0, 16)[None, :]
+    tile = tl.load(source + rows + columns * n)
+    tl.store(out + rows + columns * n, tile, mask=columns < n)
+
+
+@triton.jit
 def fetch(pointers):
     return tl.load(pointers)
 

@@ -32,6 +32,8 @@ pub enum Kind {
     /// A pass has run, and what it did is not printed.
     Withheld,
     Ignored,
+    /// The line only reads like a header.
+    DebugLine,
 }
 
 #[derive(Debug, Clone)]
@@ -72,6 +74,9 @@ impl Header {
     pub fn parse(text: &[u8], line: u64) -> Option<Header> {
         ANCHORS.iter().find_map(|anchor| anchor.find(text))?;
         let (&(kind, value), holes) = WORDINGS.matches(text).next()?;
+        if kind == Kind::DebugLine {
+            return None;
+        }
         let unit = holes.get("unit").unwrap_or_default();
         if let Some(block) = holes.get("block") {
             let pass = value.and_then(|it| it.split_once(',')).map(|(name, debug_type)| Pass {
@@ -132,6 +137,12 @@ impl Pass {
 
     pub(super) fn begins_pipeline(&self) -> bool {
         self.lists("passes").any(|it| it == "first")
+    }
+
+    /// The link that follows this pass, if one does. It is no pass, but changes functions as one.
+    pub(super) fn link_after(&self) -> Option<Pass> {
+        let link = || Pass { name: "the LTO link".into(), argument: None };
+        self.lists("passes").any(|it| it == "before-link").then(link)
     }
 
     pub(super) fn stays_in_loop(&self) -> bool {

@@ -339,6 +339,11 @@ impl Compilation {
         }
         if let Some(pass) = &header.pass {
             self.first_pass.get_or_insert_with(|| pass.clone());
+            if let Some(link) = pass.link_after().filter(|_| header.kind == Kind::After) {
+                for &index in &seen {
+                    self.functions[index].unseen.push(link.clone());
+                }
+            }
             if dump.module.is_some() && pass.begins_pipeline() {
                 self.passed.push((header.kind, pass.clone()));
             }

@@ -36,27 +36,42 @@ fn identity(decision: &Decision) -> (String, Option<(u32, u32)>, String, String)
     (decision.kind.clone(), place, decision.subject.clone(), decision.verdict.clone())
 }
 
+/// What a remark's text is compared with its YAML by.
+#[derive(Clone, Copy, PartialEq)]
+enum Likeness {
+    Identity,
+    /// opt's text names no pass, so its kind may be another than its YAML's.
+    Opening,
+    /// Where the YAML has no position, clang's text has that of the function.
+    IdentityButPlace,
+}
+
 /// Both come in the order in which LLVM emitted them. Gives the YAML that has no text.
 fn join_with_text(text: &mut [Told], mut yaml: Vec<Told>) -> Vec<Told> {
     if yaml.is_empty() {
         return yaml;
     }
     let mut is_paired = vec![false; text.len()];
-    // Where the YAML has no position, clang's text has that of the function.
-    for compares_places in [true, false] {
+    for likeness in [Likeness::Identity, Likeness::Opening, Likeness::IdentityButPlace] {
         let key = |told: &Told| {
             let (kind, place, subject, verdict) = identity(&told.decision);
-            (kind, place.filter(|_| compares_places), subject, verdict)
+            match likeness {
+                Likeness::Identity => (place, [kind, subject, verdict]),
+                Likeness::Opening => (place, [told.opening.clone(), String::new(), String::new()]),
+                Likeness::IdentityButPlace => (None, [kind, subject, verdict]),
+            }
         };
         let mut twins = FxHashMap::<_, VecDeque<_>>::default();
         for (index, told) in text.iter().enumerate().filter(|(index, _)| !is_paired[*index]) {
             twins.entry(key(told)).or_default().push_back(index);
         }
         yaml.retain_mut(|told| {
-            let may_pair = compares_places || told.decision.position.is_none();
+            let may_pair =
+                likeness != Likeness::IdentityButPlace || told.decision.position.is_none();
             let twins = twins.get_mut(&key(told)).filter(|_| may_pair);
             let Some(index) = twins.and_then(VecDeque::pop_front) else { return true };
             is_paired[index] = true;
+            (text[index].reach, text[index].leads) = (told.reach, told.leads);
             let (of_text, of_yaml) = (take(&mut text[index].decision), take(&mut told.decision));
             text[index].decision = Decision {
                 position: of_yaml.position.or(of_text.position),

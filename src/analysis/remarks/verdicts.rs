@@ -21,6 +21,8 @@ pub struct Told {
     /// How far its debug lines may be. `None` if it has none.
     pub reach: Option<u64>,
     pub leads: bool,
+    /// The first line of the remark, which its text and its YAML share even if only one names the pass.
+    pub opening: String,
 }
 
 #[derive(Default)]
@@ -121,6 +123,7 @@ impl Verdicts {
             is_selected: remark.is_selected,
             reach: None,
             leads: false,
+            opening: opening(remark),
         });
     }
 
@@ -195,7 +198,13 @@ fn by_rule(remark: &Remark, kind: &Kind, rule: &Rule, mut holes: Holes<'_>) -> T
         ..plain
     };
     let reach = kind.reach.filter(|_| !rule.is_alone);
-    Told { decision, is_selected: remark.is_selected, reach, leads: rule.leads }
+    let opening = opening(remark);
+    Told { decision, is_selected: remark.is_selected, reach, leads: rule.leads, opening }
+}
+
+fn opening(remark: &Remark) -> String {
+    let first_line = remark.message.trim_start().lines().next().unwrap_or_default();
+    first_line.split_whitespace().collect()
 }
 
 /// What every decision takes from its remark, whatever the wording.

@@ -20,7 +20,7 @@ pub enum Cue {
     Attempts,
     /// A rewrite begins that cannot fail. In IR, it replaces the value, even if no result is printed.
     Applies,
-    /// A dead value is erased, outside any rewrite.
+    /// A dead value is erased, outside any rewrite. The hole `overwriter` says what has made a store dead.
     Drops,
     /// Something is tried on the value that was entered.
     Tries,

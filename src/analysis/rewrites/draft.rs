@@ -59,6 +59,7 @@ impl Draft {
             effects: Vec::new(),
             ir_function: text.line.and_then(|line| line.ir_function).map(Arc::clone),
             running_pass: text.line.and_then(|line| line.running_pass).map(Arc::clone),
+            overwriter: None,
             signature: None,
             given_up_at: None,
             asides: Vec::new(),

@@ -78,7 +78,8 @@ impl LlvmReader {
             }
             (Cue::Drops, _) | (Cue::Erases, None) => {
                 self.close(done);
-                done.push(Draft::erasure(driver, text, value));
+                let overwriter = holes.get("overwriter").map(Into::into);
+                done.push(Rewrite { overwriter, ..Draft::erasure(driver, text, value) });
             }
             (Cue::Ends, _) => self.close(done),
             (_, Some(_)) => self.go_on(text, meaning, holes, value, done),

@@ -42,6 +42,9 @@ pub struct Rewrite {
     pub ir_function: Option<Arc<str>>,
     #[serde(serialize_with = "name")]
     pub running_pass: Option<Arc<str>>,
+    /// The later store, if a store was erased because of it.
+    #[serde(skip)]
+    pub overwriter: Option<String>,
     /// What an MLIR pattern takes and makes, as in `a.b -> (c.d)`.
     #[serde(skip)]
     pub signature: Option<String>,

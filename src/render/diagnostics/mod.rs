@@ -6,7 +6,7 @@ pub mod source;
 
 use crate::analysis::decisions::{Cause, Decision};
 use crate::ir::{Position, demangle, without_numbers};
-use crate::views::why::{Listed, subject_label};
+use crate::views::why::{Listed, subject_named_by};
 use indexmap::{IndexMap, IndexSet};
 
 /// One verdict at one place. It stands for its repeats, also in functions that the place was inlined into.
@@ -26,14 +26,15 @@ pub fn gather<'d>(
     let mut distinct = IndexMap::new();
     for Listed { decision, .. } in decisions {
         let reason = decision.reason.as_ref().map_or(String::new(), |reason| format!(": {reason}"));
-        let label = format!("{} {}{reason}", subject_label(decision, demangles), decision.verdict);
+        let subject = subject_named_by(decision, |name| demangle::in_source(name, demangles));
+        let label = format!("{subject} {}{reason}", decision.verdict);
         let (position, label) = (decision.place(), label.trim_start().to_owned());
         let key = (position.clone(), without_numbers(&label), decision.cause.as_ref());
         let functions = IndexSet::new();
         let known =
             distinct.entry(key).or_insert(Diagnostic { decision, position, label, functions });
         let function = decision.ir_function.as_deref();
-        known.functions.extend(function.map(|it| demangle::in_table(it, demangles).into_owned()));
+        known.functions.extend(function.map(|it| demangle::in_source(it, demangles).into_owned()));
     }
     let mut diagnostics: Vec<_> = distinct.into_values().collect();
     diagnostics.sort_by_cached_key(|it| (it.position.is_none(), it.position.clone()));

@@ -62,6 +62,7 @@ fn group(on_line: &[(&Position, &Diagnostic<'_>)], lines: &[Vec<u8>]) -> Group<'
         labels.insert((position.clone(), true, diagnostic.label.clone() + &own));
         if let Some((_, Some(there))) = diagnostic.cause()
             && there.file == here.file
+            && there != *position
             && token(lines, &there).is_some()
         {
             labels.insert((there, false, "the cause".to_owned()));

@@ -160,6 +160,9 @@ fn hunks(found: &Bisection, max_lines: usize) -> Vec<Block> {
 /// The first pass to fail may only have made use of a fault of the program, or of an earlier pass.
 fn caution(found: &Bisection) -> Vec<Block> {
     let lead = "Undefined behaviour in the program may be the cause";
+    if found.notation == Some(Notation::Mlir) {
+        return vec![Block::Sentence(format!("{lead}, or an earlier pass."))];
+    }
     if found.assumptions.is_empty() {
         let tools = if found.is_rust {
             "Miri"

@@ -68,9 +68,10 @@ impl Report {
     fn cells(&self, first: &Decision, count: usize) -> [String; 4] {
         let times = if count > 1 { format!(" ×{count}") } else { String::new() };
         let no_reason = if first.done == Some(false) { NO_REASON } else { "" };
+        let place = first.place().map(|it| it.shortened().to_string());
         [
             subject_label(first, self.demangle) + &times,
-            first.place().map(|it| it.to_string()).or(first.position.clone()).unwrap_or_default(),
+            place.or(first.position.clone()).unwrap_or_default(),
             first.verdict.clone(),
             first.reason.as_deref().unwrap_or(no_reason).to_owned(),
         ]

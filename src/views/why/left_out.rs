@@ -7,8 +7,10 @@ use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
 /// LLVM sees a GPU kernel as the code of one thread, so these say nothing of the kernel's speed.
-const LOOP_KINDS: [&str; 2] = ["vectorize", UNROLL];
+const KINDS_OF_ONE_THREAD: [&str; 4] = ["vectorize", "slp", UNROLL, "licm"];
 const UNROLL: &str = "unroll";
+/// How debug lines and remarks turn down a loop that is marked as done. Numba marks no other.
+const VECTORISED_BEFORE: [&str; 2] = ["already vectorized", "vectorised already"];
 
 #[derive(Debug, Default)]
 pub struct LeftOut {
@@ -23,6 +25,7 @@ enum Ground {
     Runtime,
     Temporary,
     EarlierRefusal,
+    VectorisedBefore,
     KernelLoop,
 }
 
@@ -39,21 +42,21 @@ impl LeftOut {
         decisions.retain(|decision| {
             let function = decision.ir_function.as_deref().unwrap_or_default();
             let role = |name| numba::symbol(name).map(|(role, _)| role);
-            let is_refusal_to_unroll = decision.kind == UNROLL && decision.done == Some(false);
+            let is_refused_later = decision.kind == UNROLL
+                && decision.done == Some(false)
+                && !refused_later.insert((function.to_owned(), decision.subject.clone()));
+            let reason = decision.reason.as_deref().unwrap_or_default();
             let ground = match role(function) {
                 Some(Role::Wrapper) => Ground::Wrapper,
                 Some(Role::Runtime) => Ground::Runtime,
                 Some(_) if role(&decision.subject) == Some(Role::Runtime) => Ground::Runtime,
                 Some(_) if decision.subject.contains(" = alloca ") => Ground::Temporary,
-                Some(_)
-                    if is_refusal_to_unroll
-                        && !refused_later
-                            .insert((function.to_owned(), decision.subject.clone())) =>
-                {
-                    Ground::EarlierRefusal
+                Some(_) if is_refused_later => Ground::EarlierRefusal,
+                Some(_) if VECTORISED_BEFORE.iter().any(|it| reason.contains(it)) => {
+                    Ground::VectorisedBefore
                 }
                 None if self.kernels.contains(function)
-                    && LOOP_KINDS.contains(&decision.kind.as_str()) =>
+                    && KINDS_OF_ONE_THREAD.contains(&decision.kind.as_str()) =>
                 {
                     Ground::KernelLoop
                 }
@@ -76,7 +79,12 @@ impl LeftOut {
             Ground::Runtime => format!("{} about Numba's own functions", grouped(count)),
             Ground::Temporary => format!("{} about Numba's temporaries", grouped(count)),
             Ground::EarlierRefusal => format!("{} to unroll", counted(count, "earlier refusal")),
-            Ground::KernelLoop => format!("{} of LLVM's on loops of GPU kernels", grouped(count)),
+            Ground::VectorisedBefore => {
+                format!("{} on loops that were vectorised before", grouped(count))
+            }
+            Ground::KernelLoop => {
+                format!("{} of LLVM's on loops and bundles of GPU kernels", grouped(count))
+            }
         });
         let parts = parts.collect::<Vec<_>>().join(", ");
         let all = counted(self.counts.values().sum(), "decision");

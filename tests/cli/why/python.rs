@@ -79,7 +79,8 @@ fn a_narrow_load_and_a_loop_have_their_reasons_and_diff_opens_with_each_fix() {
     let table = why("plain");
     assert_has_row(&table, &["load source", &load, "1 element wide", "divisibility"]);
     assert_has_row(&table, &["loop for row", &around, "not pipelined", "no num_stages"]);
-    assert!(!table.contains("unrolled") && table.contains("on loops of GPU kernels"), "{table}");
+    assert!(!table.contains("unrolled") && table.contains("of GPU kernels"), "{table}");
+    assert!(!table.contains("hoisted"), "{table}");
     for (fix, change) in [
         ("wide", format!("{load}: 1 element wide → 4 elements wide")),
         ("staged", format!("{around}: not pipelined → pipelined")),
@@ -129,7 +130,7 @@ fn widths_and_pipelining_agree_with_the_ptx_of_each_kernel() {
             .unwrap();
     let pipelined = Regex::new(r":\d+ +pipelined").unwrap();
     let kernels: Vec<_> = table.split("\n\n").collect();
-    assert_eq!(kernels.len(), 15, "{table}");
+    assert_eq!(kernels.len(), 16, "{table}");
     for rows in kernels {
         let name = rows.lines().next().unwrap();
         let ptx = fs::read_to_string(folder.path().join(format!("{name}.ptx"))).unwrap();
@@ -153,6 +154,8 @@ fn widths_and_pipelining_agree_with_the_ptx_of_each_kernel() {
         ("source + 2 * at", ["1 element wide", "contiguity"]),
         ("mask=at < n", ["1 element wide", "the mask"]),
         ("mask=at < 2 * n", ["2 elements wide", "the mask"]),
+        ("source + rows + columns * n", ["1 element wide", " divisibility"]),
+        ("mask=columns < n", ["1 element wide", "a multiple of 4 bytes  "]),
         ("return tl.load", ["load source", "4 elements wide"]),
         ("num_stages=1", ["not pipelined", "num_stages is less than 2"]),
         ("for outer", ["not pipelined", "holds another loop"]),

@@ -22,8 +22,9 @@ pub enum Cue {
     Coalesces,
     /// The lowering turns to an operation of the row's class or, without one, to something else.
     Lowers,
-    /// These four answer a question about an access's width. The first opens the answer.
+    /// These five answer a question about an access's width. The first opens the answer.
     Alignment,
+    Axes,
     PerThread,
     VectorSize,
     Mask,

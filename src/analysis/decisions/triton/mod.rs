@@ -100,6 +100,9 @@ impl Triton {
                 divisibility: number("number").unwrap_or(1),
                 ..Answer::default()
             }),
+            Cue::Axes => self.widths.add_to_answer(line, |it| {
+                it.take_axes(&hole("contiguity").unwrap_or_default(), &text())
+            }),
             Cue::PerThread => {
                 self.widths.add_to_answer(line, |it| it.per_thread = number("number"))
             }

@@ -41,6 +41,15 @@ pub struct Answer {
     pub share: Option<u64>,
     /// The pipeliner notes a width on its copies, which holds whatever the analysis finds later.
     pub promised: Option<u64>,
+    /// The axis of the pointers that has the longest runs of consecutive addresses.
+    pub best_axis: Option<Axis>,
+}
+
+/// The limits along one axis of a block, in elements.
+#[derive(Clone, Copy)]
+pub struct Axis {
+    contiguity: u64,
+    divisibility: u64,
 }
 
 impl Widths {
@@ -128,6 +137,27 @@ fn place(answers: &mut [Answer], dump: &Dump) {
 }
 
 impl Answer {
+    /// Takes the lists that have a number for each axis. Those of the pointers come before the mask's.
+    pub fn take_axes(&mut self, contiguities: &str, byte_divisibilities: &str) {
+        let numbers = |list| str::split(list, ',').map_while(|it| it.trim().parse::<u64>().ok());
+        let best = numbers(contiguities).zip(numbers(byte_divisibilities)).max();
+        let element_bytes = (self.bits / 8).max(1);
+        self.best_axis = self.best_axis.or(best.map(|(contiguity, bytes)| Axis {
+            contiguity,
+            divisibility: (bytes / element_bytes).max(1),
+        }));
+    }
+
+    /// The axis whose limits explain the width, and the mask's limit along it if that is known. The
+    /// coalescer goes by the best axis. If that leaves a thread one element, the lowering may ask of another.
+    fn deciding_axis(&self) -> (Axis, Option<u64>) {
+        let Answer { contiguity, divisibility, mask, .. } = *self;
+        match self.best_axis.filter(|best| best.contiguity > contiguity) {
+            Some(best) => (best, None),
+            None => (Axis { contiguity, divisibility }, mask),
+        }
+    }
+
     fn widest(&self) -> u64 {
         (MAX_BITS / self.bits).max(1)
     }
@@ -148,19 +178,19 @@ impl Answer {
         if self.share.is_some_and(|share| share <= width) {
             return vec![("block", format!("the block gives each thread only {elements}"))];
         }
-        let mut limits = Vec::new();
+        let ((axis, mask), mut limits) = (self.deciding_axis(), Vec::new());
         // Addresses that are not consecutive have no alignment worth telling.
-        if self.contiguity == width {
+        if axis.contiguity == width {
             let words = match width {
                 1 => "the addresses are not known to be consecutive".to_owned(),
                 _ => format!("the addresses are known to be consecutive only in runs of {width}"),
             };
             limits.push(("contiguity", format!("contiguity: {words}")));
-        } else if self.divisibility == width {
+        } else if axis.divisibility == width {
             let words = format!("the address is only known to be a multiple of {bytes}");
             limits.push(("divisibility", format!("divisibility: {words}")));
         }
-        if self.mask == Some(width) {
+        if mask == Some(width) {
             let words = match width {
                 1 => "the mask may change from one element to the next".to_owned(),
                 _ => format!("the mask is known to be constant only in runs of {width}"),
@@ -177,14 +207,14 @@ impl Answer {
     fn concluded(self) -> Draft {
         let width = self.width();
         let (names, words): (Vec<_>, Vec<_>) = self.limits(width).into_iter().unzip();
-        let mut draft = self.draft;
+        let ((axis, mask), mut draft) = (self.deciding_axis(), self.draft);
         let reason = (!words.is_empty()).then(|| words.join("; "));
         draft.conclude(width > 1, &format!("{} wide", counted(width, "element")), reason);
         draft.set("width", width);
         draft.set("bits", width.saturating_mul(self.bits));
-        draft.set("contiguity", self.contiguity);
-        draft.set("divisibility", self.divisibility.saturating_mul(self.bits) / 8);
-        self.mask.into_iter().for_each(|mask| draft.set("mask", mask));
+        draft.set("contiguity", axis.contiguity);
+        draft.set("divisibility", axis.divisibility.saturating_mul(self.bits) / 8);
+        mask.into_iter().for_each(|mask| draft.set("mask", mask));
         if !names.is_empty() {
             draft.set("limit", names.join(","));
         }
