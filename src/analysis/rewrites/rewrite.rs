@@ -44,6 +44,7 @@ pub struct Rewrite {
     pub running_pass: Option<Arc<str>>,
     /// The later store, if a store was erased because of it.
     #[serde(skip)]
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub overwriter: Option<String>,
     /// What an MLIR pattern takes and makes, as in `a.b -> (c.d)`.
     #[serde(skip)]
