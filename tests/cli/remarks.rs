@@ -224,6 +224,21 @@ fn diff_opens_with_the_loop_that_turned() {
 }
 
 #[test]
+fn the_verdicts_of_an_lto_link_are_listed_and_the_linker_prints_none() {
+    let Some(clang) = clang().filter(|_| !skipped_without("ld.lld-19")) else { return };
+    let program = "void triple(int *all, int n) {\n  for (int i = 0; i < n; i++) all[i] *= 3;\n}\n";
+    let folder = Folder::with("x.c", program);
+    for lto in ["-flto", "-flto=thin"] {
+        let link = [clang, "-O2", lto, "--ld-path=ld.lld-19", "-fPIC", "-shared", "x.c"];
+        let run = [&["run", "--why", "--kind", "vectorize", "--"], &link[..]].concat();
+        let page = folder.passtrace(&run).expect_status(0).stdout;
+        let rows = page.strip_prefix("triple\n").unwrap_or_else(|| panic!("{page}"));
+        assert!(rows.lines().all(|row| row.starts_with("  loop ")), "{page}");
+        assert!(rows.contains("x.c:2:3   vectorised, width"), "{page}");
+    }
+}
+
+#[test]
 fn rustc_tells_its_loops_with_and_without_its_own_thin_lto() {
     let program = "#[inline(never)]\npub fn triple(all: &mut [u32]) {\n    for it in all { *it *= 3 }\n}\n\
                    #[inline(never)]\npub fn add_up(all: &[f32]) -> f32 {\n    all.iter().sum()\n}\n";
